@@ -17,11 +17,11 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
-from snapgold.engine.check import check
 from snapgold.engine.options import RunOptions
-from snapgold.engine.update import update
 from snapgold.scoring.shape import shape_of
 from snapgold.suites.project import open_project
+from snapgold.workflows.check import check
+from snapgold.workflows.update import update
 
 SAMPLES, FEWEST_NEW = 5, 3
 FIXED = (0.1, 0.3, 0.5, 0.8)

@@ -6,11 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from snapgold.engine import check as checking
-from snapgold.engine.approval import Update
-from snapgold.engine.assertions import read_value
+from snapgold.engine.approval.decision import Update
 from snapgold.engine.options import RunOptions, provider_from
-from snapgold.engine.update import update
 from snapgold.errors import Place, Problems, SnapgoldError
 from snapgold.run import Run
 from snapgold.scoring import compare as comparing
@@ -19,8 +16,11 @@ from snapgold.store.runs import read_run
 from snapgold.suites.options import Settings
 from snapgold.suites.project import Project, open_project, read_layer
 from snapgold.suites.setup import build_setup
-from snapgold.suites.templates import Renderer
+from snapgold.suites.templates.rendering import Renderer
 from snapgold.typed import convert, plain, read_settings
+from snapgold.workflows import check as checking
+from snapgold.workflows.pytest_run.assertions import read_value
+from snapgold.workflows.update import update
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from workspace import Workspace
 
-from snapgold.reports.annotations import annotations
+from snapgold.reports.github.annotations import annotations
 from snapgold.run import CaseResult, Run
 from snapgold.suites.options import Settings
 

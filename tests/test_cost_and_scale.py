@@ -11,8 +11,8 @@ import pytest
 from batch_server import BatchApi
 from model_server import Raw, Says
 
-from snapgold.engine.batch import split
-from snapgold.engine.merge import merge_runs
+from snapgold.engine.calls.batch import split
+from snapgold.engine.judging.shards import merge_runs
 from snapgold.errors import SnapgoldError
 from snapgold.store.runs import read_run
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from terminal import Terminal
 from wcwidth import width
 
-from snapgold.reports.folding import Room, fold
-from snapgold.reports.line_diff import text_rows
-from snapgold.reports.terminal_rows import View, row_lines
-from snapgold.reports.word_diff import marked, word_diff
+from snapgold.reports.diff.folding import Room, fold
+from snapgold.reports.diff.lines import text_rows
+from snapgold.reports.diff.words import marked, word_diff
+from snapgold.reports.terminal.rows import View, row_lines
 from snapgold.reports.wording import score
 from snapgold.run import CaseResult
 

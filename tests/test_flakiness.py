@@ -3,7 +3,7 @@
 import pytest
 from model_server import Raw
 
-from snapgold.engine.verdict import pass_rate
+from snapgold.engine.judging.gate import pass_rate
 
 CONTRACT = {"compare": "none", "checks": [{"contains": "refund"}]}
 

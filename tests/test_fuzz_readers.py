@@ -22,13 +22,13 @@ from snapgold.records import Fingerprint, Golden, Output, Source, ToolCall
 from snapgold.scoring.shape import fenced_blocks, shape_of
 from snapgold.store import golden_format
 from snapgold.suites.conversation import read_tools, read_turns
-from snapgold.suites.json_reader import json_items
 from snapgold.suites.options import Options, Settings
 from snapgold.suites.project import open_project
-from snapgold.suites.table_reader import table_rows
-from snapgold.suites.template_tags import COMMENT_START
-from snapgold.suites.templates import Renderer
-from snapgold.suites.yaml_reader import read_yaml
+from snapgold.suites.readers.json_file import json_items
+from snapgold.suites.readers.table_file import table_rows
+from snapgold.suites.readers.yaml_file import read_yaml
+from snapgold.suites.templates.rendering import Renderer
+from snapgold.suites.templates.tags import COMMENT_START
 from snapgold.typed import plain, read_settings
 
 

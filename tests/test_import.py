@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from snapgold.errors import Place
 from snapgold.importers.draft import literal, numbered_apart
 from snapgold.importers.yaml_writer import to_yaml
-from snapgold.suites.templates import Renderer
-from snapgold.suites.yaml_reader import read_yaml
+from snapgold.suites.readers.yaml_file import read_yaml
+from snapgold.suites.templates.rendering import Renderer
 
 REPLAY = ("--provider", "replay:replies.jsonl")
 BRACES = "{{ a }} {% b %} {# c #}"

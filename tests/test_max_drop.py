@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from model_server import Raw
 
-from snapgold.engine.verdict import settle
+from snapgold.engine.judging.gate import settle
 from snapgold.run import CaseResult, Flags, Run
 
 NAMES = [f"c{number}" for number in range(10)]

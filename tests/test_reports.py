@@ -14,8 +14,8 @@ from markdown_it import MarkdownIt
 from workspace import Workspace
 
 from snapgold.records import Message, Output, Reply, Request, Source
+from snapgold.reports.github.markdown import markdown
 from snapgold.reports.junit import junit
-from snapgold.reports.markdown import markdown
 from snapgold.reports.shell import shell_word
 from snapgold.run import CaseResult, Flags, Run
 

@@ -11,9 +11,9 @@ from model_server import Raw
 
 from snapgold.cli import cli
 from snapgold.engine.options import RunOptions
-from snapgold.engine.review import Review, waiting_changes
 from snapgold.store.golden_format import parse
 from snapgold.suites.project import open_project
+from snapgold.workflows.review import Review, waiting_changes
 
 CASES = ("a", "b", "c")
 MOODS = ("kind", "kind", "kind", "curt", "curt", "rude", "empty", "down")

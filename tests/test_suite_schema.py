@@ -12,7 +12,7 @@ from test_limits import PLUGIN
 from snapgold import limits
 from snapgold.suites.case_files import CASE_KEYS
 from snapgold.suites.options import Settings
-from snapgold.suites.yaml_reader import read_yaml
+from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.typed import plain
 
 REPOSITORY = Path(__file__).parent.parent

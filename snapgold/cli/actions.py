@@ -7,7 +7,7 @@ import click
 
 from snapgold.cli.console import show
 from snapgold.run import Run
-from snapgold.suites.files import shown
+from snapgold.suites.readers.text_file import shown
 
 # A step's summary that is any larger is dropped whole.
 _SUMMARY_BYTES = 1 << 20
@@ -16,8 +16,8 @@ _SUMMARY_BYTES = 1 << 20
 def tell_actions(run: Run, root: Path, to_stderr: bool) -> None:
     if os.environ.get("GITHUB_ACTIONS") != "true":
         return
-    from snapgold.reports.annotations import annotations
-    from snapgold.reports.markdown import markdown
+    from snapgold.reports.github.annotations import annotations
+    from snapgold.reports.github.markdown import markdown
 
     checkout = Path(os.environ.get("GITHUB_WORKSPACE") or root).resolve()
     for line in annotations(run, lambda file: shown(root / file, checkout)):

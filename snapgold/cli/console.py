@@ -9,8 +9,8 @@ from contextlib import contextmanager, redirect_stdout
 
 import click
 
-from snapgold.reports.actions_log import defuse
-from snapgold.reports.terminal_rows import View
+from snapgold.reports.github.actions_log import defuse
+from snapgold.reports.terminal.rows import View
 from snapgold.text import visible
 
 _BAR_WIDTH = 30

@@ -81,8 +81,8 @@ def run_options(project: Project, given: dict[str, Any]) -> RunOptions:
 
 
 def show_estimate(project: Project, options: RunOptions, command: Literal["check", "update"]) -> None:
-    from snapgold.engine.estimate import estimate
-    from snapgold.reports.estimate import estimate_lines
+    from snapgold.reports.terminal.estimate import estimate_lines
+    from snapgold.workflows.dry_run import estimate
 
     show(estimate_lines(estimate(project, options, command)))
 

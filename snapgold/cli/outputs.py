@@ -9,8 +9,8 @@ import click
 
 from snapgold.cli.console import page, show, view
 from snapgold.cli.options import together
-from snapgold.reports.actions_log import defuse_json
-from snapgold.reports.terminal_rows import View
+from snapgold.reports.github.actions_log import defuse_json
+from snapgold.reports.terminal.rows import View
 from snapgold.run import Run
 from snapgold.store.files import cannot_write
 from snapgold.store.runs import report_lines
@@ -21,7 +21,7 @@ def _json(run: Run) -> Iterable[bytes]:
 
 
 def _markdown(run: Run) -> Iterable[bytes]:
-    from snapgold.reports.markdown import markdown
+    from snapgold.reports.github.markdown import markdown
 
     return [markdown(run).encode()]
 

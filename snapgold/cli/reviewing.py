@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from snapgold.cli.console import view
 from snapgold.cli.screen import draw, full_screen
-from snapgold.engine.review import Change, Review
 from snapgold.errors import SnapgoldError
-from snapgold.reports import review_screen
-from snapgold.reports.terminal_diff import case_lines
-from snapgold.reports.terminal_rows import View
+from snapgold.reports.terminal import review as review_screen
+from snapgold.reports.terminal.diff import case_lines
+from snapgold.reports.terminal.rows import View
 from snapgold.text import count
+from snapgold.workflows.review import Change, Review
 
 _QUIT = ("q", "Q", "\x04", "\x1b")
 # Letters, then the arrow and page keys of POSIX terminals and of Windows.

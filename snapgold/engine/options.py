@@ -7,8 +7,8 @@ from typing import Literal
 
 from snapgold.errors import Place
 from snapgold.run import Flags
-from snapgold.suites.files import shown
 from snapgold.suites.project import Layer
+from snapgold.suites.readers.text_file import shown
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,9 +13,9 @@ from snapgold.providers.registry import read_spec
 from snapgold.records import Source
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.cases import Case
-from snapgold.suites.files import inside
 from snapgold.suites.loader import load_cases
 from snapgold.suites.project import NO_OPTIONS, Layer, Project
+from snapgold.suites.readers.text_file import inside
 from snapgold.suites.setup import Setup
 from snapgold.text import canonical_json, digest
 

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from types import TracebackType
 from typing import Any
 
-from snapgold.engine.comparing import choose_shown, compare_with_golden
-from snapgold.engine.drawing import Drawer, Progress, Quiet
-from snapgold.engine.judging import judge, unjudged
-from snapgold.engine.models import Models
+from snapgold.engine.calls.drawing import Drawer, Progress, Quiet
+from snapgold.engine.calls.models import Models
+from snapgold.engine.judging.against_golden import choose_shown, compare_with_golden
+from snapgold.engine.judging.status import judge, unjudged
 from snapgold.engine.options import RunOptions
 from snapgold.engine.trial import Trial
 from snapgold.errors import SnapgoldError
@@ -72,7 +72,7 @@ class Session:
         self._look_at(afresh, most_typical=True)
         calibration = None
         if calibrated := [trial for trial in trials if trial.calibrated and trial.shown is not None]:
-            from snapgold.engine.calibrate import Calibration
+            from snapgold.engine.judging.calibrated import Calibration
 
             tested = [
                 t for t in calibrated if not t.awaits_approval(allow_stale) and not any(d.flaw for d in t.attempt)

@@ -6,7 +6,7 @@ from typing import Any
 
 from snapgold.importers.draft import Draft, Suite, new_case, one_or_all, texts, usable
 from snapgold.importers.reading import YAML, as_object, read_document, required, required_id
-from snapgold.suites.files import shown
+from snapgold.suites.readers.text_file import shown
 from snapgold.text import nfc, sha256
 
 _DEFAULT_MAX_TOKENS = 1024

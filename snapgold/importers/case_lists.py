@@ -17,8 +17,8 @@ from snapgold.importers.draft import (
     word_bounds,
 )
 from snapgold.importers.reading import as_object, required_id
-from snapgold.suites.files import read_text, shown
-from snapgold.suites.templates import Renderer
+from snapgold.suites.readers.text_file import read_text, shown
+from snapgold.suites.templates.rendering import Renderer
 
 _RULE_KEYS = ("checks", "assert")
 _FIELD_RULE = re.compile(r"(\w.*)_(in|equals)")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from snapgold.checks.registry import read_contracts
 from snapgold.errors import SnapgoldError
-from snapgold.suites.template_tags import has_placeholder
+from snapgold.suites.templates.tags import has_placeholder
 from snapgold.text import nfc
 from snapgold.typed import as_text
 

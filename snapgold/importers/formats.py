@@ -7,7 +7,7 @@ from snapgold.importers import agentprobe, case_lists, golden_files, promptdrift
 from snapgold.importers.draft import Draft, listed
 from snapgold.importers.promptfoo import suites as promptfoo
 from snapgold.importers.reading import read_document
-from snapgold.suites.files import shown
+from snapgold.suites.readers.text_file import shown
 
 _CONFIGS = ("promptfooconfig.yaml", "promptfooconfig.yml", "promptfooconfig.json", "promptdrift.json")
 _KNOWN = (

@@ -8,8 +8,8 @@ from typing import Any
 from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Draft, PromptFile, Suite, literal, new_case, slug
 from snapgold.importers.reading import read_document
-from snapgold.suites.files import read_text, shown
-from snapgold.suites.templates import Renderer
+from snapgold.suites.readers.text_file import read_text, shown
+from snapgold.suites.templates.rendering import Renderer
 from snapgold.text import nfc
 
 _PROMPT = re.compile(r"(.+)_v(\d+)\.(?:md|txt)", re.IGNORECASE)

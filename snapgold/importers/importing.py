@@ -18,9 +18,9 @@ from snapgold.root import SETTINGS_FILE, settings_file
 from snapgold.scoring.normalise import apply_masks
 from snapgold.store.files import write_atomically
 from snapgold.store.goldens import GoldenStore
-from snapgold.suites.files import shown
 from snapgold.suites.loader import suite_files
 from snapgold.suites.project import Project, open_project
+from snapgold.suites.readers.text_file import shown
 from snapgold.text import count, one_line, well_formed
 
 _CHANGE_THE_REQUEST = ("system", "system_text", "prompt", "prompt_text", "params", "tools", "output_schema")

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from snapgold.errors import Place, Problems, SnapgoldError
-from snapgold.suites.files import read_text, shown
-from snapgold.suites.json_reader import json_items
-from snapgold.suites.table_reader import table_rows
-from snapgold.suites.yaml_reader import read_yaml
+from snapgold.suites.readers.json_file import json_items
+from snapgold.suites.readers.table_file import table_rows
+from snapgold.suites.readers.text_file import read_text, shown
+from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.text import nfc
 from snapgold.typed import as_text
 

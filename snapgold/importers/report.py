@@ -3,7 +3,7 @@
 from click import style
 
 from snapgold.importers.importing import Imported
-from snapgold.reports.terminal import paragraphs, step_lines
+from snapgold.reports.terminal.results import paragraphs, step_lines
 from snapgold.text import count, one_line
 
 

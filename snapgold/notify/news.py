@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from snapgold.engine.merge import merge_runs
-from snapgold.engine.verdict import gates, rate_fell
+from snapgold.engine.judging.gate import gates, rate_fell
+from snapgold.engine.judging.shards import merge_runs
 from snapgold.run import Run
 from snapgold.store.runs import last_run, read_run
 from snapgold.suites.project import open_project

@@ -11,7 +11,7 @@ from snapgold.errors import SnapgoldError
 from snapgold.notify.github import GitHub, Post
 from snapgold.notify.news import TITLES, job_url, kind_of, outage_words, why_no_recovery
 from snapgold.notify.sending import persistently
-from snapgold.reports.markdown import markdown
+from snapgold.reports.github.markdown import markdown
 from snapgold.run import Run
 
 _BODY_BYTES = 65_536

@@ -11,8 +11,8 @@ from snapgold.providers.base import Call, Provider, Target
 from snapgold.providers.responses import cut_off_reason
 from snapgold.records import Output, Reply, ToolCall
 from snapgold.suites.conversation import read_calls
-from snapgold.suites.files import read_text, shown
-from snapgold.suites.json_reader import json_items
+from snapgold.suites.readers.json_file import json_items
+from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.text import count, nfc
 from snapgold.typed import as_text, convert
 

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import msgspec
 import pytest
 
-from snapgold.engine import after_pytest, prune
 from snapgold.errors import SnapgoldError
 from snapgold.pytest_plugin import messages
 from snapgold.pytest_plugin.project import name_of
 from snapgold.run import Run
+from snapgold.workflows import prune
+from snapgold.workflows.pytest_run import ending as after_pytest
 
 if TYPE_CHECKING:
     from snapgold.pytest_plugin.tracker import Tracker

@@ -6,7 +6,7 @@ from syrupy.data import SnapshotCollection, SnapshotCollections
 from syrupy.extensions.base import AbstractSyrupyExtension
 from syrupy.location import PyTestLocation
 
-from snapgold.engine.assertions import PASSING, Assertions, Judged
+from snapgold.workflows.pytest_run.assertions import PASSING, Assertions, Judged
 
 
 class Candidate(NamedTuple):

@@ -8,7 +8,6 @@ import pytest
 from syrupy.assertion import SnapshotAssertion
 from syrupy.location import PyTestLocation
 
-from snapgold.engine.assertions import Assertions, Judged
 from snapgold.errors import Place, SnapgoldError
 from snapgold.pytest_plugin import messages
 from snapgold.pytest_plugin.explainer import Explainer, Failure
@@ -17,6 +16,7 @@ from snapgold.pytest_plugin.project import name_of, refuse_shared_folder
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.scoring.rules import Method
 from snapgold.text import nfc, one_line
+from snapgold.workflows.pytest_run.assertions import Assertions, Judged
 
 if TYPE_CHECKING:
     from snapgold.pytest_plugin.tracker import Tracker

@@ -12,7 +12,7 @@ _MOST_LISTED = 10
 
 
 def plain(lines: Iterable[str]) -> str:
-    from snapgold.reports.actions_log import defuse
+    from snapgold.reports.github.actions_log import defuse
 
     return defuse(visible("\n".join(lines)))
 
@@ -31,7 +31,7 @@ def in_full(result: CaseResult, run: Run) -> str:
     """The similarity, the reasons, and how the prompt and the output changed."""
     from click import unstyle
 
-    from snapgold.reports.terminal_diff import case_lines
+    from snapgold.reports.terminal.diff import case_lines
 
     return plain(map(unstyle, case_lines(run, result)))
 

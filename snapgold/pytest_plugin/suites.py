@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pytest
 
-from snapgold.engine.check import check_trials
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.session import Session
-from snapgold.engine.update import update
 from snapgold.errors import SnapgoldError
 from snapgold.pytest_plugin import messages
 from snapgold.run import CaseResult, Run
 from snapgold.store.files import locked, write_atomically
 from snapgold.suites.cases import Case
-from snapgold.suites.files import shown
 from snapgold.suites.loader import suite_files
+from snapgold.suites.readers.text_file import shown
+from snapgold.workflows.check import check_trials
+from snapgold.workflows.update import update
 
 if TYPE_CHECKING:
     from snapgold.pytest_plugin.tracker import Tracker

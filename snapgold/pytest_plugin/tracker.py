@@ -8,9 +8,9 @@ import pytest
 from snapgold.root import is_pytest_root, settings_file
 
 if TYPE_CHECKING:
-    from snapgold.engine.assertions import Assertions
     from snapgold.pytest_plugin.suites import SuitePlugin
     from snapgold.suites.project import Project
+    from snapgold.workflows.pytest_run.assertions import Assertions
 
 _HANDOVER = "snapgold"
 

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from click import unstyle
 
-from snapgold.engine.verdict import PASS_RATE_FELL, gates
+from snapgold.engine.judging.gate import PASS_RATE_FELL, gates
 from snapgold.reports import wording
-from snapgold.reports.terminal_diff import case_lines
+from snapgold.reports.terminal.diff import case_lines
 from snapgold.run import CaseResult, Run
 from snapgold.text import one_line, shorten, visible
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from snapgold.reports.changes import statements
-from snapgold.reports.line_diff import Row
+from snapgold.reports.diff.changes import statements
+from snapgold.reports.diff.lines import Row
 from snapgold.run import CaseResult
 from snapgold.scoring.tokens import word_count
 from snapgold.text import count, shorten

@@ -13,8 +13,8 @@ from snapgold.errors import Place, PlacedError
 from snapgold.records import Golden, Output, Templates
 from snapgold.store import golden_format
 from snapgold.store.files import TEMPORARY_SUFFIX, file_stem, locked, read_quickly, write_atomically
-from snapgold.suites.files import shown
 from snapgold.suites.project import Project
+from snapgold.suites.readers.text_file import shown
 from snapgold.text import canonical_json, digest, to_json
 
 SUFFIX = ".golden"

@@ -10,8 +10,8 @@ from snapgold.run import REPORT_VERSION, CaseResult, Run
 from snapgold.scoring.shape import check_nesting
 from snapgold.store.files import state_folder, write_atomically
 from snapgold.store.history import record
-from snapgold.suites.files import read_text
 from snapgold.suites.project import Project
+from snapgold.suites.readers.text_file import read_text
 
 _LAST_RUN = "last-run.json"
 _ENCODER = msgspec.json.Encoder()

@@ -17,7 +17,7 @@ from snapgold.suites.conversation import read_turns
 from snapgold.suites.fingerprint import fingerprint
 from snapgold.suites.project import Layer, Project, read_layer
 from snapgold.suites.setup import Setup, build_setup, merge
-from snapgold.suites.templates import Renderer, Template
+from snapgold.suites.templates.rendering import Renderer, Template
 from snapgold.text import canonical_json, nfc
 from snapgold.typed import as_text, convert, place_of, plain
 

@@ -9,8 +9,8 @@ from snapgold.checks.registry import CHECKS, Contract, read_contracts
 from snapgold.errors import Place, Problems, SnapgoldError, nearest, suggest
 from snapgold.scoring.paths import validate_path
 from snapgold.suites.setup import Setup, read_data
-from snapgold.suites.template_tags import has_placeholder
-from snapgold.suites.templates import Renderer
+from snapgold.suites.templates.rendering import Renderer
+from snapgold.suites.templates.tags import has_placeholder
 from snapgold.text import canonical_json
 from snapgold.typed import place_of, plain
 

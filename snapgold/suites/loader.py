@@ -11,12 +11,12 @@ from snapgold.errors import Place, PlacedError, Problems, SnapgoldError, suggest
 from snapgold.run import PYTEST_SUITE
 from snapgold.suites.case_files import CaseReader
 from snapgold.suites.cases import Case, CaseBuilder, read_id
-from snapgold.suites.files import inside, read_text, shown
 from snapgold.suites.options import Options
 from snapgold.suites.project import NO_OPTIONS, Layer, Project, read_layer
+from snapgold.suites.readers.text_file import inside, read_text, shown
+from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.suites.selection import Selection
-from snapgold.suites.templates import Renderer
-from snapgold.suites.yaml_reader import read_yaml
+from snapgold.suites.templates.rendering import Renderer
 from snapgold.text import nfc
 from snapgold.typed import place_of
 

@@ -11,8 +11,8 @@ from snapgold.root import SETTINGS_FILE as SETTINGS_FILE
 from snapgold.root import is_pytest_root
 from snapgold.root import settings_file as settings_file
 from snapgold.scoring.shape import check_nesting, too_deep
-from snapgold.suites.files import inside, pasting_hint, read_text
 from snapgold.suites.options import Options, Settings
+from snapgold.suites.readers.text_file import inside, pasting_hint, read_text
 from snapgold.typed import LinedDict, place_of, read_settings
 
 

@@ -14,12 +14,12 @@ from snapgold.scoring.normalise import Mask, apply_masks
 from snapgold.scoring.paths import validate_path
 from snapgold.scoring.rules import DEFAULT_TOLERANCE, Rules
 from snapgold.suites.conversation import read_tools
-from snapgold.suites.files import inside, matching, read_bytes, read_text, shown
-from snapgold.suites.json_reader import json_items
 from snapgold.suites.options import Options, read_masks, read_passes
 from snapgold.suites.project import Layer, Project
-from snapgold.suites.templates import Renderer, Template
-from snapgold.suites.yaml_reader import read_yaml
+from snapgold.suites.readers.json_file import json_items
+from snapgold.suites.readers.text_file import inside, matching, read_bytes, read_text, shown
+from snapgold.suites.readers.yaml_file import read_yaml
+from snapgold.suites.templates.rendering import Renderer, Template
 from snapgold.text import canonical_json, digest, to_json
 from snapgold.typed import convert, plain
 

@@ -6,9 +6,9 @@ from snapgold.cli import options
 from snapgold.cli.actions import tell_actions
 from snapgold.cli.console import progress_bar
 from snapgold.cli.outputs import Outputs, report_options
-from snapgold.engine.check import check
-from snapgold.reports.terminal import run_lines
+from snapgold.reports.terminal.results import run_lines
 from snapgold.suites.project import open_project
+from snapgold.workflows.check import check
 
 
 @click.command("check")

@@ -5,9 +5,9 @@ import click
 from snapgold.cli import options
 from snapgold.cli.console import progress_bar
 from snapgold.cli.outputs import Outputs, report_options
-from snapgold.engine.compare import compare
-from snapgold.reports.terminal import run_lines
+from snapgold.reports.terminal.results import run_lines
 from snapgold.suites.project import open_project
+from snapgold.workflows.compare import compare
 
 
 @click.command("compare")

@@ -4,8 +4,8 @@ import click
 
 from snapgold.cli import options
 from snapgold.cli.outputs import Outputs, report_options
-from snapgold.engine.pending import last_results
-from snapgold.reports.terminal_diff import diff_lines
+from snapgold.engine.approval.waiting import last_results
+from snapgold.reports.terminal.diff import diff_lines
 from snapgold.suites.project import open_project
 
 
@@ -32,7 +32,7 @@ def command(
     if base is None:
         run = last_results(project, selectors)
     else:
-        from snapgold.engine.since import changes_since
+        from snapgold.workflows.diff_base import changes_since
 
         run = changes_since(project, base, selectors)
     outputs.emit(run, diff_lines(run, outputs.view(side_by_side, full)), paged=not no_pager)

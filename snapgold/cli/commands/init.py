@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from snapgold.cli.console import show
-from snapgold.engine.scaffold import ACTION_PLACEHOLDER, scaffold, workflows, write_missing
 from snapgold.reports.shell import shell_word
-from snapgold.reports.terminal import paragraphs, step_lines
+from snapgold.reports.terminal.results import paragraphs, step_lines
+from snapgold.workflows.init import ACTION_PLACEHOLDER, scaffold, workflows, write_missing
 
 
 @click.command("init")

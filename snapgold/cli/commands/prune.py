@@ -4,11 +4,11 @@ import click
 
 from snapgold.cli import options
 from snapgold.cli.console import show
-from snapgold.engine import prune
-from snapgold.reports.terminal import step_lines
-from snapgold.suites.files import shown
+from snapgold.reports.terminal.results import step_lines
 from snapgold.suites.project import open_project
+from snapgold.suites.readers.text_file import shown
 from snapgold.text import count, one_line
+from snapgold.workflows import prune
 
 
 @click.command("prune")

@@ -6,10 +6,10 @@ import click
 from snapgold.cli import options
 from snapgold.cli.actions import tell_actions
 from snapgold.cli.outputs import Outputs, report_options
-from snapgold.engine.saved import is_report, saved_run
-from snapgold.reports.terminal import run_lines
-from snapgold.reports.terminal_diff import diff_lines
+from snapgold.reports.terminal.diff import diff_lines
+from snapgold.reports.terminal.results import run_lines
 from snapgold.root import settings_file
+from snapgold.workflows.report import is_report, saved_run
 
 
 @click.command("report")

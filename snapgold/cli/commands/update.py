@@ -5,10 +5,10 @@ import click
 
 from snapgold.cli import options
 from snapgold.cli.console import progress_bar, show
-from snapgold.engine.update import update
-from snapgold.reports.terminal import update_lines
+from snapgold.reports.terminal.results import update_lines
 from snapgold.store.runs import read_run
 from snapgold.suites.project import open_project
+from snapgold.workflows.update import update
 
 
 @click.command("update")

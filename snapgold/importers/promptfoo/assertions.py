@@ -10,8 +10,8 @@ from snapgold.importers.js_regex import regex_check
 from snapgold.importers.promptfoo.config import Config, as_javascript, printed
 from snapgold.importers.promptfoo.providers import read_provider
 from snapgold.importers.reading import as_object
-from snapgold.suites.template_tags import has_placeholder
-from snapgold.suites.yaml_reader import read_yaml
+from snapgold.suites.readers.yaml_file import read_yaml
+from snapgold.suites.templates.tags import has_placeholder
 from snapgold.typed import place_of
 
 _CONTAINS = re.compile(r"(i?)contains(-any|-all)?")

@@ -8,8 +8,8 @@ from typing import Any
 from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Draft, Unsupported
 from snapgold.importers.reading import JSON, YAML, read_document
-from snapgold.suites.files import matching, read_text, shown
-from snapgold.suites.templates import MissingVariable, Renderer
+from snapgold.suites.readers.text_file import matching, read_text, shown
+from snapgold.suites.templates.rendering import MissingVariable, Renderer
 from snapgold.typed import as_text
 
 _CODE = re.compile(r"\.(?:[cm]?[jt]s|py|rb|go|sh)(?::[\w.]+)?$|^(?:exec|package):", re.IGNORECASE)

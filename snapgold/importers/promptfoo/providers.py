@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from snapgold.importers.draft import Unsupported, listed
 from snapgold.importers.promptfoo.config import Config
 from snapgold.importers.reading import as_object
-from snapgold.suites.template_tags import has_placeholder
+from snapgold.suites.templates.tags import has_placeholder
 from snapgold.typed import place_of
 
 _CHAT_MODEL = re.compile(r"(openai|anthropic):(?:chat:|messages:)?(.+)")

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import msgspec
 
-from snapgold.reports.actions_log import defuse_json
+from snapgold.reports.github.actions_log import defuse_json
 from snapgold.reports.page.data import page_data
 from snapgold.run import Run
 

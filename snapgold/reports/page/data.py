@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from snapgold.reports import shell, wording
-from snapgold.reports.changes import by_prompt_change, input_of, output_rows, prompt_key, prompt_rows, prompt_title
-from snapgold.reports.folding import PROMPT_ROOM, Room, fold
-from snapgold.reports.line_diff import Row
+from snapgold.reports.diff.changes import by_prompt_change, input_of, output_rows, prompt_key, prompt_rows, prompt_title
+from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
+from snapgold.reports.diff.lines import Row
 from snapgold.reports.patterns import find_patterns
 from snapgold.run import CaseResult, Run
 from snapgold.text import map_strings, visible

@@ -1,0 +1,1 @@
+"""Turns a verdict that someone accepts into a golden."""

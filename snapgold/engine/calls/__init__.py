@@ -1,0 +1,1 @@
+"""Gets replies: the providers of a run, its budget, live calls and batches."""

@@ -1,0 +1,190 @@
+"""`--batch`: all of a run's outputs in one round, through a vendor's batch API."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from snapgold.engine.calls.models import CaseServices, call_for
+from snapgold.engine.judging.assess import assess
+from snapgold.engine.session import Session
+from snapgold.engine.trial import Trial
+from snapgold.errors import LimitError, ProviderError
+from snapgold.providers.batches import Batches, batches_of
+from snapgold.providers.caller import tidy
+from snapgold.providers.prices import BATCH_DISCOUNT
+from snapgold.records import Reply
+from snapgold.store.batches import BatchStore, Ticket
+from snapgold.text import canonical_json, count, sha256
+
+_FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.5, 60.0
+_MOST_FAILED_POLLS = 10
+# What wraps each body in the request or the uploaded file.
+_ENVELOPE_BYTES = 200
+_CLOCK_SKEW_SECONDS = 120
+# The vendors keep results for about this long.
+_TICKET_SECONDS = 29 * 86_400
+
+
+class _Job(NamedTuple):
+    trial: Trial
+    body: dict[str, Any]
+    worst_cost: float
+
+
+def draws_in_one_round(trial: Trial) -> int:
+    """There is no second round, so each case draws all that calibration or approval could need."""
+    return max(trial.samples_wanted, trial.case.setup.passes[1])
+
+
+def draw_by_batch(session: Session, trials: Sequence[Trial]) -> None:
+    """Leaves the replies in each trial's `carried`, and lets it draw no others."""
+    specs = dict.fromkeys(trial.source.provider for trial in trials)
+    rounds = [_Round(session, spec, [trial for trial in trials if trial.source.provider == spec]) for spec in specs]
+    budget = session.models.ledger.budget
+    try:
+        if budget is not None and (worst := sum(each.worst_cost for each in rounds)) > budget:
+            session.models.halt(f"the batch could cost ${worst:.4f}, which is past the budget of ${budget:g}")
+        else:
+            for step in (_Round.send, _Round.collect):
+                for each in rounds:
+                    each.guarded(step)
+    except KeyboardInterrupt:
+        session.models.interrupt()
+        session.run.notes.append("the batch goes on at the server; the same command with --resume attaches to it")
+    for trial in trials:
+        trial.only_carried = True
+
+
+def split(sizes: dict[str, int], most_requests: int, most_bytes: int) -> Iterator[list[str]]:
+    part: list[str] = []
+    total = 0
+    for name, size in sizes.items():
+        if part and (len(part) == most_requests or total + size > most_bytes):
+            yield part
+            part, total = [], 0
+        part.append(name)
+        total += size
+    if part:
+        yield part
+
+
+class _Round:
+    """The batches of one provider."""
+
+    def __init__(self, session: Session, spec: str, trials: Sequence[Trial]) -> None:
+        self._session, self._spec = session, spec
+        self._caller = session.models.caller(spec)
+        self._api: Batches = batches_of(self._caller.provider, spec)
+        self._store = BatchStore(session.project)
+        self._jobs = dict(job for trial in trials for job in self._jobs_of(trial))
+        self._tickets = [ticket for ticket in self._store.tickets() if self._is_ours(ticket)]
+
+    def _jobs_of(self, trial: Trial) -> Iterator[tuple[str, _Job]]:
+        models, call = self._session.models, call_for(trial.case)
+        body = self._api.body(call)
+        worst = models.worst_cost(self._spec, call) * BATCH_DISCOUNT if models.ledger.budget is not None else 0.0
+        for index in range(len(trial.carried), draws_in_one_round(trial)):
+            # The id covers the request, so a result can only ever answer the request that it was made for.
+            yield sha256(canonical_json([trial.case.name, index, body]))[:48], _Job(trial, body, worst)
+
+    def _is_ours(self, ticket: Ticket) -> bool:
+        if ticket.sent < time.time() - _TICKET_SECONDS:
+            self._store.remove(ticket)
+            return False
+        return ticket.provider == self._spec and not self._jobs.keys().isdisjoint(ticket.custom_ids)
+
+    def _unsent(self) -> dict[str, _Job]:
+        sent = {name for ticket in self._tickets for name in ticket.custom_ids}
+        return {name: job for name, job in self._jobs.items() if name not in sent}
+
+    @property
+    def worst_cost(self) -> float:
+        return sum(job.worst_cost for job in self._unsent().values())
+
+    def guarded(self, step: Callable[["_Round"], None]) -> None:
+        """A failure becomes the error of the cases that are still waiting."""
+        try:
+            step(self)
+        except (ProviderError, KeyError, TypeError, AttributeError, ValueError) as error:
+            known = error if isinstance(error, ProviderError) else ProviderError(f"unreadable answer: {error!r}")
+            message = f"the batch API failed: {self._caller.explained(known)}"
+            for job in self._jobs.values():
+                job.trial.missing = job.trial.missing or message
+
+    def send(self) -> None:
+        for ticket in [ticket for ticket in self._tickets if not ticket.batch_id]:
+            found = self._api.find(ticket.tag, len(ticket.custom_ids), ticket.sent - _CLOCK_SKEW_SECONDS)
+            taken = {other.batch_id for other in self._store.tickets()}
+            ticket.batch_id = next((batch_id for batch_id in found if batch_id not in taken), "")
+            if ticket.batch_id:
+                self._store.save(ticket)
+            else:
+                self._tickets.remove(ticket)
+                self._store.remove(ticket)
+        for ticket in self._tickets:
+            self._session.drawer.progress.say(f"Attached to batch {ticket.batch_id}.")
+
+        sizes = {name: len(json.dumps(job.body)) + _ENVELOPE_BYTES for name, job in self._unsent().items()}
+        for names in split(sizes, self._api.most_requests, self._api.most_bytes):
+            ticket = Ticket(os.urandom(8).hex(), self._spec, names, time.time())
+            self._store.save(ticket)
+            # Never retried: a second attempt could make, and charge for, a second batch.
+            ticket.batch_id = self._api.create({name: self._jobs[name].body for name in names}, ticket.tag)
+            self._store.save(ticket)
+            self._tickets.append(ticket)
+            self._session.drawer.progress.say(
+                f"Sent batch {ticket.batch_id} with {count(len(names), 'request')}. Most end within an hour; "
+                "it is safe to stop and come back with --resume."
+            )
+
+    def collect(self) -> None:
+        for ticket in [ticket for ticket in self._tickets if ticket.batch_id]:
+            try:
+                self._wait_for(ticket)
+                outcomes = dict(self._api.outcomes(ticket.batch_id))
+            except ProviderError as error:
+                if error.gone:
+                    self._store.remove(ticket)
+                raise
+            # In the order asked for, however they came.
+            answered = [self._take(name, outcomes.get(name)) for name in ticket.custom_ids if name in self._jobs]
+            for trial in dict.fromkeys(answered):
+                self._session.save_replies(trial, trial.carried)
+            if len(answered) == len(ticket.custom_ids):
+                self._store.remove(ticket)
+            else:
+                # The rest belongs to cases outside this selection, and can be collected later.
+                ticket.custom_ids = [name for name in ticket.custom_ids if name not in self._jobs]
+                self._store.save(ticket)
+
+    def _wait_for(self, ticket: Ticket) -> None:
+        pause, failures = _FIRST_POLL_SECONDS, 0
+        while True:
+            try:
+                if self._api.has_ended(ticket.batch_id):
+                    return
+                failures = 0
+            except ProviderError as error:
+                failures += 1
+                if not error.retry or failures == _MOST_FAILED_POLLS:
+                    raise
+            time.sleep(pause)
+            pause = min(_LONGEST_POLL_SECONDS, pause * 1.5)
+
+    def _take(self, name: str, outcome: Reply | ProviderError | None) -> Trial:
+        trial, models = self._jobs[name].trial, self._session.models
+        try:
+            if not isinstance(outcome, Reply):
+                raise outcome or ProviderError("the batch ended without a result for it")
+            reply = tidy(outcome)
+            if reply.usage and (cost := models.cost(self._spec, reply.usage, reply.model)) is not None:
+                reply.cost = cost * BATCH_DISCOUNT
+            models.ledger.record(reply)
+            # Assessed now, because only a redacted reply may be saved.
+            services = CaseServices(models, trial.case, len(trial.carried))
+            trial.carried += (assess(trial.case, reply, services, models.redactor(trial.case.setup)).reply,)
+        except (ProviderError, LimitError) as error:
+            trial.missing = self._caller.hide_keys(str(error))
+        return trial

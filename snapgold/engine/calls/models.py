@@ -1,0 +1,181 @@
+"""The providers of one run: opened once, priced, and held to the budget."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from snapgold import user_code
+from snapgold.checks.base import CheckError
+from snapgold.engine.calls.budget import Ledger, worst_usage
+from snapgold.engine.judging.assess import Redact
+from snapgold.engine.plan import judges_of
+from snapgold.errors import Problems, ProviderError, SnapgoldError
+from snapgold.providers import prices
+from snapgold.providers.base import Call, Provider
+from snapgold.providers.caller import Caller, Stopped, known_keys
+from snapgold.providers.registry import read_spec
+from snapgold.records import Reply, Request, Usage
+from snapgold.scoring.normalise import apply_masks
+from snapgold.suites.cases import Case
+from snapgold.suites.project import SETTINGS_FILE, Project
+from snapgold.suites.setup import REDACTED, Setup
+
+_JUDGE_MAX_TOKENS = 1024
+
+
+def call_for(case: Case, index: int = 0) -> Call:
+    options = case.setup.options
+    params, prompt_hash = case.setup.source.params, case.fingerprint.prompt_hash
+    return Call(
+        case.suite, case.id, case.request, params, case.vars, prompt_hash, index, options.timeout, options.cache_system
+    )
+
+
+class Models:
+    def __init__(self, project: Project, concurrency: int, budget: float | None) -> None:
+        self.project = project
+        self.concurrency = concurrency
+        self.ledger = Ledger(budget)
+        self.stop = threading.Event()
+        # Why the run ended early, if it did.
+        self.stop_reason = ""
+        self.interrupted = False
+        self.callers: dict[str, Caller] = {}
+        self._keys = set(known_keys())
+        self._opening = threading.RLock()
+
+    def caller(self, spec: str) -> Caller:
+        with self._opening:
+            if spec not in self.callers:
+                _, kind, target = read_spec(spec, self.project)
+                self.add(spec, kind(target))
+        return self.callers[spec]
+
+    def add(self, spec: str, provider: Provider) -> None:
+        self.callers[spec] = Caller(provider, self.project.settings.max_attempts, self.concurrency, self.stop)
+        self._keys = self._keys | set(self.callers[spec].keys)
+
+    def open_for(self, cases: Iterable[Case]) -> None:
+        """Raises for a missing key, file, function or price, before anything is called."""
+        problems = Problems()
+        seen: set[tuple[Setup, int]] = set()
+        for case in cases:
+            if (key := (case.setup, id(case.contracts))) in seen:
+                continue
+            seen.add(key)
+            with problems.at(case.setup.places.get("provider", case.place)):
+                self.caller(case.setup.source.provider)
+                if self.ledger.budget is not None:
+                    self.worst_cost(case.setup.source.provider, call_for(case))
+            with problems.at(case.setup.places.get("judge", case.setup.place)):
+                for judge in judges_of(case):
+                    self.caller(judge)
+            with problems.at(case.setup.place):
+                for reference in _code_of(case):
+                    user_code.load_function(reference, self.project.root)
+                if case.setup.rules.method == "semantic":
+                    from snapgold.scoring.semantic import load_model
+
+                    load_model(case.setup.rules.embedding_model)
+        problems.raise_any()
+
+    def reply(self, spec: str, call: Call) -> Reply:
+        caller = self.callers.get(spec) or self.caller(spec)
+        if not caller.provider.live:
+            reply = caller.reply(call)
+            self.ledger.record_replayed()
+            return reply
+        reserved = None
+        if self.ledger.budget is not None and (reserved := self.ledger.reserve(self.worst_cost(spec, call))) is None:
+            self.halt(f"the next call could take the run past its budget of ${self.ledger.budget:g}")
+            raise Stopped
+        try:
+            reply = caller.reply(call)
+            if reply.usage and reply.cost is None:
+                reply.cost = self.cost(spec, reply.usage, reply.model)
+            self.ledger.record(reply, reserved)
+            return reply
+        finally:
+            if reserved is not None:
+                self.ledger.release(reserved)
+
+    def cost(self, spec: str, usage: Usage, model: str = "") -> float | None:
+        asked_for = read_spec(spec, self.project).target.argument
+        return prices.cost(usage, (spec, asked_for, model), self.project.settings.prices)
+
+    def load_prices(self) -> None:
+        """The table takes a fifth of a second to load, which is best spent while the first calls are under way."""
+        for spec, caller in list(self.callers.items()):
+            if caller.provider.live and not caller.provider.runs_code:
+                self.cost(spec, Usage())
+
+    def worst_cost(self, spec: str, call: Call) -> float:
+        provider = self.caller(spec).provider
+        if not provider.live:
+            return 0.0
+        most = provider.most_output_tokens(call.params)
+        cost = self.cost(spec, worst_usage(call, most or 0))
+        if cost is None:
+            raise SnapgoldError(
+                f"--budget needs the price of `{spec}`, which is unknown. Add it under [prices] in {SETTINGS_FILE}."
+            )
+        if most is None and self.cost(spec, Usage(output_tokens=1)):
+            raise SnapgoldError("--budget needs a bound on each reply. Set `max_tokens` in `params`.")
+        return cost
+
+    def halt(self, reason: str) -> None:
+        self.stop_reason = self.stop_reason or reason
+        self.stop.set()
+
+    def interrupt(self) -> None:
+        self.interrupted = True
+        self.halt("it was interrupted")
+
+    def redactor(self, setup: Setup) -> Redact | None:
+        """None where there is nothing to take out."""
+        keys, masks = self._keys, setup.redactions
+        if not (keys or masks):
+            return None
+
+        def redact(text: str) -> str:
+            for key in keys:
+                text = text.replace(key, REDACTED)
+            return apply_masks(text, masks)
+
+        return redact
+
+    def close(self) -> None:
+        for caller in self.callers.values():
+            caller.provider.close()
+
+
+def _code_of(case: Case) -> list[str]:
+    checks = [getattr(contract.check, "function", "") for contract in case.contracts if contract.check.needs == "code"]
+    return [
+        reference
+        for reference in (*checks, *(each.python for each in case.setup.options.extract.values()))
+        if reference
+    ]
+
+
+class CaseServices(NamedTuple):
+    """The `Services` that one draw's checks get."""
+
+    models: Models
+    case: Case
+    draw_index: int = 0
+
+    def function(self, reference: str) -> Callable[..., Any]:
+        return user_code.load_function(reference, self.models.project.root)
+
+    def ask(self, provider: str | None, request: Request) -> Reply:
+        spec = provider or self.case.setup.options.judge
+        named = self.models.project.settings.providers.get(spec)
+        params = {"max_tokens": _JUDGE_MAX_TOKENS, **(named.params if named else {})}
+        call = call_for(self.case, self.draw_index)._replace(request=request, params=params, cache_system=False)
+        try:
+            return self.models.reply(spec, call)
+        except ProviderError as error:
+            raise CheckError(f"the judge gave no grade: {error}") from None
+        except Stopped:
+            raise CheckError("the run stopped before the judge was asked") from None

@@ -1,0 +1,1 @@
+"""Turns replies into a verdict."""

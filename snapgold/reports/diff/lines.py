@@ -1,0 +1,122 @@
+"""Two texts as rows: lines that stayed, went, came, or were edited."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, zip_longest
+from math import ceil
+from typing import Literal, NamedTuple
+
+from snapgold.reports.diff.words import Span, pieces, stretches, word_diff
+
+# Changed lines are paired within blocks of this many, which keeps the cost linear.
+_BLOCK = 30
+_SHORT_LINE = 100
+_COMPARED_CHARACTERS = 2000
+_LEAST_SHARED_WORDS = 0.45
+_LEAST_SHARED_LETTERS = 0.75
+
+
+class Row(NamedTuple):
+    """What every format draws. A `fold` stands for the `hidden` rows, or says that the rest is cut."""
+
+    kind: Literal["same", "edited", "removed", "added", "fold"]
+    spans: Sequence[Span]
+    # The JSON path of a value.
+    label: str = ""
+    hidden: Sequence["Row"] = ()
+
+    def side(self, which: Literal["removed", "added"]) -> list[Span]:
+        """The spans of the old text, or of the new."""
+        return [span for span in self.spans if span.kind in (which, "same", "gap")]
+
+    @property
+    def size(self) -> int:
+        return len(self.label) + sum(len(span.text) for span in self.spans)
+
+
+def whole(kind: Literal["same", "removed", "added"], text: str, label: str = "") -> Row:
+    return Row(kind, (Span(kind, text),), label)
+
+
+def text_rows(old: str, new: str) -> Iterator[Row]:
+    before, after = (text.split("\n") if text else [] for text in (old, new))
+    if len(before) == len(after) == 1:
+        yield from _single_lines(old, new)
+        return
+    # Empty lines are everywhere, so they must not decide what belongs together.
+    for equal, old_part, new_part in stretches([line or -1 for line in before], [line or -3 for line in after]):
+        was, now = before[old_part], after[new_part]
+        if equal:
+            yield from (whole("same", line) for line in was)
+            continue
+        blocks = ceil(max(len(was), len(now)) / _BLOCK) if min(len(was), len(now)) > _BLOCK else 1
+        for at in range(blocks):
+            yield from _changed_rows(
+                *(side[len(side) * at // blocks : len(side) * (at + 1) // blocks] for side in (was, now))
+            )
+
+
+def _single_lines(old: str, new: str) -> list[Row]:
+    """A long line that was written anew reads better whole than as an edit."""
+    row, longer = _paired(old, new), max(len(old), len(new))
+    shared = sum(len(span.text) for span in row.spans if span.kind == "same")
+    return [whole("removed", old), whole("added", new)] if longer > _SHORT_LINE and 5 * shared < longer else [row]
+
+
+def _paired(old: str, new: str) -> Row:
+    return whole("same", old) if old == new else Row("edited", word_diff(old, new))
+
+
+def _changed_rows(before: list[str], after: list[str]) -> Iterator[Row]:
+    old = new = 0
+    for old_at, new_at in (*_pairs(before, after), (len(before), len(after))):
+        yield from (whole("removed", line) for line in before[old:old_at])
+        yield from (whole("added", line) for line in after[new:new_at])
+        if old_at < len(before):
+            yield _paired(before[old_at], after[new_at])
+        old, new = old_at + 1, new_at + 1
+
+
+def _pairs(before: list[str], after: list[str]) -> list[tuple[int, int]]:
+    """The pairs of like lines, in order, that have the most in common altogether."""
+    from rapidfuzz.distance.Indel import normalized_similarity
+
+    def prepared(line: str) -> tuple[str, list[str]]:
+        start = line[:_COMPARED_CHARACTERS]
+        return start, [piece for piece in pieces(start) if not piece.isspace()]
+
+    if not (before and after):
+        return []
+    new_lines = list(map(prepared, after))
+    best = [[0.0] * (len(after) + 1)]
+    for old_text, old_words in map(prepared, before):
+        above, row = best[-1], [0.0]
+        for at, (new_text, new_words) in enumerate(new_lines):
+            if old_text and new_text:
+                likeness = normalized_similarity(
+                    old_words, new_words, score_cutoff=_LEAST_SHARED_WORDS
+                ) or normalized_similarity(old_text, new_text, score_cutoff=_LEAST_SHARED_LETTERS)
+            else:
+                likeness = 0.05 if old_text == new_text else 0.0
+            row.append(max(row[at], above[at + 1], above[at] + likeness))
+        best.append(row)
+
+    pairs, old, new = [], len(before), len(after)
+    while old and new:
+        if best[old][new] == best[old - 1][new]:
+            old -= 1
+        elif best[old][new] == best[old][new - 1]:
+            new -= 1
+        else:
+            old, new = old - 1, new - 1
+            pairs.append((old, new))
+    return pairs[::-1]
+
+
+def side_by_side(rows: Iterable[Row]) -> Iterator[tuple[Row | None, Row | None]]:
+    """The left and the right of each line. Lines that came stand opposite those that went."""
+    for one_sided, group in groupby(rows, lambda row: row.kind in ("removed", "added") and not row.label):
+        run = list(group)
+        if one_sided:
+            yield from zip_longest(*([row for row in run if row.kind == kind] for kind in ("removed", "added")))
+        else:
+            yield from ((None if row.kind == "added" else row, None if row.kind == "removed" else row) for row in run)

@@ -1,0 +1,1 @@
+"""Results as GitHub shows them: Markdown, annotations and the Actions log."""

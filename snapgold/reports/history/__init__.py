@@ -1,0 +1,1 @@
+"""The history of runs, for the terminal, a page and scripts."""

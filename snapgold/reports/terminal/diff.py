@@ -1,0 +1,101 @@
+"""`diff` as terminal lines: each prompt change, then the outputs that changed with it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from click import style
+
+from snapgold.reports import wording
+from snapgold.reports.diff.changes import (
+    PromptKey,
+    by_prompt_change,
+    input_of,
+    output_rows,
+    prompt_key,
+    prompt_rows,
+    prompt_title,
+)
+from snapgold.reports.diff.lines import Row
+from snapgold.reports.patterns import find_patterns, with_twins
+from snapgold.reports.terminal.results import case_heading, finding_lines, paragraphs, pattern_lines, step_lines
+from snapgold.reports.terminal.rows import View, row_lines, rule, wrapped
+from snapgold.run import CaseResult, Run
+from snapgold.text import count, one_line, shorten
+
+_FOR_A_LOG = View()
+_INPUT_CHARACTERS = 240
+_FIELD_WIDTH = 9
+
+
+def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "") -> list[str]:
+    """`saved_as` is the report that the run was read from, if it was."""
+    cases = [case for case in wording.notable(run) if case.status != "known" or run.command == "compare"]
+    if not cases and not run.reasons:
+        return [_nothing_moved(run)]
+    blocks: list[Iterable[str]] = [finding_lines(run), pattern_lines(find_patterns(cases), {})]
+    groups = by_prompt_change(run, cases)
+    for key, group in groups.items():
+        if key:
+            blocks += [
+                _prompt_lines(run, key, group, view),
+                [_divider(f"Its effect on {count(len(group), 'case')}", view)],
+            ]
+        elif len(groups) > 1:
+            blocks.append([_divider(f"{count(len(group), 'case')} with no template change to show", view)])
+        diffs = [(case, view.fit(output_rows(case))) for case in group]
+        for case, rows, twins in [(case, rows, []) for case, rows in diffs] if view.full else with_twins(diffs):
+            same = f"the same change in {count(len(twins), 'more case')}: {one_line(wording.some_names(twins))}"
+            blocks.append(
+                [*_effect_lines(run, case, rows, view), *(_field("", style(same, bold=True), view) if twins else ())]
+            )
+    closing = [style(wording.summary_line(run), bold=True), *step_lines(wording.next_steps(run, True, saved_as))]
+    return paragraphs(*blocks, closing)
+
+
+def case_lines(run: Run, case: CaseResult, view: View = _FOR_A_LOG) -> list[str]:
+    """All about one case: its input, reasons, prompt change and diff."""
+    key = prompt_key(run, case)
+    rows = view.fit(output_rows(case))
+    return paragraphs(
+        _about(run, case, view, notes=True),
+        _prompt_lines(run, key, [case], view) if key else (),
+        [_divider("Output", view), *row_lines(rows, view, wording.side_titles(run))] if rows else (),
+    )
+
+
+def _nothing_moved(run: Run) -> str:
+    if wording.since_base(run):
+        return f"No prompt or golden has changed since {one_line(' '.join(run.flags.base))}."
+    return (
+        "Both sides gave the same outputs."
+        if run.command == "compare"
+        else "Nothing has moved since the goldens were approved."
+    )
+
+
+def _divider(title: str, view: View) -> str:
+    return rule(style(title, bold=True), view)
+
+
+def _prompt_lines(run: Run, key: PromptKey, cases: Sequence[CaseResult], view: View) -> Iterator[str]:
+    for title, rows in prompt_rows(run, key):
+        yield _divider(one_line(f"{prompt_title(cases)}: {title}"), view)
+        yield from row_lines(view.fit(rows, of_prompt=True), view, ("before", "now"))
+
+
+def _effect_lines(run: Run, case: CaseResult, rows: Sequence[Row], view: View) -> list[str]:
+    return [*_about(run, case, view), *row_lines(rows, view, wording.side_titles(run))]
+
+
+def _about(run: Run, case: CaseResult, view: View, notes: bool = False) -> Iterator[str]:
+    yield case_heading(case, wording.status_word(run, case))
+    asked = input_of(case)
+    texts = asked.split("\n") if view.full else [shorten(asked, _INPUT_CHARACTERS)]
+    fields = {"input": texts if asked else [], "why": wording.why(case), "note": list(case.notes) if notes else []}
+    for name, values in fields.items():
+        for at, value in enumerate(values):
+            yield from _field("" if at else name, one_line(value).replace("\t", " "), view)
+
+
+def _field(name: str, text: str, view: View) -> Iterator[str]:
+    for at, line in enumerate(wrapped(text, view.width - _FIELD_WIDTH)):
+        yield style(f"  {'' if at else name}".ljust(_FIELD_WIDTH), dim=True) + line
