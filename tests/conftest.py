@@ -1,10 +1,10 @@
 import shutil
 import signal
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from model_server import ModelServer
+from places import REPOSITORY
 from workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
@@ -23,10 +23,10 @@ def project(tmp_path):
 @pytest.fixture
 def example(tmp_path):
     """A copy of the example project at the top of the repository."""
-    repository, root = Path(__file__).parent.parent, tmp_path / "example"
+    root = tmp_path / "example"
     for folder in ("prompts", "fixtures", "goldens", "recordings"):
-        shutil.copytree(repository / folder, root / folder)
-    shutil.copy(repository / "snapgold.toml", root)
+        shutil.copytree(REPOSITORY / folder, root / folder)
+    shutil.copy(REPOSITORY / "snapgold.toml", root)
     return Workspace(root)
 
 

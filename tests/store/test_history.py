@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from model_server import Raw, Says
+from places import FROZEN
 
 from snapgold.engine.trends import history
 from snapgold.errors import SnapgoldError
@@ -22,7 +23,7 @@ from snapgold.suites.options import Settings
 from snapgold.suites.project import Project
 
 DATABASE = ".snapgold/history.sqlite"
-FROZEN = Path(__file__).parent / "frozen" / "history-v1.sqlite"
+RELEASED_HISTORY = FROZEN / "history-v1.sqlite"
 SAME, OTHER = "the refund takes five days", "the refund is denied"
 
 
@@ -175,7 +176,7 @@ def test_it_is_bounded_in_runs_and_in_results_and_the_file_shrinks(tmp_path, mon
 
 @pytest.mark.parametrize("damage", [lambda whole: b"garbage" * 999, lambda whole: whole[:5000]], ids=["junk", "cut"])
 def test_a_damaged_history_is_set_aside(approved, damage):
-    approved.write(DATABASE, damaged := damage(FROZEN.read_bytes()))
+    approved.write(DATABASE, damaged := damage(RELEASED_HISTORY.read_bytes()))
     assert "is damaged" in approved.refused("history")
     assert "a new one was started" in approved.check().text
     assert (approved.root / ".snapgold/history.damaged").read_bytes() == damaged
@@ -185,7 +186,7 @@ def test_a_damaged_history_is_set_aside(approved, damage):
 @settings(max_examples=60)
 @given(st.data())
 def test_no_damage_keeps_a_run_from_being_saved(data):
-    content = bytearray(FROZEN.read_bytes())
+    content = bytearray(RELEASED_HISTORY.read_bytes())
     used = [at for at, byte in enumerate(content) if byte]
     for at in data.draw(st.lists(st.sampled_from(used), min_size=1, max_size=6)):
         content[at] = data.draw(st.integers(0, 255))
@@ -228,7 +229,7 @@ def test_a_busy_history_and_one_of_a_later_version_are_left_alone(tmp_path, monk
 
 
 def test_version_1_is_still_read_and_added_to(approved):
-    approved.write(DATABASE, FROZEN.read_bytes())
+    approved.write(DATABASE, RELEASED_HISTORY.read_bytes())
     found = cases(approved)
     assert (found["a"]["red_since"]["model"], found["a"]["red_since"]["model_before"]) == ("m-june", "m-march")
     assert (found["b"]["flakiness"], len(found["a"]["screen_disagreed"])) == (0.5, 1)

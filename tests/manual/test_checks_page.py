@@ -2,14 +2,14 @@
 
 import json
 import re
-from pathlib import Path
 
 import yaml
+from places import DOCS
 
 from snapgold.checks.extract import Extractor
 from snapgold.checks.registry import CHECKS
 
-PAGE = (Path(__file__).parents[1] / "docs" / "checks.md").read_text(encoding="utf-8")
+PAGE = (DOCS / "checks.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"^```yaml\n((?s:.*?))^```\n\n\| (.+) \| Result \|\n.*\n((?:\|.*\n)+)", PAGE, re.MULTILINE)
 ROW = re.compile(r"\| (`+) ?(.*?) ?\1 \| (passes|breaks|error)(?:: `(.*)`)? \|")
 STATUSES = {"passes": "pass", "breaks": "fail", "error": "error"}

@@ -2,12 +2,11 @@
 
 import json
 import re
-from pathlib import Path
 
 import jsonschema_rs
 import pytest
-from loading import load, loaded_prompts, mistakes, write_suite
-from test_limits import PLUGIN
+from loading import PLUGIN, load, loaded_prompts, mistakes, write_suite
+from places import REPOSITORY
 
 from snapgold import limits
 from snapgold.suites.case_files import CASE_KEYS
@@ -15,7 +14,6 @@ from snapgold.suites.options import Settings
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.typed import plain
 
-REPOSITORY = Path(__file__).parent.parent
 PUBLISHED = json.loads((REPOSITORY / "docs/suite.schema.json").read_text(encoding="utf-8"))
 PAGE = (REPOSITORY / "docs/suites.md").read_text(encoding="utf-8")
 

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -14,14 +13,14 @@ import yaml
 from github_server import TOKEN, serving
 from hypothesis import given
 from hypothesis import strategies as st
+from places import REPOSITORY
 from workspace import Workspace
 
 from snapgold.reports.github.annotations import annotations
 from snapgold.run import CaseResult, Run
 from snapgold.suites.options import Settings
 
-ROOT = Path(__file__).parent.parent
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text(encoding="utf-8"))
 SAME, OTHER = "the refund takes five days", "the refund is denied"
 
 
@@ -41,7 +40,7 @@ def commands(log):
 
 
 def fenced(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+    return re.findall(f"```{language}\n(.*?)```", (REPOSITORY / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 github = pytest.fixture(serving)
@@ -109,7 +108,7 @@ def run_action(project, **inputs):
     for step in ACTION["runs"]["steps"]:
         assert (step["shell"], "${{" in step["run"]) == ("bash", False)
         output = project.write("../output", "")
-        env = {"GITHUB_ACTION_PATH": str(ROOT), "GITHUB_OUTPUT": str(output)}
+        env = {"GITHUB_ACTION_PATH": str(REPOSITORY), "GITHUB_OUTPUT": str(output)}
         done = subprocess.run(
             ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", python + step["run"]],
             cwd=project.root.parent / filled(step.get("working-directory", ".")),
@@ -136,7 +135,7 @@ def test_the_steps_of_the_action(project, job, github):
     hook = project.env["SNAPGOLD_WEBHOOK_URL"]
     code, log = action(args="'s/two words'\n--retries 0", notify="issue, webhook", webhook_url=hook, extras="semantic")
     assert (code, len(github.issues), len(github.hooks)) == (1, 1, 1), log
-    assert f".[semantic] in {ROOT}" in log
+    assert f".[semantic] in {REPOSITORY}" in log
     assert "1 case: 1 drift" in job.read_text(encoding="utf-8")
     assert "denied" in project.read("snapgold-reports/report.html")
 
@@ -164,7 +163,7 @@ def test_actionlint_passes_on_the_workflows(tmp_path, flags):
     """With a local copy it also reads action.yml, and checks the inputs that the workflows give it."""
     repository = Workspace(tmp_path / "repository")
     (repository.root / ".git").mkdir()
-    repository.write("tools/snapgold/action.yml", (ROOT / "action.yml").read_bytes())
+    repository.write("tools/snapgold/action.yml", (REPOSITORY / "action.yml").read_bytes())
     repository.run("init", *flags)
     done = subprocess.run(["actionlint", "-verbose"], cwd=repository.root, capture_output=True, text=True)
     assert (done.returncode, "in 2 files" in done.stderr) == (0, True), done.stdout + done.stderr
@@ -186,7 +185,7 @@ def test_init_adds_workflows_to_the_repository_of_a_project(project, tmp_path):
 
 
 def test_the_hook_stops_a_prompt_without_its_golden(project):
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
+    (hook,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
     assert yaml.safe_load(fenced("ci.md", "yml")[0])["repos"][0]["hooks"] == [{"id": hook["id"]}]
     project.run("init")
     project.run(*hook["entry"].split()[1:])
@@ -203,5 +202,5 @@ def test_the_examples_of_the_pages_run(project, github):
     assert all((project.root / name).is_file() for name in [*gitlab[".snapgold"]["artifacts"]["paths"], "history.html"])
     assert (project.root / gitlab["nightly"]["cache"]["paths"][0]).is_file()
     assert tomllib.loads(fenced("history.md", "toml")[0]) == {"history_runs": Settings().history_runs}
-    documented = (ROOT / "docs/ci.md").read_text(encoding="utf-8")
+    documented = (REPOSITORY / "docs/ci.md").read_text(encoding="utf-8")
     assert [name for name in ACTION["inputs"] if f"| `{name}` |" not in documented] == []

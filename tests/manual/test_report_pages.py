@@ -3,14 +3,12 @@
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
+from places import DOCS
 from repository import commit, git
 
 from snapgold.run import CaseResult, Run
-
-DOCS = Path(__file__).parent.parent / "docs"
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from places import DOCS
 
 from snapgold.errors import Place
 from snapgold.importers.draft import literal, numbered_apart
@@ -144,7 +145,7 @@ def test_a_refused_import_changes_nothing(project):
 
 
 def test_the_example_of_the_page(project):
-    page = (Path(__file__).parents[1] / "docs" / "import.md").read_text(encoding="utf-8")
+    page = (DOCS / "import.md").read_text(encoding="utf-8")
     source, command, suite = re.findall(r"^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[-3:]
     project.write("cases.yaml", source)
     project.write("triage.md", "Triage it.")

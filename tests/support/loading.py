@@ -35,3 +35,17 @@ def mistakes(project):
     with pytest.raises(SnapgoldError) as raised:
         load(project)
     return str(raised.value)
+
+
+PLUGIN = """
+from snapgold.checks.base import Check
+from snapgold.checks.registry import register_check
+
+class Polite(Check, frozen=True):
+    expected: bool
+
+    def test(self, subject):
+        return None
+
+register_check("polite", Polite)
+"""

@@ -4,11 +4,10 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
+
+from places import DOCS
 
 pytest_plugins = ["pytester", "pytest_workspace"]
-
-DOCS = Path(__file__).parents[1] / "docs"
 
 
 def examples(page, language):

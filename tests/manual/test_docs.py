@@ -4,16 +4,15 @@ import re
 import runpy
 import shlex
 import shutil
-from pathlib import Path
 
 import click
 import pytest
+from places import REPOSITORY
 
 from snapgold.cli import cli
 from snapgold.suites.loader import load_cases
 from snapgold.suites.project import open_project
 
-REPOSITORY = Path(__file__).parent.parent
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 # These have whole projects as examples, and tests of their own that run them.
 TESTED_ELSEWHERE = {"checks.md", "ci.md", "import.md", "suites.md"}

@@ -5,7 +5,7 @@ import os
 import sys
 
 import pytest
-from loading import load, loaded_prompts, mistakes, write_suite
+from loading import PLUGIN, load, loaded_prompts, mistakes, write_suite
 from model_server import Raw
 
 from snapgold import limits
@@ -139,20 +139,6 @@ def test_links_may_point_inside_the_project_only(project, tmp_path):
     project.suite("**/other.*")
     link(project.root / "versions/other.csv", tmp_path / "other.yaml")
     assert mistakes(project).count("is outside the project") == 2
-
-
-PLUGIN = """
-from snapgold.checks.base import Check
-from snapgold.checks.registry import register_check
-
-class Polite(Check, frozen=True):
-    expected: bool
-
-    def test(self, subject):
-        return None
-
-register_check("polite", Polite)
-"""
 
 
 def test_offline_runs_none_of_a_suites_code(project):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from places import FROZEN
 from workspace import Workspace
 
 from snapgold.errors import SnapgoldError
@@ -187,7 +188,7 @@ def test_a_half_written_last_run_gives_its_whole_entries_and_blocks_nothing(proj
 
 
 def test_a_project_stored_in_format_1_opens_whole(tmp_path):
-    shutil.copytree(Path(__file__).parent / "frozen/project-1", tmp_path / "old")
+    shutil.copytree(FROZEN / "project-1", tmp_path / "old")
     old = Workspace(tmp_path / "old")
     (old.root / "state").rename(old.root / ".snapgold")
     statuses = {
