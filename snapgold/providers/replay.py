@@ -28,7 +28,7 @@ _DETAILS = {
 }
 
 
-class Row(msgspec.Struct, omit_defaults=True):
+class ReplayRow(msgspec.Struct, omit_defaults=True):
     id: str
     output: str
     suite: str | None = None
@@ -45,7 +45,7 @@ class Row(msgspec.Struct, omit_defaults=True):
         return Reply(output, self.model or "", self.cut_off, latency=self.latency, cost=self.cost)
 
 
-def read_rows(path: Path, root: Path) -> Iterator[tuple[Row, dict[str, Any]]]:
+def read_rows(path: Path, root: Path) -> Iterator[tuple[ReplayRow, dict[str, Any]]]:
     """Each row, and the object that it was read from."""
     problems = Problems()
     if path.suffix.lower() in (".csv", ".tsv", ".yaml", ".yml", ".xlsx"):
@@ -60,7 +60,7 @@ def read_rows(path: Path, root: Path) -> Iterator[tuple[Row, dict[str, Any]]]:
     problems.raise_any()
 
 
-def _row(item: Any) -> Row:
+def _row(item: Any) -> ReplayRow:
     if not isinstance(item, dict):
         raise SnapgoldError(f"this is not an object. {_EXAMPLE}")
     given = {key.strip().lower(): value for key, value in item.items() if value is not None}
@@ -75,7 +75,7 @@ def _row(item: Any) -> Row:
             raise SnapgoldError(
                 f"this row has no `{key}`" + (f", but has `{other}`" if other else "") + f". {_EXAMPLE}"
             )
-    row = Row(nfc(as_text(given["id"]).strip()), as_text(given["output"]))
+    row = ReplayRow(nfc(as_text(given["id"]).strip()), as_text(given["output"]))
     if len(given) > 2:
         for key, kind in _DETAILS.items():
             if key in given:
@@ -92,7 +92,7 @@ class ReplayProvider(Provider):
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        self._rows: dict[str, list[Row]] = {}
+        self._rows: dict[str, list[ReplayRow]] = {}
         for row, _ in read_rows(target.root / target.argument.replace("\\", "/"), target.root):
             self._rows.setdefault(row.id, []).append(row)
 

@@ -20,7 +20,7 @@ def _unrolled_size(source: str) -> int:
     return math.prod((max(1, int(times)) for group, times in counts if group), start=max(1, longest_run))
 
 
-class Pattern:
+class TimedRegex:
     """A multiline regex. A search that takes too long raises `LimitError`."""
 
     def __init__(self, source: str, ignore_case: bool) -> None:
@@ -66,5 +66,5 @@ class Pattern:
 
 
 @cache
-def pattern(source: str, ignore_case: bool = False) -> Pattern:
-    return Pattern(source, ignore_case)
+def pattern(source: str, ignore_case: bool = False) -> TimedRegex:
+    return TimedRegex(source, ignore_case)

@@ -1,47 +1,21 @@
 """Compares JSON path by path."""
 
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from snapgold.scoring.paths import Location, leaves, spell
+from snapgold.scoring.json_diff import Difference, json_diff
+from snapgold.scoring.paths import leaves, spell
 from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, below, broken
 from snapgold.scoring.tokens import text_similarity
-from snapgold.scoring.trees import Gap, line_up, path_overrides, prepare, rule_at
+from snapgold.scoring.trees import line_up, path_overrides, prepare, rule_at
 from snapgold.text import canonical_json, shorten, to_json
 
 _MOST_REASONS = 20
 
 
-class Difference(NamedTuple):
-    kind: Literal["changed", "added", "removed"]
-    location: Location
-    old: Any
-    new: Any
-
-
 def differences(golden: Any, new: Any) -> list[Difference]:
-    """Where two JSON values differ, in the golden's order. Lists are compared by position."""
-    from deepdiff import DeepDiff
-
-    tree = DeepDiff(
-        golden,
-        new,
-        view="tree",
-        ignore_private_variables=False,
-        threshold_to_diff_deeper=0,
-        # Aligning lists would use ==, to which true is 1.
-        zip_ordered_iterables=True,
-    )
-    found = []
-    for name, levels in tree.items():
-        for level in levels:
-            location = tuple(level.path(output_format="list"))
-            if name.endswith("_added"):
-                found.append(Difference("added", location, None, level.t2))
-            elif name.endswith("_removed") or level.t2 is Gap:
-                found.append(Difference("removed", location, level.t1, None))
-            else:
-                found.append(Difference("changed", location, level.t1, level.t2))
+    """The golden's single values that changed or went, in its order. Then the other differences, by path."""
+    found = [each for each in json_diff(golden, new) if each.kind != "same"]
     order = {location: at for at, (location, _) in enumerate(leaves(golden))}
     return sorted(found, key=lambda each: (order.get(each.location, len(order)), spell(each.location)))
 

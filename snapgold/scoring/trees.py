@@ -3,6 +3,7 @@
 from typing import Any
 
 from snapgold.records import Output
+from snapgold.scoring.json_diff import Gap
 from snapgold.scoring.normalise import apply_masks, normalise
 from snapgold.scoring.paths import Location, leaves, locations, spell
 from snapgold.scoring.rules import PathRule, Rules
@@ -71,10 +72,6 @@ def sort_unordered(value: Any, rules: Rules) -> Any:
         return item
 
     return walk(value, ())
-
-
-class Gap:
-    """Stands in a lined-up list where an item of the golden has no partner."""
 
 
 def line_up(golden: Any, new: Any, rules: Rules) -> Any:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from snapgold.providers.replay import Row, read_rows
+from snapgold.providers.replay import ReplayRow, read_rows
 from snapgold.run import CaseResult
 from snapgold.store.files import write_atomically
 from snapgold.text import to_json
@@ -22,7 +22,7 @@ class Recording:
 
     def write(self, results: Iterable[CaseResult]) -> None:
         rows = [
-            Row(
+            ReplayRow(
                 id=result.id,
                 output=reply.output.text,
                 suite=result.suite,

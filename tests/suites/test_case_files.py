@@ -6,7 +6,7 @@ import pytest
 from loading import load, loaded_prompts, mistakes, prompts, write_suite
 
 from snapgold.errors import SnapgoldError
-from snapgold.providers.replay import Row, read_rows
+from snapgold.providers.replay import ReplayRow, read_rows
 from snapgold.records import ToolCall
 
 TEMPLATE = "{{ input }}|{{ due_date }}"
@@ -176,15 +176,15 @@ def replayed(project, content, name="r.jsonl"):
 @pytest.mark.parametrize(
     ("text", "row"),
     [
-        ('\ufeff[{"ID": 7, " Output": "x", "notes": {}}]\r\n', Row("7", "x")),
-        ('{"id": 1.10, "output": 2.50, "suite": 2026}', Row("1.10", "2.50", suite="2026")),
-        ('{"id": "a", "output": {"ok": true}, "model": null}', Row("a", '{"ok": true}')),
-        ('{"id": "a", "output": "x", "latency": "1.5", "cost": 0}', Row("a", "x", latency=1.5, cost=0)),
-        ('{"id": "a", "output": null, "refusal": "I cannot"}', Row("a", "I cannot", refusal=True)),
-        ('{"id": "a", "output": "\\ud83d"}', Row("a", "\\ud83d")),
+        ('\ufeff[{"ID": 7, " Output": "x", "notes": {}}]\r\n', ReplayRow("7", "x")),
+        ('{"id": 1.10, "output": 2.50, "suite": 2026}', ReplayRow("1.10", "2.50", suite="2026")),
+        ('{"id": "a", "output": {"ok": true}, "model": null}', ReplayRow("a", '{"ok": true}')),
+        ('{"id": "a", "output": "x", "latency": "1.5", "cost": 0}', ReplayRow("a", "x", latency=1.5, cost=0)),
+        ('{"id": "a", "output": null, "refusal": "I cannot"}', ReplayRow("a", "I cannot", refusal=True)),
+        ('{"id": "a", "output": "\\ud83d"}', ReplayRow("a", "\\ud83d")),
         (
             '{"id": "a", "tool_calls": [{"id": "c", "function": {"name": "f", "arguments": "{\\"n\\": 1}"}}]}',
-            Row("a", "", tool_calls=(ToolCall("f", {"n": 1}),)),
+            ReplayRow("a", "", tool_calls=(ToolCall("f", {"n": 1}),)),
         ),
     ],
 )

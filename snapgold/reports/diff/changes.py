@@ -1,15 +1,16 @@
 """What changed in a case, as rows: its output (by path for JSON and tool calls) and its prompt."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from snapgold.errors import LimitError
 from snapgold.records import Output, Templates
 from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.diff.words import Span, word_diff
 from snapgold.run import CaseResult, Run
+from snapgold.scoring.json_diff import json_diff
 from snapgold.scoring.normalise import normalise, unify_line_ends
-from snapgold.scoring.paths import leaves, spell
+from snapgold.scoring.paths import Location, leaves, spell
 from snapgold.scoring.shape import Shape, fenced_blocks, shape_of
 from snapgold.scoring.tokens import is_prose
 from snapgold.scoring.trees import tool_call_tree
@@ -33,7 +34,7 @@ def output_rows(case: CaseResult) -> Iterator[Row]:
     if old.refusal or new.refusal:
         yield from text_rows(*("(marked as a refusal)" if output.refusal else "" for output in (old, new)))
     yield from _body_rows(normalise(old.text), normalise(new.text))
-    yield from _value_rows(*(_values(tool_call_tree(output)) if output.tool_calls else {} for output in (old, new)))
+    yield from _tool_call_rows(old, new)
 
 
 def _body_rows(old: str, new: str) -> Iterable[Row]:
@@ -41,7 +42,7 @@ def _body_rows(old: str, new: str) -> Iterable[Row]:
     if not (was.is_json and now.is_json):
         return text_rows(old, new)
     (old_head, old_tail), (new_head, new_tail) = _surroundings(old, was), _surroundings(new, now)
-    values = _value_rows(_values(was.value), _values(now.value))
+    values = value_rows(was.value, now.value)
     rows = [*text_rows(old_head, new_head), *values, *text_rows(old_tail, new_tail)]
     # Only the order of keys or the spacing differs, which an exact comparison minds.
     return text_rows(old, new) if old != new and all(row.kind == "same" for row in rows) else rows
@@ -57,7 +58,7 @@ def _shape(text: str) -> Shape:
 def statements(text: str) -> set[str]:
     """What an output has, in words: its values by path if it is JSON, else its lines of prose."""
     if (shape := _shape(text)).is_json:
-        return {f"{path}: {to_json(value)}" for path, value in _values(shape.value).items()}
+        return {f"{spell(location)}: {_spelled(leaf)}" for location, leaf in leaves(shape.value)}
     lines = map(str.strip, text.split("\n"))
     return {f'the line "{line}"' for line in lines if not line.startswith("```") and any(map(str.isalnum, line))}
 
@@ -69,34 +70,42 @@ def _surroundings(text: str, shape: Shape) -> tuple[str, str]:
     return f"{shape.before}\n```{language}".strip(), f"```\n{shape.after}".strip()
 
 
-def _values(tree: Any) -> dict[str, Any]:
-    return {
-        spell(location): int(leaf) if isinstance(leaf, float) and leaf.is_integer() else leaf
-        for location, leaf in leaves(tree)
-    }
+def _tool_call_rows(old: Output, new: Output) -> Iterator[Row]:
+    if old.tool_calls and new.tool_calls:
+        yield from value_rows(tool_call_tree(old), tool_call_tree(new))
+    elif old.tool_calls:
+        yield from _leaf_rows("removed", tool_call_tree(old))
+    elif new.tool_calls:
+        yield from _leaf_rows("added", tool_call_tree(new))
 
 
-def _value_rows(before: dict[str, Any], after: dict[str, Any]) -> Iterator[Row]:
-    """In the golden's order, with each new path behind the one that it follows."""
-    added: dict[str, list[Row]] = {}
-    previous = ""
-    for path, value in after.items():
-        if path in before:
-            previous = path
-        else:
-            added.setdefault(previous, []).append(whole("added", to_json(value), path))
-    for path, value in before.items():
-        if path in after:
-            yield from added.pop("", ())
-            yield from _one_value(path, value, after[path])
-            yield from added.get(path, ())
-        else:
-            yield whole("removed", to_json(value), path)
-    yield from added.get("", ())
+def value_rows(before: Any, after: Any, at: Location = ()) -> Iterator[Row]:
+    """Two JSON values, with a row for each path. `at` is their place in a larger value."""
+    for kind, location, old, new in json_diff(before, after, open_empty=False, at=at):
+        if kind in ("same", "changed") and _is_leaf(old) and _is_leaf(new):
+            yield from _one_value(spell(location), old, new)
+            continue
+        if kind != "added":
+            yield from _leaf_rows("removed", old, location)
+        if kind != "removed":
+            yield from _leaf_rows("added", new, location)
+
+
+def _is_leaf(value: Any) -> bool:
+    return not (value and isinstance(value, dict | list))
+
+
+def _leaf_rows(kind: Literal["removed", "added"], value: Any, at: Location = ()) -> Iterator[Row]:
+    return (whole(kind, _spelled(leaf), spell(location)) for location, leaf in leaves(value, at))
+
+
+def _spelled(leaf: Any) -> str:
+    """1.0 and 1 are the same number."""
+    return to_json(int(leaf) if isinstance(leaf, float) and leaf.is_integer() else leaf)
 
 
 def _one_value(path: str, old: Any, new: Any) -> Iterator[Row]:
-    was, now = to_json(old), to_json(new)
+    was, now = _spelled(old), _spelled(new)
     texts = isinstance(old, str) and isinstance(new, str)
     if was == now:
         yield whole("same", was, path)
