@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from snapgold.errors import ProviderError, SnapgoldError
     from snapgold.providers.base import Call, Provider
     from snapgold.providers.registry import register_provider
-    from snapgold.records import Output, Reply, ToolCall, Usage
+    from snapgold.records import Output, Reply, Step, ToolCall, Usage
     from snapgold.run import Run
 else:
 
@@ -34,7 +34,7 @@ _HOMES = {
     "errors": ("ProviderError", "SnapgoldError"),
     "providers.base": ("Call", "Provider"),
     "providers.registry": ("register_provider",),
-    "records": ("Output", "Reply", "ToolCall", "Usage"),
+    "records": ("Output", "Reply", "Step", "ToolCall", "Usage"),
     "run": ("Run",),
 }
 
@@ -48,6 +48,7 @@ __all__ = [
     "Reply",
     "Run",
     "SnapgoldError",
+    "Step",
     "Subject",
     "ToolCall",
     "Usage",

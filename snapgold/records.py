@@ -1,11 +1,21 @@
 """What goes to a model, what comes back, and what is kept as a golden."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
-from msgspec import Struct, field
+import msgspec
+from msgspec import UNSET, Struct, field
+from msgspec.structs import force_setattr
 
 from snapgold.text import map_strings, to_json
+
+# As snapgold and OpenAI, Anthropic, and Google and LangChain name a call's arguments.
+_ARGUMENT_KEYS = ("arguments", "input", "args")
+_CALL_KEYS = ("name", *_ARGUMENT_KEYS, "result", "id", "call_id", "type", "index")
+_STEP_KEYS = ("text", "content", "tool_calls", "role")
+# In characters. Results are there to explain a trajectory, and whole ones would bury it in a pull request.
+_LONGEST_RESULT = 240
 
 
 class ToolCall(Struct, frozen=True):
@@ -13,25 +23,122 @@ class ToolCall(Struct, frozen=True):
 
     name: str
     arguments: Any = field(default_factory=dict)
+    # What the tool gave back, where that is known. It is shown and never compared: the model did not write it.
+    result: Any = UNSET
 
     def __str__(self) -> str:
         return f"{self.name}({to_json(self.arguments)})"
 
+    @property
+    def has_result(self) -> bool:
+        return self.result is not UNSET
+
+    def with_strings(self, change: Callable[[str], str]) -> "ToolCall":
+        return ToolCall(change(self.name), map_strings(self.arguments, change), map_strings(self.result, change))
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """One model turn before the final text. Its calls were asked for together, so they have no order."""
+
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise ValueError("the `text` of a step must be text")
+        force_setattr(self, "tool_calls", tuple(map(_as_call, _as_list(self.tool_calls, "tool_calls"))))
+
+    def with_strings(self, change: Callable[[str], str]) -> "Step":
+        return Step(change(self.text), tuple(call.with_strings(change) for call in self.tool_calls))
+
 
 class Output(Struct, frozen=True, omit_defaults=True):
-    """The part of a reply that is compared and stored."""
+    """The part of a reply that is compared and stored. `steps` may be given as dicts, as in a replay file."""
 
     text: str
+    # The calls that the reply ends with, which nobody answered.
     tool_calls: tuple[ToolCall, ...] = ()
     refusal: bool = False
+    steps: tuple[Step, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.steps != ():
+            force_setattr(self, "steps", tuple(map(_as_step, _as_list(self.steps, "steps"))))
 
     @property
     def is_empty(self) -> bool:
-        return not (self.tool_calls or self.refusal or self.text.strip())
+        return not (self.text.strip() or self.refusal or self.all_calls)
+
+    @property
+    def all_calls(self) -> tuple[ToolCall, ...]:
+        """The calls of every step, and then those that the reply ends with."""
+        return (*(call for step in self.steps for call in step.tool_calls), *self.tool_calls)
+
+    @property
+    def rounds(self) -> tuple[tuple[ToolCall, ...], ...]:
+        """`all_calls`, grouped by the model turn that asked for them."""
+        return tuple(filter(None, (*(step.tool_calls for step in self.steps), self.tool_calls)))
 
     def with_strings(self, change: Callable[[str], str]) -> "Output":
-        calls = tuple(ToolCall(change(call.name), map_strings(call.arguments, change)) for call in self.tool_calls)
-        return Output(change(self.text), calls, self.refusal)
+        """A copy with `change` applied to every string in it, steps and tool results included."""
+        calls = tuple(call.with_strings(change) for call in self.tool_calls)
+        return Output(change(self.text), calls, self.refusal, tuple(step.with_strings(change) for step in self.steps))
+
+    def with_short_results(self) -> "Output":
+        """As a golden keeps it. Redact first: the patterns would miss a secret that the cut had split."""
+        if not self.steps:
+            return self
+        steps = tuple(Step(step.text, tuple(map(_with_short_result, step.tool_calls))) for step in self.steps)
+        return Output(self.text, self.tool_calls, self.refusal, steps)
+
+
+def _with_short_result(call: ToolCall) -> ToolCall:
+    if not call.has_result:
+        return call
+    text = call.result if isinstance(call.result, str) else to_json(call.result)
+    if len(text) <= _LONGEST_RESULT:
+        return call
+    kept = _LONGEST_RESULT - 40
+    return ToolCall(call.name, call.arguments, f"{text[:kept]}... [{len(text) - kept:,} more characters]")
+
+
+def _as_list(given: Any, name: str) -> list[Any] | tuple[Any, ...]:
+    if not isinstance(given, list | tuple | None):
+        raise ValueError(f"`{name}` must be a list")
+    return given or ()
+
+
+def _filled_keys(given: Any, what: str, known: tuple[str, ...], example: str) -> dict[str, Any]:
+    """An SDK's dump has keys with nothing in them. Any other unknown key is refused, since it would be lost."""
+    if not isinstance(given, Mapping):
+        raise ValueError(f"{what} looks like {example}, and this is a {type(given).__name__}")
+    for key, value in given.items():
+        if key not in known and value not in (None, []):
+            raise ValueError(f"{what} has no key `{key}`. It looks like {example}")
+    return {key: value for key, value in given.items() if value is not None}
+
+
+def _as_step(given: Any) -> Step:
+    if isinstance(given, Step):
+        return given
+    keys = _filled_keys(given, "a step", _STEP_KEYS, '{"text": "...", "tool_calls": [...]}')
+    return Step(keys.get("text", keys.get("content", "")), keys.get("tool_calls", ()))
+
+
+def _as_call(given: Any) -> ToolCall:
+    if isinstance(given, ToolCall):
+        return given
+    if isinstance(given, Mapping) and isinstance(given.get("function"), Mapping):
+        given = {**given, **given["function"], "function": None}
+    keys = _filled_keys(given, "a tool call", _CALL_KEYS, '{"name": "...", "arguments": {...}, "result": "..."}')
+    if not isinstance(keys.get("name"), str):
+        raise ValueError("a tool call needs a `name`")
+    arguments = next((keys[key] for key in _ARGUMENT_KEYS if key in keys), {})
+    if isinstance(arguments, str):
+        # Broken arguments are the model's behaviour, so they are kept as the text that they are.
+        with suppress(ValueError, RecursionError):
+            arguments = msgspec.json.decode(arguments or "{}")
+    return ToolCall(keys["name"], arguments, given.get("result", UNSET))
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

@@ -24,7 +24,7 @@ class ToolCalled(Check, frozen=True):
             raise ValueError("`arguments` and `times` go with the name of one tool")
 
     def test(self, subject: Subject) -> str | None:
-        calls = subject.reply.output.tool_calls
+        calls = subject.reply.output.all_calls
         if self._holds(calls):
             return None
         return f"found {shorten(', '.join(map(str, calls)), 160)}" if calls else "no tool was called"

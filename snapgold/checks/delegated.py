@@ -52,7 +52,7 @@ class Judge(Check, frozen=True):
     provider: str | None = None
 
     def test(self, subject: Subject) -> str | None:
-        output = "\n".join([subject.text, *map(str, subject.reply.output.tool_calls)])
+        output = "\n".join([subject.text, *map(str, subject.reply.output.all_calls)])
         conversation = "\n".join(f"{turn.role}: {turn.content}" for turn in subject.request.messages)
         parts = {"input": conversation, "output": output, "rubric": self.rubric}
         prompt = "\n".join(f"<{tag}>\n{escape(text, quote=False)}\n</{tag}>" for tag, text in parts.items())

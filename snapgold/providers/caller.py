@@ -5,13 +5,17 @@ import random
 import re
 import threading
 import time
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
 
 from snapgold import limits
 from snapgold.errors import LimitError, ProviderError
 from snapgold.providers.base import Call, Provider
 from snapgold.providers.http import too_large
 from snapgold.providers.throttle import Throttle
-from snapgold.records import Output, Reply
+from snapgold.records import Reply, Step
 from snapgold.scoring.shape import check_nesting
 from snapgold.suites.setup import REDACTED
 from snapgold.text import shorten, well_formed
@@ -35,14 +39,36 @@ def tidy(reply: Reply) -> Reply:
     output = reply.output
     if len(output.text) > limits.REPLY_BYTES:
         raise too_large()
-    for call in output.tool_calls:
+    if output.steps:
+        steps = tuple(replace(step, text=_without_reasoning(step.text)) for step in output.steps)
+        output = replace(output, steps=_as_json_data(steps))
+    for call in output.all_calls:
         check_nesting(call.arguments)
-    if "<think>" in output.text and (reasoning := _REASONING.match(output.text)):
-        output = Output(output.text[reasoning.end() :], output.tool_calls, output.refusal)
+        check_nesting(call.result)
+    if "<think>" in output.text:
+        output = replace(output, text=_without_reasoning(output.text))
     if output.tool_calls or not output.text.isascii():
         output = output.with_strings(well_formed)
     reply.output, reply.model = output, well_formed(reply.model)
     return reply
+
+
+def _without_reasoning(text: str) -> str:
+    reasoning = _REASONING.match(text)
+    return text[reasoning.end() :] if reasoning else text
+
+
+def _as_json_data(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """The user's tools may take and return any object, and only JSON data can be redacted and stored."""
+
+    def fallback(item: Any) -> Any:
+        return item.model_dump(mode="json") if hasattr(item, "model_dump") else str(item)
+
+    try:
+        encoded = msgspec.json.encode([step.with_strings(well_formed) for step in steps], enc_hook=fallback)
+        return msgspec.json.decode(encoded, type=tuple[Step, ...])
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ProviderError(f"the steps cannot be stored as JSON: {shorten(str(error), 120)}") from None
 
 
 def _is_secret(key: str) -> bool:

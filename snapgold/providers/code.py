@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -16,8 +17,12 @@ from snapgold import limits, user_code
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
 from snapgold.providers.base import Call, Provider, Target
+from snapgold.providers.replay import read_row
 from snapgold.providers.responses import as_reply
 from snapgold.records import Output, Reply
+from snapgold.scoring.shape import parse_json
+
+_WHOLE_REPLY = re.compile(r'\s*\{\s*"snapgold"\s*:\s*\{')
 
 
 class PythonProvider(Provider):
@@ -92,9 +97,19 @@ class ExecProvider(Provider):
         if len(output) > limits.REPLY_BYTES:
             raise http.too_large()
         try:
-            return Reply(Output(output.decode("utf-8-sig")))
+            return _printed_reply(output.decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise ProviderError("the program's output is not UTF-8. Make it write UTF-8.") from None
+
+
+def _printed_reply(text: str) -> Reply:
+    """What a program prints is its output, unless it is `{"snapgold": ROW}` with the keys of a replay file's row."""
+    if not _WHOLE_REPLY.match(text):
+        return Reply(Output(text))
+    try:
+        return read_row({**parse_json(text)["snapgold"], "id": ""}).reply()
+    except (ValueError, SnapgoldError) as error:
+        raise ProviderError(f"the program printed a `snapgold` object that cannot be read: {error}") from None
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:

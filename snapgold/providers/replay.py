@@ -9,12 +9,12 @@ import msgspec
 from snapgold.errors import OutOfReplies, Place, Problems, SnapgoldError, nearest
 from snapgold.providers.base import Call, Provider, Target
 from snapgold.providers.responses import cut_off_reason
-from snapgold.records import Output, Reply, ToolCall
+from snapgold.records import Output, Reply, Step, ToolCall
 from snapgold.suites.conversation import read_calls
 from snapgold.suites.readers.json_file import json_items
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.text import count, nfc
-from snapgold.typed import as_text, convert
+from snapgold.typed import as_text, convert, plain
 
 _EXAMPLE = 'A row looks like {"id": "outage", "output": "..."}.'
 _DETAILS = {
@@ -39,9 +39,10 @@ class ReplayRow(msgspec.Struct, omit_defaults=True):
     cut_off: str = ""
     latency: float | None = None
     cost: float | None = None
+    steps: tuple[Step, ...] = ()
 
     def reply(self) -> Reply:
-        output = Output(self.output, self.tool_calls, self.refusal)
+        output = Output(self.output, self.tool_calls, self.refusal, self.steps)
         return Reply(output, self.model or "", self.cut_off, latency=self.latency, cost=self.cost)
 
 
@@ -54,20 +55,20 @@ def read_rows(path: Path, root: Path) -> Iterator[tuple[ReplayRow, dict[str, Any
     with problems.at(Place(shown(path, root))):
         for place, item in json_items(text, shown(path, root)):
             try:
-                yield _row(item), item
+                yield read_row(item), item
             except SnapgoldError as error:
                 problems.add_error(place, error)
     problems.raise_any()
 
 
-def _row(item: Any) -> ReplayRow:
+def read_row(item: Any) -> ReplayRow:
     if not isinstance(item, dict):
         raise SnapgoldError(f"this is not an object. {_EXAMPLE}")
     given = {key.strip().lower(): value for key, value in item.items() if value is not None}
     if isinstance(refusal := given.get("refusal"), str) and refusal.lower() not in ("true", "false"):
         # OpenAI puts the words of a refusal there.
         given = {"output": refusal, **given, "refusal": bool(refusal)}
-    if given.get("tool_calls") or given.get("refusal"):
+    if given.get("tool_calls") or given.get("steps") or given.get("refusal"):
         given.setdefault("output", "")
     for key in ("id", "output"):
         if key not in given:
@@ -81,6 +82,10 @@ def _row(item: Any) -> ReplayRow:
             if key in given:
                 setattr(row, key, given[key] if type(given[key]) is kind else convert(given[key], kind, key))
         row.tool_calls = read_calls(given.get("tool_calls"))
+        try:
+            row.steps = Output("", steps=plain(given.get("steps"))).steps
+        except ValueError as error:
+            raise SnapgoldError(f"{error}.") from None
         row.cut_off = row.cut_off or cut_off_reason(
             as_text(given.get("stop_reason") or given.get("finish_reason") or "")
         )

@@ -10,6 +10,7 @@ from snapgold.errors import LimitError, Place, PlacedError
 from snapgold.records import Fingerprint, Golden, Output, Source, ToolCall
 from snapgold.scoring.normalise import unify_line_ends
 from snapgold.scoring.shape import parse_json
+from snapgold.store import steps_format
 from snapgold.text import digest, map_strings, to_json, well_formed
 
 FORMAT_VERSION = 1
@@ -42,6 +43,7 @@ class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     refusal: bool = False
     redacted: bool = False
     tool_calls: bool = False
+    steps: bool = False
     # How to get the reply back from the body.
     escaped: bool = False
     one_line_json: Literal["", "compact", "spaced", "compact-ascii", "spaced-ascii"] = ""
@@ -53,13 +55,15 @@ _HEADER_DECODER = msgspec.json.Decoder(Header)
 
 
 def render(golden: Golden, samples_digest: str = "") -> str:
-    output = golden.output
+    output = golden.output.with_short_results()
     text = output.text.rstrip()
     crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
     body, layout = _laid_out(text.replace("\r\n", "\n") if crlf else text)
     if output.tool_calls:
         calls = to_json(msgspec.to_builtins(output.tool_calls), indent=2)
         body = f"{body}\n{_TOOL_CALLS_DIVIDER}{calls}" if body else f"{_TOOL_CALLS_DIVIDER}{calls}"
+    if output.steps:
+        body = steps_format.render(output.steps) + (body and "\n" + body)
     escaped = bool(_NEEDS_ESCAPE.search(body))
     if escaped:
         body = _NEEDS_ESCAPE.sub(lambda match: f"\\u{{{ord(match[0]):x}}}", body.replace("\\u{", "\\u{5c}u{"))
@@ -78,6 +82,7 @@ def render(golden: Golden, samples_digest: str = "") -> str:
         refusal=output.refusal,
         redacted=golden.redacted,
         tool_calls=bool(output.tool_calls),
+        steps=bool(output.steps),
         escaped=escaped,
         one_line_json=layout,
         crlf=crlf,
@@ -127,6 +132,9 @@ def parse(content: bytes, file: str) -> tuple[Golden, str]:
     header = _read_header(head, bool(divider), file)
     try:
         output = _read_body(body.removesuffix("\n"), header)
+    except steps_format.DamagedSteps as error:
+        place = Place(file, head.count("\n") + 2 + error.line)
+        raise PlacedError(place, f"the steps in this golden are damaged ({error}). {_RESTORE}") from None
     except (ValueError, LimitError) as error:
         raise PlacedError(Place(file), f"the JSON in this golden is damaged ({error}). {_RESTORE}") from None
     golden = Golden(
@@ -161,6 +169,7 @@ def _read_header(head: str, complete: bool, file: str) -> Header:
 def _read_body(body: str, header: Header) -> Output:
     if header.escaped:
         body = well_formed(_ESCAPE.sub(lambda match: chr(int(match[1], 16)), body))
+    steps, body = steps_format.parse(body) if header.steps else ((), body)
     calls: tuple[ToolCall, ...] = ()
     if header.tool_calls:
         body, _, listed = body.rpartition(_TOOL_CALLS_DIVIDER)
@@ -170,4 +179,5 @@ def _read_body(body: str, header: Header) -> Output:
         )
     if header.one_line_json:
         body = well_formed(_one_line(parse_json(body), header.one_line_json))
-    return Output((body.replace("\n", "\r\n") if header.crlf else body) + header.trailing, calls, header.refusal)
+    text = (body.replace("\n", "\r\n") if header.crlf else body) + header.trailing
+    return Output(text, calls, header.refusal, steps)

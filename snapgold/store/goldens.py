@@ -86,7 +86,8 @@ class GoldenStore:
         """Whether the file changed."""
         self._touched.add(suite)
         golden = msgspec.structs.replace(golden, templates_digest=self._write_data(suite, templates))
-        samples_digest = self._write_data(suite, msgspec.to_builtins(golden.other_samples))
+        samples = [sample.with_short_results() for sample in golden.other_samples]
+        samples_digest = self._write_data(suite, msgspec.to_builtins(samples))
         content = golden_format.render(golden, samples_digest).encode()
         path = self.path(suite, golden.id)
         if path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content:

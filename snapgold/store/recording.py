@@ -33,6 +33,7 @@ class Recording:
                 cut_off=reply.cut_off,
                 latency=reply.latency,
                 cost=reply.cost,
+                steps=reply.output.steps,
             )
             for result in results
             for reply in result.replies

@@ -58,10 +58,13 @@ def _check_case(case: CaseResult) -> None:
     if any(abs(score or 0) > 1 for score in (case.similarity, case.tolerance, *(case.usual_range or ()))):
         raise ValueError(f"{case.name} has a similarity past 1")
     outputs = filter(None, (case.golden, *(reply.output for reply in case.replies)))
-    calls = [call for output in outputs for call in output.tool_calls]
+    calls = [call for output in outputs for call in output.all_calls]
     if case.request:
         calls += [call for message in case.request.messages for call in message.tool_calls]
-    for value in (*(call.arguments for call in calls), case.source and case.source.params):
+    for value in (
+        *(part for call in calls for part in (call.arguments, call.result)),
+        case.source and case.source.params,
+    ):
         check_nesting(value)
 
 
