@@ -133,7 +133,7 @@ def _as_call(given: Any) -> ToolCall:
     keys = _filled_keys(given, "a tool call", _CALL_KEYS, '{"name": "...", "arguments": {...}, "result": "..."}')
     if not isinstance(keys.get("name"), str):
         raise ValueError("a tool call needs a `name`")
-    arguments = next((keys[key] for key in _ARGUMENT_KEYS if key in keys), {})
+    arguments: Any = next((keys[key] for key in _ARGUMENT_KEYS if key in keys), {})
     if isinstance(arguments, str):
         # Broken arguments are the model's behaviour, so they are kept as the text that they are.
         with suppress(ValueError, RecursionError):
