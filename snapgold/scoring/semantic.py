@@ -1,5 +1,6 @@
 """Sentence embeddings from a small local ONNX model, for `compare: semantic`."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -31,15 +32,16 @@ def load_model(name: str) -> tuple[Any, Any]:
             str(Path(name, file)) if Path(name).is_absolute() else huggingface_hub.hf_hub_download(name, file)
             for file in _MODEL_FILES
         )
-        tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
-        tokenizer.padding = tokenizer.truncation = None
+        whole_texts = json.loads(Path(vocabulary).read_bytes()) | {"padding": None, "truncation": None}
+        tokenizer = tokenizers.Tokenizer.from_str(json.dumps(whole_texts))
         session = onnxruntime.InferenceSession(network, providers=["CPUExecutionProvider"])
     except Exception as error:
         raise SnapgoldError(
             f"cannot load the embedding model `{name}`: {error}. "
             f"Set `embedding_model` to a Hugging Face name or a folder that has {' and '.join(_MODEL_FILES)}."
         ) from None
-    return tokenizer.compile(), session
+    # Version 1 encodes only once it is compiled. Version 0, which litellm requires, has no such step.
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer, session
 
 
 @lru_cache(maxsize=4096)
