@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from snapgold.checks import calls, delegated, formats, patch, wording
+from snapgold.checks import calls, delegated, formats, patch, tools, wording
 from snapgold.checks.base import Check
 from snapgold.errors import SnapgoldError, suggest
 from snapgold.text import digest, shorten, to_json
@@ -48,7 +48,7 @@ CHECKS: dict[str, type[Check]] = {
     "contains_json": formats.ContainsJson,
     "fenced_blocks": formats.FencedBlocks,
     "patch": patch.Patch,
-    "tool_called": calls.ToolCalled,
+    "tool_called": tools.ToolCalled,
     "refusal": wording.Refusal,
     "max_latency": calls.MaxLatency,
     "max_cost": calls.MaxCost,

@@ -6,6 +6,7 @@ from snapgold.scoring.rules import SAME, Comparison, Rules, below, broken
 from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.structural import compare_trees
 from snapgold.scoring.tokens import text_similarity, word_count
+from snapgold.scoring.trajectory.fixed import compare_steps
 from snapgold.scoring.trees import tool_call_tree
 from snapgold.text import shorten
 
@@ -14,9 +15,11 @@ _LONGEST_PREAMBLE_WORDS = 20
 
 
 def compare(golden: Output, new: Output, rules: Rules) -> Comparison:
-    if not (golden.tool_calls or new.tool_calls or golden.refusal or new.refusal):
+    if not (golden.tool_calls or new.tool_calls or golden.refusal or new.refusal or golden.steps or new.steps):
         return _compare_text(golden.text, new.text, rules)
     result = _worst(_compare_tool_calls(golden, new, rules), _compare_text(golden.text, new.text, rules))
+    if golden.steps or new.steps:
+        result = _worst(compare_steps(golden, new, rules), result)
     if golden.refusal != new.refusal:
         return broken(result.similarity, "now a refusal" if new.refusal else "no longer a refusal", *result.reasons)
     return result

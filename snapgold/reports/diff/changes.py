@@ -6,6 +6,7 @@ from typing import Any, Literal
 from snapgold.errors import LimitError
 from snapgold.records import Output, Templates
 from snapgold.reports.diff.lines import Row, text_rows, whole
+from snapgold.reports.diff.steps import step_rows
 from snapgold.reports.diff.words import Span, word_diff
 from snapgold.run import CaseResult, Run
 from snapgold.scoring.json_diff import json_diff
@@ -31,6 +32,8 @@ def output_rows(case: CaseResult) -> Iterator[Row]:
     old, new = case.golden_output or _NOTHING, case.shown_output
     if new is None:
         return
+    if old.steps or new.steps:
+        yield from step_rows(old, new)
     if old.refusal or new.refusal:
         yield from text_rows(*("(marked as a refusal)" if output.refusal else "" for output in (old, new)))
     yield from _body_rows(normalise(old.text), normalise(new.text))

@@ -67,7 +67,7 @@ def _folded(unchanged: list[Row], head: int, tail: int) -> list[Row]:
     if end - head < _SHORTEST_FOLD:
         return unchanged
     hidden = unchanged[head:end]
-    noun = "unchanged value" if hidden[0].label else "unchanged line"
+    noun = "unchanged value" if hidden[0].label.startswith("$") else "unchanged line"
     return [*unchanged[:head], _fold_row(count(len(hidden), noun), hidden), *unchanged[end:]]
 
 

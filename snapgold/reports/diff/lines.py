@@ -16,7 +16,7 @@ _LEAST_SHARED_LETTERS = 0.75
 
 
 class Row(NamedTuple):
-    """What every format draws. A `fold` stands for the `hidden` rows, or says that the rest is cut."""
+    """What every format draws. A `fold` stands for the `hidden` rows, says that the rest is cut, or is a heading."""
 
     kind: Literal["same", "edited", "removed", "added", "fold"]
     spans: Sequence[Span]

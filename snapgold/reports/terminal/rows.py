@@ -107,7 +107,7 @@ def _painted(span: Span, row: Row, view: View) -> str:
     if span.kind == "gap":
         return style(f"... {text}" if row.kind == "fold" else text, dim=True, italic=True)
     if span.kind == "same":
-        return text
+        return style(f"-- {text}", bold=True) if row.kind == "fold" else text
     if row.kind != "edited":
         return style(text, fg=_COLOURS[span.kind])
     # Wrapping drops the spaces at a line's end, so a change of spaces alone needs its marks.

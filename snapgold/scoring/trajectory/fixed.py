@@ -1,0 +1,63 @@
+"""Compares the steps of an output with those of its golden, at a fixed tolerance."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from snapgold.records import Output, Step, ToolCall
+from snapgold.scoring.normalise import normalise
+from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, broken
+from snapgold.scoring.structural import compare_trees
+from snapgold.scoring.trajectory.align import align_steps, pair_calls
+from snapgold.scoring.trajectory.prepare import prepare_steps, rules_for_steps
+from snapgold.scoring.trees import tool_call_tree
+from snapgold.text import shorten
+
+_MOST_REASONS = 6
+_NO_STEP = Step()
+_ARGUMENTS = "$.tool_calls[0].arguments"
+
+
+def compare_steps(golden: Output, new: Output, rules: Rules) -> Comparison:
+    """As in JSON, prose in an argument may be reworded, and no tolerance excuses any other difference.
+
+    What the model says between its calls counts only under `exact`. What the tools gave back never does.
+    """
+    rules = rules_for_steps(rules)
+    before, after = prepare_steps(golden.steps, rules), prepare_steps(new.steps, rules)
+    # Masks and ignored paths have been applied.
+    paths = (("$", PathRule(compare="exact")),) if rules.method == "exact" else rules.paths
+    for_arguments = replace(rules, masks=(), ignore=(), paths=paths)
+
+    parts: list[Comparison] = []
+    for pair in align_steps(before, after):
+        was = _NO_STEP if pair.old is None else before[pair.old]
+        now = _NO_STEP if pair.new is None else after[pair.new]
+        number = 1 + next(at for at in (pair.new, pair.old) if at is not None)
+        parts += _compare_calls(was, now, number, for_arguments)
+        if rules.method == "exact" and normalise(was.text, rules.masks) != normalise(now.text, rules.masks):
+            parts.append(broken(0, f'step {number} says "{shorten(now.text, 40)}", not "{shorten(was.text, 40)}"'))
+
+    reasons = [reason for part in parts for reason in part.reasons]
+    if not reasons:
+        return min(parts, default=SAME)
+    if len(reasons) > _MOST_REASONS:
+        reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS:,} more differences in the steps"]
+    return broken(sum(part.passed for part in parts) / len(parts), *reasons)
+
+
+def _compare_calls(old: Step, new: Step, number: int, rules: Rules) -> Iterator[Comparison]:
+    for pair in pair_calls(old.tool_calls, new.tool_calls):
+        was = None if pair.old is None else old.tool_calls[pair.old]
+        now = None if pair.new is None else new.tool_calls[pair.new]
+        if was and now:
+            yield _compare_arguments(was, now, number, rules)
+        else:
+            verb = "no longer calls" if was else "now calls"
+            yield broken(0, f"step {number} {verb} {shorten(str(was or now), 100)}")
+
+
+def _compare_arguments(old: ToolCall, new: ToolCall, number: int, rules: Rules) -> Comparison:
+    result = compare_trees(tool_call_tree(Output("", (old,))), tool_call_tree(Output("", (new,))), rules)
+    reasons = (f"step {number}, {new.name}: {reason.removeprefix(_ARGUMENTS).lstrip('.')}" for reason in result.reasons)
+    return Comparison(result.similarity, tuple(reasons))
