@@ -1,5 +1,6 @@
 """What goes to a model, what comes back, and what is kept as a golden."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -8,7 +9,7 @@ import msgspec
 from msgspec import UNSET, Struct, field
 from msgspec.structs import force_setattr
 
-from snapgold.text import map_strings, to_json
+from snapgold.text import map_strings, sha256, to_json
 
 # As snapgold and OpenAI, Anthropic, and Google and LangChain name a call's arguments.
 _ARGUMENT_KEYS = ("arguments", "input", "args")
@@ -148,6 +149,24 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    # The part of `cache_write_tokens` that is kept for an hour, at a higher price.
+    cache_write_1h_tokens: int = 0
+    web_searches: int = 0
+    # How the call was served where that changes its price, such as "flex" or "fast". Empty for the standard way.
+    tier: str = ""
+
+    @staticmethod
+    def tier_of(*names: object) -> str:
+        """The first of a vendor's `speed` and `service_tier` that is not the standard one."""
+        return next((str(name) for name in names if name and name not in ("auto", "default", "standard")), "")
+
+
+class Verbatim(Struct, frozen=True):
+    """A model's turn as its API gave it, thinking included, to be sent back with the results of its calls."""
+
+    format: str
+    items: list[Any]
+    call_ids: tuple[str, ...]
 
 
 class Reply(Struct, omit_defaults=True):
@@ -164,6 +183,38 @@ class Reply(Struct, omit_defaults=True):
     redacted: bool = False
     # By check, results that cannot be had again: a judge's, or any on text since redacted. "" is a pass.
     findings: dict[str, str] | None = None
+    # Only for a call with `keep_turn`. It is not redacted, so it must not be stored.
+    verbatim: Verbatim | None = None
+
+
+class Attachment(Struct, frozen=True, omit_defaults=True, dict=True):
+    """An image or a PDF. Its bytes are not a field, so nothing that stores a request can store them."""
+
+    media_type: str
+    sha256: str
+    size: int = 0
+    # From the project's root, for a file of the project.
+    path: str = ""
+    # For a file that the vendor fetches. `sha256` is then that of the URL.
+    url: str = ""
+
+    @classmethod
+    def of(
+        cls, content: bytes, media_type: str, path: str = "", read: Callable[[], bytes] | None = None
+    ) -> "Attachment":
+        """With `read`, the bytes are fetched again when they are needed, instead of being kept in memory."""
+        attachment = cls(media_type, hashlib.sha256(content).hexdigest(), len(content), path)
+        vars(attachment)["_read"] = read or (lambda: content)
+        return attachment
+
+    @classmethod
+    def linked(cls, url: str, media_type: str) -> "Attachment":
+        return cls(media_type, sha256(url), url=url)
+
+    def read(self) -> bytes:
+        """Only for one that `of` made: a link has no bytes, and neither has an attachment read from a report."""
+        content: bytes = vars(self)["_read"]()
+        return content
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -172,6 +223,8 @@ class Message(Struct, frozen=True, omit_defaults=True):
     role: str
     content: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    verbatim: Verbatim | None = None
 
 
 class Tool(Struct, frozen=True, omit_defaults=True):

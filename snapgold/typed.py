@@ -84,7 +84,7 @@ def convert(value: Any, kind: Any, name: str) -> Any:
     try:
         return msgspec.convert(_as_meant(value, _type_info(kind), name), kind, strict=False)
     except msgspec.ValidationError as error:
-        raise SnapgoldError(f"`{name}`: {_in_plain_words(str(error))}.") from None
+        raise SnapgoldError(f"`{name}`: {in_plain_words(str(error))}.") from None
 
 
 def read_settings(
@@ -158,7 +158,7 @@ _TYPE_WORDS = {
 }
 
 
-def _in_plain_words(message: str) -> str:
+def in_plain_words(message: str) -> str:
     def reword(match: re.Match[str]) -> str:
         names = match[1].split(" | ")
         return " or ".join(_TYPE_WORDS[name] for name in names if name != "null" or len(names) == 1)

@@ -8,9 +8,9 @@ from typing import Any
 from snapgold.errors import SnapgoldError
 from snapgold.providers import http
 from snapgold.providers.base import Call, Provider, Target
-from snapgold.providers.responses import from_anthropic
-from snapgold.records import Message, Reply
-from snapgold.suites.setup import tool_data
+from snapgold.records import Reply
+from snapgold.wire import anthropic as wire
+from snapgold.wire.turns import without
 
 _DEFAULT_MAX_TOKENS = 4096
 
@@ -50,22 +50,14 @@ class AnthropicProvider(Provider):
             self.failures(call.timeout),
             create(**required, extra_body=body, extra_headers=headers, timeout=call.timeout) as response,
         ):
-            return from_anthropic(http.parse_body(http.read_body(response.iter_bytes(), call.timeout)))
+            answer = http.parse_body(http.read_body(response.iter_bytes(), call.timeout))
+        reply = wire.decode_response(answer)
+        reply.verbatim = wire.model_turn(answer) if call.keep_turn else None
+        return reply
 
     def body(self, call: Call) -> dict[str, Any]:
-        request = call.request
-        body = {"model": self.target.argument, "max_tokens": _DEFAULT_MAX_TOKENS, **call.params}
-        body.pop("extra_headers", None)
-        body["messages"] = _messages(request.messages)
-        if request.system:
-            cached = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
-            body["system"] = cached if call.cache_system else request.system
-        if request.tools:
-            body["tools"] = [*map(tool_data, request.tools), *body.get("tools", ())]
-        if request.output_schema:
-            schema = {"type": "json_schema", "schema": request.output_schema}
-            body["output_config"] = {**body.get("output_config", {}), "format": schema}
-        return body
+        params = {"max_tokens": _DEFAULT_MAX_TOKENS, **without(call.params, "extra_headers")}
+        return wire.encode_request(call.request, self.target.argument, params, call.cache_system)
 
     @contextmanager
     def failures(self, timeout: float) -> Iterator[None]:
@@ -83,24 +75,3 @@ class AnthropicProvider(Provider):
 
     def close(self) -> None:
         self.client.close()
-
-
-def _messages(turns: tuple[Message, ...]) -> list[dict[str, Any]]:
-    messages: list[dict[str, Any]] = []
-    asked = answered = 0
-    for previous, turn in zip((None, *turns), turns, strict=False):
-        if turn.role == "tool":
-            answered += 1
-            if not (previous and previous.role == "tool"):
-                messages.append({"role": "user", "content": []})
-            result = {"type": "tool_result", "tool_use_id": f"toolu_{answered}", "content": turn.content}
-            messages[-1]["content"].append(result)
-        elif turn.tool_calls:
-            blocks: list[dict[str, Any]] = [{"type": "text", "text": turn.content}] if turn.content else []
-            for call in turn.tool_calls:
-                asked += 1
-                blocks.append({"type": "tool_use", "id": f"toolu_{asked}", "name": call.name, "input": call.arguments})
-            messages.append({"role": turn.role, "content": blocks})
-        else:
-            messages.append({"role": turn.role, "content": turn.content})
-    return messages

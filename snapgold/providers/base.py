@@ -21,6 +21,8 @@ class Call(NamedTuple):
     draw: int = 0
     timeout: float = 120.0
     cache_system: bool = False
+    # The conversation may go on, so the reply should have `verbatim`.
+    keep_turn: bool = False
 
     def as_data(self) -> dict[str, Any]:
         """What `python:` and `exec:` providers receive."""

@@ -9,9 +9,9 @@ from snapgold.providers import http
 from snapgold.providers.anthropic import AnthropicProvider
 from snapgold.providers.base import Call, Provider
 from snapgold.providers.openai import OpenAIProvider
-from snapgold.providers.responses import from_anthropic, from_openai
 from snapgold.records import Reply
 from snapgold.text import to_json
+from snapgold.wire import anthropic, openai_chat
 
 _TIMEOUT = 600.0
 _OPENAI_ENDPOINT = "/v1/chat/completions"
@@ -81,7 +81,7 @@ class AnthropicBatches:
             for entry in self._api.results(batch_id, timeout=_TIMEOUT):
                 result: Any = entry.result.to_dict(warnings=False)
                 if result["type"] == "succeeded":
-                    yield entry.custom_id, _attempt(from_anthropic, result["message"])
+                    yield entry.custom_id, _attempt(anthropic.decode_response, result["message"])
                 else:
                     detail = f": {to_json(result['error'])}" if "error" in result else ""
                     yield entry.custom_id, ProviderError(f"its request in the batch is {result['type']}{detail}")
@@ -125,7 +125,7 @@ class OpenAIBatches:
             for row in map(http.parse_body, filter(bytes.strip, response.content.split(b"\n"))):
                 answer = row.get("response") or {}
                 if answer.get("status_code") == 200:
-                    yield row["custom_id"], _attempt(from_openai, answer.get("body"))
+                    yield row["custom_id"], _attempt(openai_chat.decode_response, answer.get("body"))
                 else:
                     detail = to_json(row.get("error") or answer.get("body"))
                     yield row["custom_id"], ProviderError(f"its request in the batch failed: {detail}")

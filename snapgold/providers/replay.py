@@ -8,13 +8,13 @@ import msgspec
 
 from snapgold.errors import OutOfReplies, Place, Problems, SnapgoldError, nearest
 from snapgold.providers.base import Call, Provider, Target
-from snapgold.providers.responses import cut_off_reason
 from snapgold.records import Output, Reply, Step, ToolCall
 from snapgold.suites.conversation import read_calls
 from snapgold.suites.readers.json_file import json_items
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.text import count, nfc
 from snapgold.typed import as_text, convert, plain
+from snapgold.wire.replies import finished
 
 _EXAMPLE = 'A row looks like {"id": "outage", "output": "..."}.'
 _DETAILS = {
@@ -86,9 +86,9 @@ def read_row(item: Any) -> ReplayRow:
             row.steps = Output("", steps=plain(given.get("steps"))).steps
         except ValueError as error:
             raise SnapgoldError(f"{error}.") from None
-        row.cut_off = row.cut_off or cut_off_reason(
-            as_text(given.get("stop_reason") or given.get("finish_reason") or "")
-        )
+        reason = as_text(given.get("stop_reason") or given.get("finish_reason") or "")
+        output, cut_off = finished(row.reply().output, reason)
+        row.refusal, row.cut_off = output.refusal, row.cut_off or cut_off
     return row
 
 

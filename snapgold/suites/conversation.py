@@ -1,15 +1,20 @@
-"""Reads earlier turns and tool definitions, in snapgold's own shape or as either API writes them."""
+"""Reads earlier turns and tool definitions, in snapgold's own shape or as a vendor's API writes them."""
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from snapgold.errors import SnapgoldError, suggest
 from snapgold.records import Message, Tool, ToolCall
-from snapgold.scoring.shape import parse_json
-from snapgold.text import map_strings, well_formed
-from snapgold.typed import as_text, convert, plain
+from snapgold.text import map_strings, shorten, to_json, well_formed
+from snapgold.typed import convert, plain
+from snapgold.wire import formats, openai_chat
+from snapgold.wire.turns import Turn, in_call_order
 
 ROLES = ("system", "user", "assistant", "tool")
 _TURN_KEYS = ("role", "content", "tool_calls", "tool_call_id", "name")
+# A message of the Responses API has these as well.
+_IGNORED_KEYS = ("type", "id", "status", "phase")
 
 
 def read_tools(entries: Any) -> tuple[Tool, ...]:
@@ -30,55 +35,27 @@ def read_tools(entries: Any) -> tuple[Tool, ...]:
 def read_turns(entries: Any) -> list[Message]:
     if not isinstance(entries, list):
         raise SnapgoldError("`messages` is a list of turns, such as `- {role: user, content: Hello}`.")
-    turns: list[Message] = []
-    call_ids: list[Any] = []
-    results: list[tuple[Any, Message]] = []
-
-    def close_tool_round() -> None:
-        if len(results) != len(call_ids):
-            raise SnapgoldError(
-                f"`messages` has {len(results)} tool results for {len(call_ids)} tool calls. "
-                "Follow each turn that has `tool_calls` with one `role: tool` turn for each call."
-            )
-        # Ids are not kept, so results go in the order of their calls.
-        if all(call_ids) and all(call_id for call_id, _ in results):
-            if stray := next((call_id for call_id, _ in results if call_id not in call_ids), None):
-                raise SnapgoldError(f"no tool call has the id `{stray}`. {suggest(str(stray), map(str, call_ids))}")
-            results.sort(key=lambda result: call_ids.index(result[0]))
-        turns.extend(message for _, message in results)
-        call_ids.clear()
-        results.clear()
-
-    for turn in (part for entry in entries for part in _plain_turns(entry)):
-        content = _text_of(turn.get("content"))
-        if turn["role"] == "tool":
-            results.append((turn.get("tool_call_id"), Message("tool", content)))
-            continue
-        close_tool_round()
-        calls = _listed(turn.get("tool_calls"))
-        call_ids.extend(call.get("id") for call in calls)
-        turns.append(Message(turn["role"], content, tuple(map(_read_call, calls))))
-    close_tool_round()
-    return turns
+    turns = formats.decode_turns(map(_spelled_out, entries))
+    for turn in turns:
+        _check_content(turn)
+    messages = [replace(turn, tool_calls=tuple(map(_checked, turn.tool_calls))) for turn in in_call_order(turns)]
+    _check_tool_rounds(turns)
+    return messages
 
 
-def _text_of(content: Any) -> str:
-    """A tool's result may be text, text blocks or any data."""
-    blocks = content if isinstance(content, list) else []
-    if blocks and all(isinstance(block, dict) and block.get("type") == "text" and "text" in block for block in blocks):
-        return "".join(as_text(block["text"]) for block in blocks)
-    return "" if content is None else as_text(content)
-
-
-def _plain_turns(entry: Any) -> list[dict[str, Any]]:
+def _spelled_out(entry: Any) -> dict[str, Any]:
+    """A turn as an API would write it: `{user: Hello}` gets its `role`, and a typing mistake is named."""
     if not isinstance(entry, dict):
         raise SnapgoldError("a turn has a `role` and a `content`, as in `- {role: user, content: Hello}`.")
+    if "type" in entry and entry.keys().isdisjoint(("role", *ROLES)):
+        # An item of the Responses API, such as a function call.
+        return entry
     if len(entry) == 1 and next(iter(entry)).lower() in ROLES:
         ((role, content),) = entry.items()
         entry = {"role": role, "content": content}
     for key, value in entry.items():
         # An SDK's dump of a message has keys with nothing in them.
-        if key not in _TURN_KEYS and value not in (None, []):
+        if key not in (*_TURN_KEYS, *_IGNORED_KEYS) and value not in (None, []):
             raise SnapgoldError(f"a turn has no key `{key}`. {suggest(key, (*_TURN_KEYS, *ROLES))}")
     if entry.get("role") is None:
         raise SnapgoldError(f"a turn needs a `role`. {suggest('', ROLES)}")
@@ -87,30 +64,46 @@ def _plain_turns(entry: Any) -> list[dict[str, Any]]:
         raise SnapgoldError(f"a turn's role cannot be `{entry['role']}`. {suggest(role, ROLES)}")
     if entry.get("tool_calls") and role != "assistant":
         raise SnapgoldError(f"a `{role}` turn cannot have `tool_calls`. Move them to an `assistant` turn.")
-    blocks = entry.get("content")
-    if role == "tool" or not isinstance(blocks, list):
-        return [{**entry, "role": role}]
-    return _from_blocks(role, blocks, entry.get("tool_calls"))
+    calls = _listed(entry.get("tool_calls"))
+    return {
+        "role": role,
+        "content": entry.get("content"),
+        "tool_calls": calls,
+        "tool_call_id": entry.get("tool_call_id"),
+    }
 
 
-def _from_blocks(role: str, blocks: list[Any], calls: Any) -> list[dict[str, Any]]:
-    by_type: dict[Any, list[Any]] = {"text": [], "tool_use": [], "tool_result": []}
-    for block in blocks:
-        if not isinstance(block, dict) or str(block.get("type")) not in by_type:
-            raise SnapgoldError("a turn's content is text, or blocks of the types text, tool_use and tool_result.")
-        by_type[block["type"]].append(block)
-    turns = [
-        {"role": "tool", "content": b.get("content"), "tool_call_id": b.get("tool_use_id")}
-        for b in by_type["tool_result"]
-    ]
-    if by_type["text"] or by_type["tool_use"] or calls:
-        text = "".join(as_text(block.get("text", "")) for block in by_type["text"])
-        turns.append({"role": role, "content": text, "tool_calls": by_type["tool_use"] or calls})
-    return turns
+def _check_content(turn: Turn) -> None:
+    if turn.unread:
+        raise SnapgoldError(
+            f"a turn cannot hold {shorten(to_json(plain(turn.unread[0])))}. Its content is text, or blocks of the "
+            "types for text, images, PDFs, tool calls and tool results. For a file of the project, use `attachments`."
+        )
+    if turn.message.attachments and turn.message.role not in ("user", "tool"):
+        raise SnapgoldError(f"a `{turn.message.role}` turn cannot hold an image or a PDF. Move it to a `user` turn.")
+
+
+def _check_tool_rounds(turns: list[Turn]) -> None:
+    """Every call needs its result before the next turn, or the vendor would refuse the request."""
+    rounds: list[tuple[tuple[Any, ...], list[Any]]] = [((), [])]
+    for turn in turns:
+        if turn.message.role == "tool":
+            rounds[-1][1].append(turn.answers)
+        else:
+            rounds.append((turn.call_ids, []))
+    for call_ids, answered in rounds:
+        if len(answered) != len(call_ids):
+            raise SnapgoldError(
+                f"`messages` has {len(answered)} tool results for {len(call_ids)} tool calls. "
+                "Follow each turn that has `tool_calls` with one `role: tool` turn for each call."
+            )
+        strays = [call_id for call_id in answered if call_id not in call_ids]
+        if strays and all(call_ids) and all(answered):
+            raise SnapgoldError(f"no tool call has the id `{strays[0]}`. {suggest(str(strays[0]), map(str, call_ids))}")
 
 
 def read_calls(entries: Any) -> tuple[ToolCall, ...]:
-    return tuple(map(_read_call, _listed(entries)))
+    return tuple(_checked(openai_chat.decode_call(entry)[1]) for entry in _listed(entries))
 
 
 def _listed(calls: Any) -> list[dict[str, Any]]:
@@ -118,13 +111,7 @@ def _listed(calls: Any) -> list[dict[str, Any]]:
     return listed
 
 
-def _read_call(entry: dict[str, Any]) -> ToolCall:
-    call = convert(entry.get("function", entry), dict[str, Any], "function")
-    if not isinstance(call.get("name"), str):
-        raise SnapgoldError("a tool call needs a `name`.")
-    arguments = call.get("arguments", call.get("input", {}))
-    try:
-        given = plain(parse_json(arguments or "{}") if isinstance(arguments, str) else arguments)
-        return ToolCall(call["name"], {} if given is None else map_strings(given, well_formed))
-    except ValueError:
-        raise SnapgoldError(f"the arguments of `{call['name']}` are not JSON. Write them as keys and values.") from None
+def _checked(call: ToolCall) -> ToolCall:
+    if isinstance(call.arguments, str):
+        raise SnapgoldError(f"the arguments of `{call.name}` are not JSON. Write them as keys and values.")
+    return ToolCall(call.name, map_strings(call.arguments, well_formed))

@@ -29,6 +29,8 @@ def fingerprint(request: Request, dependencies: str = "") -> Fingerprint:
 def _turn(message: Message) -> str:
     # Spelled out, keys in order, because the encoder is several times as quick on a string as on an object.
     text = f'"content":{canonical_json(unify_line_ends(message.content))},"role":{canonical_json(message.role)}'
+    if message.attachments:
+        text = f'"attachments":{canonical_json([each.sha256 for each in message.attachments])},{text}'
     if message.tool_calls:
         calls = [{"name": call.name, "arguments": call.arguments} for call in message.tool_calls]
         text += f',"tool_calls":{canonical_json(calls)}'

@@ -1,0 +1,264 @@
+"""Anthropic's Messages API."""
+
+from typing import Any
+
+import msgspec
+
+from snapgold.records import Attachment, Message, Reply, Request, Tool, Usage, Verbatim
+from snapgold.typed import as_text
+from snapgold.wire import media, replies, turns
+from snapgold.wire.replies import Tokens
+from snapgold.wire.turns import Sent, Turn, Wire
+
+NAME = "anthropic"
+PATH = "v1/messages"
+THINKING_BLOCKS = ("thinking", "redacted_thinking")
+
+
+class Source(Wire):
+    type: str
+    media_type: str | None = None
+    data: str | None = None
+    url: str | None = None
+
+
+class Block(Wire):
+    """One struct for every type of block, so that a type which is new to us is no error."""
+
+    type: str
+    text: Any = None
+    source: Any = None
+    id: Any = None
+    name: str | None = None
+    input: Any = None
+    tool_use_id: Any = None
+    content: Any = None
+    cache_control: Any = None
+
+
+class WireTurn(Wire):
+    role: str
+    content: Any
+
+
+class WireTool(Wire):
+    name: str
+    input_schema: dict[str, Any]
+    description: str | None = None
+    strict: bool | None = None
+
+
+class OutputFormat(Wire):
+    type: str
+    schema: dict[str, Any]
+
+
+class RequestBody(Wire):
+    messages: list[Any]
+    model: str = ""
+    system: Any = None
+    tools: list[Any] | None = None
+    output_config: dict[str, Any] | None = None
+    # What `output_config.format` was called while it was in beta.
+    output_format: OutputFormat | None = None
+
+
+class CacheWrites(Wire):
+    ephemeral_1h_input_tokens: Tokens = 0
+
+
+class ServerToolUse(Wire):
+    web_search_requests: Tokens = 0
+
+
+class WireUsage(Wire):
+    input_tokens: Tokens = 0
+    output_tokens: Tokens = 0
+    cache_read_input_tokens: Tokens = 0
+    cache_creation_input_tokens: Tokens = 0
+    cache_creation: CacheWrites | None = None
+    server_tool_use: ServerToolUse | None = None
+    service_tier: str | None = None
+    speed: str | None = None
+
+
+class ResponseBody(Wire):
+    content: list[Block]
+    stop_reason: str | None = None
+    model: Any = None
+    usage: Any = None
+
+
+class Event(Wire):
+    type: str
+    index: int = 0
+    message: dict[str, Any] = msgspec.field(default_factory=dict)
+    content_block: dict[str, Any] = msgspec.field(default_factory=dict)
+    delta: dict[str, Any] = msgspec.field(default_factory=dict)
+    usage: dict[str, Any] | None = None
+
+
+def encode_request(request: Request, model: str, params: dict[str, Any], cache_system: bool = False) -> dict[str, Any]:
+    body = {"model": model, **params, "messages": _encode_turns(request.messages)}
+    if request.system:
+        cached = [Block("text", request.system, cache_control={"type": "ephemeral"})]
+        body["system"] = cached if cache_system else request.system
+    if request.tools:
+        body["tools"] = [*map(_encode_tool, request.tools), *body.get("tools", ())]
+    if request.output_schema:
+        output_format = OutputFormat("json_schema", request.output_schema)
+        body["output_config"] = {**body.get("output_config", {}), "format": output_format}
+    encoded: dict[str, Any] = msgspec.to_builtins(body)
+    return encoded
+
+
+def _encode_tool(tool: Tool) -> WireTool:
+    return WireTool(tool.name, tool.input_schema, tool.description or None, tool.strict or None)
+
+
+def _encode_turns(messages: tuple[Message, ...]) -> list[WireTurn]:
+    encoded: list[WireTurn] = []
+    # The results of one round of calls go in one user turn.
+    results: list[Block] = []
+    for message, call_ids, answers, *_ in turns.with_ids(messages, NAME, "toolu_"):
+        if message.role != "tool":
+            results = []
+            encoded.append(WireTurn(message.role, _encode_content(message, call_ids)))
+            continue
+        if not results:
+            encoded.append(WireTurn("user", results))
+        results.append(Block("tool_result", tool_use_id=answers, content=_encode_content(message, ())))
+    return encoded
+
+
+def _encode_content(message: Message, call_ids: tuple[str, ...]) -> str | list[Any]:
+    if message.verbatim:
+        return message.verbatim.items
+    if not (message.tool_calls or message.attachments):
+        return message.content
+    # Anthropic advises putting images and documents before the text, and refuses a blank text block.
+    blocks = [_encode_attachment(attachment) for attachment in message.attachments]
+    if message.content.strip():
+        blocks.append(Block("text", message.content))
+    for call_id, call in zip(call_ids, message.tool_calls, strict=True):
+        blocks.append(Block("tool_use", id=call_id, name=call.name, input=call.arguments))
+    return blocks
+
+
+def _encode_attachment(attachment: Attachment) -> Block:
+    kind = "document" if attachment.media_type == media.PDF else "image"
+    if attachment.url:
+        return Block(kind, source=Source("url", url=attachment.url))
+    return Block(kind, source=Source("base64", attachment.media_type, media.to_base64(attachment)))
+
+
+def decode_request(body: dict[str, Any]) -> Sent:
+    given = turns.shaped(body, RequestBody, "the request")
+    system = turns.decode_content(given.system, decode_part).turn("system")
+    conversation = [system, *(turn for entry in given.messages for turn in decode_turn(entry))]
+    tools, params = turns.split_tools(given.tools, _decode_tool)
+    params |= turns.without(body, *RequestBody.__struct_fields__)
+    config = given.output_config or {}
+    if other_config := turns.without(config, "format"):
+        params["output_config"] = other_config
+    output_format = turns.if_shaped(config.get("format"), OutputFormat) or given.output_format
+    return turns.sent(conversation, tools, output_format.schema if output_format else None, given.model, params)
+
+
+def _decode_tool(entry: Any) -> Tool | None:
+    tool = turns.if_shaped(entry, WireTool)
+    return turns.define_tool(tool.name, tool.input_schema, tool.description, tool.strict) if tool else None
+
+
+def decode_turn(entry: Any) -> list[Turn]:
+    """Each tool result becomes a turn of its own, before the rest."""
+    given = turns.shaped(entry, WireTurn, "a turn")
+    if not isinstance(given.content, list):
+        return [turns.decode_content(given.content, decode_part).turn(given.role)]
+    results, calls, parts = [], [], []
+    for part in given.content:
+        match turns.if_shaped(part, Block):
+            case Block(type="tool_result") as block:
+                results.append(turns.decode_result(block.content, block.tool_use_id, decode_part))
+            case Block(type="tool_use", name=str(name)) as block:
+                calls.append((block.id, turns.decode_call(name, block.input)))
+            case _:
+                parts.append(part)
+    if not (parts or calls):
+        return results
+    return [*results, turns.decode_content(parts, decode_part).turn(given.role, calls)]
+
+
+def decode_part(part: Any) -> str | Attachment | None:
+    match turns.if_shaped(part, Block):
+        case Block(type="text", text=text) if text is not None:
+            return as_text(text)
+        case Block(type=kind) if kind in THINKING_BLOCKS:
+            return ""
+        case Block(type="image" | "document") as block if source := turns.if_shaped(block.source, Source):
+            if source.url:
+                return media.from_url(source.url, media.PDF if block.type == "document" else media.ANY_IMAGE)
+            return media.from_base64(source.media_type, source.data)
+    return None
+
+
+def decode_response(body: Any) -> Reply:
+    response = replies.response_as(body, ResponseBody)
+    texts = [block.text for block in response.content if block.type == "text"]
+    uses = [block for block in response.content if block.type == "tool_use"]
+    if not all(isinstance(text, str) for text in texts) or not all(use.name for use in uses):
+        raise replies.holds_no_reply(body)
+    calls = [turns.decode_call(str(use.name), use.input) for use in uses]
+    return replies.reply_of("".join(texts), calls, response.stop_reason, response.model, _decode_usage(response.usage))
+
+
+def _decode_usage(given: Any) -> Usage | None:
+    usage = turns.if_shaped(given or None, WireUsage)
+    if usage is None:
+        return None
+    read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+    return Usage(
+        (usage.input_tokens or 0) + read + written,
+        usage.output_tokens or 0,
+        read,
+        written,
+        cache_write_1h_tokens=(usage.cache_creation or CacheWrites()).ephemeral_1h_input_tokens or 0,
+        web_searches=(usage.server_tool_use or ServerToolUse()).web_search_requests or 0,
+        tier=Usage.tier_of(usage.speed, usage.service_tier),
+    )
+
+
+def model_turn(body: Any) -> Verbatim | None:
+    """The turn in a response that `decode_response` has read."""
+    # Models do write blank text blocks, which the API then refuses to take back.
+    blocks = [block for block in body["content"] if block["type"] != "text" or block["text"].strip()]
+    return replies.verbatim_of(NAME, blocks, [block.get("id") for block in blocks if block["type"] == "tool_use"])
+
+
+def join_stream(events: list[Any]) -> dict[str, Any]:
+    """The body that the same request would have got without streaming."""
+    body: dict[str, Any] = {}
+    blocks: dict[int, dict[str, Any]] = {}
+    for given in events:
+        event = replies.response_as(given, Event)
+        if event.type == "error":
+            raise replies.holds_no_reply(given)
+        if event.type == "message_start":
+            body = {**event.message, "stop_reason": replies.STREAM_BROKE_OFF}
+        elif event.type == "content_block_start":
+            blocks[event.index] = dict(event.content_block)
+        elif event.type == "content_block_delta" and (block := blocks.get(event.index)):
+            for key in event.delta.keys() & {"text", "thinking", "signature", "partial_json"}:
+                block[key] = f"{block.get(key) or ''}{event.delta[key]}"
+        elif event.type == "message_delta":
+            counted = {key: value for key, value in (event.usage or {}).items() if value is not None}
+            body |= {**event.delta, "usage": {**(body.get("usage") or {}), **counted}}
+    if not body:
+        raise replies.holds_no_reply(events)
+    if body.get("stop_reason") == replies.STREAM_BROKE_OFF:
+        # The first event's count of output tokens is only a start.
+        body.pop("usage", None)
+    for block in blocks.values():
+        if arguments := block.pop("partial_json", ""):
+            block["input"] = turns.decode_call("", arguments).arguments
+    return {**body, "content": list(blocks.values())}
