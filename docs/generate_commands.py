@@ -25,7 +25,7 @@ def _sections(group: click.Group, parent: click.Context) -> Iterator[str]:
 
 
 def page() -> str:
-    return "\n".join([_INTRODUCTION, *_sections(cli, click.Context(cli, info_name="snapgold"))])
+    return "\n".join([_INTRODUCTION, *_sections(cli, click.Context(cli, info_name="snapgold", **cli.context_settings))])
 
 
 if __name__ == "__main__":

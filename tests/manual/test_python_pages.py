@@ -7,7 +7,7 @@ import sys
 
 from places import DOCS
 
-pytest_plugins = ["pytester", "pytest_workspace"]
+pytest_plugins = ["pytest_workspace"]
 
 
 def examples(page, language):

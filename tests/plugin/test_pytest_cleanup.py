@@ -3,7 +3,7 @@
 import pytest
 from pytest_workspace import DENIED
 
-pytest_plugins = ["pytester", "pytest_workspace"]
+pytest_plugins = ["pytest_workspace"]
 
 KEPT = """
     def test_kept(golden):
@@ -135,9 +135,9 @@ def test_an_unrelated_project_is_left_alone(app):
         "    print('loaded', *sorted(m for m in sys.modules if m.startswith(('snapgold', 'anthropic', 'msgspec'))))",
     )
     app.tests("def test_plain(snapshot): assert 1 == snapshot")
-    result = app.record("--snapshot-dirname=goldens", "-p", "no:cacheprovider", passed=1)
+    result = app.record("--snapshot-dirname=goldens", "-p", "no:cacheprovider", own_process=True, passed=1)
     assert "loaded snapgold snapgold.pytest_plugin snapgold.pytest_plugin.tracker snapgold.root" in result.outlines
     assert list(app.goldens()) == ["goldens/test_app.ambr"]
     assert not (app.root / ".snapgold").exists()
     app.tests("def test_plain(): pass")
-    app.pytest("-p", "no:syrupy", "-p", "no:xdist", "-p", "no:cacheprovider", passed=1)
+    app.pytest("-p", "no:syrupy", "-p", "no:xdist", "-p", "no:cacheprovider", own_process=True, passed=1)

@@ -8,7 +8,7 @@ from model_server import Raw, Says
 from pytest_workspace import DENIED, REFUND, REWORDED
 from workspace import DUMMY_KEY
 
-pytest_plugins = ["pytester", "pytest_workspace"]
+pytest_plugins = ["pytest_workspace"]
 
 ONE_TEST = """
     def test_reply(golden):
@@ -141,7 +141,7 @@ def test_a_pass_clears_the_failure_even_if_pytest_then_crashes(app):
     app.tests(ONE_TEST + "    def test_crash(): os.environ.get('CRASH') and os._exit(9)")
     app.record(passed=2)
     app.pytest(said=DENIED, passed=1, failed=1)
-    assert app.pytest(env={"CRASH": "1"}).ret == 9
+    assert app.pytest(env={"CRASH": "1"}, own_process=True).ret == 9
     assert "Nothing has moved" in app.run("diff").out
     app.run("update")
     assert app.recorded() == {ONE_ID: REFUND}

@@ -7,7 +7,7 @@ import pytest
 from model_server import Raw
 from pytest_workspace import DENIED, REFUND
 
-pytest_plugins = ["pytester", "pytest_workspace"]
+pytest_plugins = ["pytest_workspace"]
 
 
 @pytest.fixture

@@ -345,5 +345,5 @@ def test_tool_calls_are_compared_without_ids_and_across_apis(project, server):
 def test_a_file_that_a_function_leaves_open_is_flushed_at_exit(project):
     project.write("bot.py", 'log = open("log.txt", "w")\ndef answer(request): return str(log.write("called"))\n')
     checks_only(project, provider="python:bot:answer")
-    project.run("check")
+    project.run("check", own_process=True)
     assert project.read("log.txt") == "called"

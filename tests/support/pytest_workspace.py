@@ -1,11 +1,14 @@
-"""A project without a settings file, in which pytest runs under pytester. PYTEST_DONT_REWRITE"""
+"""A project without a settings file, in which pytest runs. PYTEST_DONT_REWRITE"""
 
 import os
+import subprocess
+import sys
 import textwrap
 
+import in_process
 import pytest
 from model_server import ModelServer
-from workspace import Workspace
+from workspace import Workspace, finish
 
 from snapgold.store.golden_format import parse
 
@@ -16,10 +19,15 @@ DENIED = "Sorry, we cannot help with that."
 _PLUGINS = ("-p", "no:hypothesispytest", "-p", "no:anyio")
 
 
+def _python_m_pytest():
+    sys.path.insert(0, os.getcwd())
+    return pytest.main(sys.argv[1:])
+
+
 class PytestWorkspace(Workspace):
-    def __init__(self, pytester, monkeypatch):
-        super().__init__(pytester.path)
-        self._pytester, self._monkeypatch = pytester, monkeypatch
+    def __init__(self, root):
+        super().__init__(root)
+        self._temporary = root.with_name("pytest-temporary")
         self.env["PYTHONDONTWRITEBYTECODE"] = "1"
         self.write("pytest.ini", "[pytest]\n")
 
@@ -27,15 +35,16 @@ class PytestWorkspace(Workspace):
         """`SAID` in the source is what `pytest(said=...)` gives."""
         self.write(name, "import os, pytest\nSAID = os.environ['SAID']\n" + textwrap.dedent(source))
 
-    def pytest(self, *arguments, said=REFUND, env=None, cwd=".", **outcomes):
+    def pytest(self, *arguments, said=REFUND, env=None, cwd=".", own_process=False, **outcomes):
         """Asserts the outcomes, such as `passed=1`, if any are given."""
-        with self._monkeypatch.context() as patch:
-            for name in os.environ.keys() - self.env.keys():
-                patch.delenv(name)
-            for name, value in {**self.env, "SAID": said, **(env or {})}.items():
-                patch.setenv(name, value)
-            patch.chdir(self.root / cwd)
-            result = self._pytester.runpytest_subprocess(*_PLUGINS, *arguments, timeout=180)
+        argv = ["pytest", f"--basetemp={self._temporary}", *_PLUGINS, *map(str, arguments)]
+        folder, variables = self.root / cwd, self.environment({"SAID": said, **(env or {})})
+        if own_process or not in_process.is_possible(env or {}):
+            pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+            code, out, err = finish(subprocess.Popen([sys.executable, "-m", *argv], cwd=folder, env=variables, **pipes))
+        else:
+            code, out, err = in_process.run(_python_m_pytest, argv, folder, variables, self.root)
+        result = pytest.RunResult(code, out.decode().splitlines(), err.decode().splitlines(), duration=0)
         result.text = f"{result.stdout}\n{result.stderr}"
         assert "INTERNALERROR" not in result.text
         if outcomes:
@@ -53,8 +62,8 @@ class PytestWorkspace(Workspace):
 
 
 @pytest.fixture
-def app(pytester, monkeypatch):
-    return PytestWorkspace(pytester, monkeypatch)
+def app(tmp_path):
+    return PytestWorkspace(tmp_path / "app")
 
 
 @pytest.fixture

@@ -6,6 +6,10 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+import in_process
+
+from snapgold.cli import main
+
 DUMMY_KEY = "dummy-key-for-tests"
 # Nothing listens on the discard port, so a test that forgets its server cannot reach a real one.
 NOWHERE = "http://127.0.0.1:9"
@@ -50,6 +54,15 @@ class Report(dict):
         return {case["id"]: case["status"] for case in self["cases"]}
 
 
+def finish(process):
+    """The exit code, standard output and standard error."""
+    try:
+        out, err = process.communicate(timeout=in_process.TIMEOUT_SECONDS)
+    finally:
+        process.kill()
+    return process.returncode, out, err
+
+
 class Workspace:
     def __init__(self, root):
         self.root = root
@@ -91,22 +104,29 @@ class Workspace:
         files = sorted(path for path in (self.root / "goldens").rglob("*") if path.is_file())
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
 
+    def environment(self, changes=None):
+        """A change to None removes the variable."""
+        return {name: value for name, value in (self.env | (changes or {})).items() if value is not None}
+
     def start(self, *arguments, cwd=".", env=None, **popen):
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "snapgold", *map(str, arguments)],
             cwd=self.root / cwd,
-            env={name: value for name, value in (self.env | (env or {})).items() if value is not None},
+            env=self.environment(env),
             **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **popen},
         )
 
-    def run(self, *arguments, code=0, **options):
-        """Asserts the exit code, unless `code` is None, and that nothing crashed."""
-        process = self.start(*arguments, **options)
-        try:
-            out, err = process.communicate(timeout=180)
-        finally:
-            process.kill()
-        done = Done(process.returncode, out.decode(errors="replace"), err.decode(errors="replace"))
+    def run(self, *arguments, code=0, cwd=".", env=None, own_process=False, **popen):
+        """Asserts the exit code, unless `code` is None, and that nothing crashed.
+
+        The command runs in this process, unless `own_process` or an argument of `Popen` asks for a real one.
+        """
+        if own_process or popen or not in_process.is_possible(env or {}):
+            ended, out, err = finish(self.start(*arguments, cwd=cwd, env=env, **popen))
+        else:
+            argv = ["snapgold", *map(str, arguments)]
+            ended, out, err = in_process.run(main, argv, self.root / cwd, self.environment(env), self.root)
+        done = Done(ended, out.decode(errors="replace"), err.decode(errors="replace"))
         assert "Traceback (most recent call last)" not in done.err, done.err
         assert code is None or done.code == code, f"exit {done.code}, not {code}:\n{done.text}"
         return done

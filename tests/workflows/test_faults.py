@@ -29,6 +29,8 @@ def test_a_write_that_fails_leaves_every_golden_whole(project):
 
     two_versions(project)
     update = ("update", "--fresh", "--provider", "replay:new.jsonl")
+    # Under the limit, Python would leave cut-off bytecode behind for other tests to load.
+    project.env["PYTHONDONTWRITEBYTECODE"] = "1"
     message = project.refused(*update, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)))
     assert "cannot write" in message
     assert versions(project) == {"old", "new"}

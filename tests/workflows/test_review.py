@@ -6,7 +6,7 @@ from model_server import Says
 from pytest_workspace import DENIED
 from terminal import Terminal
 
-pytest_plugins = ["pytester", "pytest_workspace"]
+pytest_plugins = ["pytest_workspace"]
 
 
 def golden(project, case_id):
