@@ -1,12 +1,22 @@
 """The example project at the top of the repository."""
 
 import pytest
+from places import DOCS
+from transcript import follow
 
 
-def test_it_is_green_with_its_known_failures_shown(example):
-    statuses = example.check().statuses
-    assert {case for case, status in statuses.items() if status != "pass"} == {"rate", "replacement-cost"}
-    assert example.check("--offline").statuses == statuses
+def test_its_first_run_is_a_plain_success(example):
+    report = example.check()
+    assert set(report.statuses.values()) == {"pass"}
+    assert "note:" not in report.text
+    assert example.check("--offline").statuses == report.statuses
+
+
+def test_its_page_ends_with_a_known_failure_and_an_open_one(example):
+    follow(DOCS / "example.md", example)
+    statuses = example.check(code=1).statuses
+    troubled = {case: status for case, status in statuses.items() if status != "pass"}
+    assert troubled == {"replacement-cost": "known", "rate": "fail"}
 
 
 def test_the_smaller_model_is_caught(example):
