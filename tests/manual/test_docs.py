@@ -76,3 +76,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_links_to_every_page():
+    readme, *manual = PAGES
+    links = readme.read_text(encoding="utf-8")
+    assert [page.name for page in manual if f"(docs/{page.name})" not in links] == []
