@@ -15,6 +15,7 @@ class BatchApi:
         # By prompt: "errored" or "expired".
         self.fates = {}
         self.after_create = lambda: None
+        self.reply = lambda prompt: f"You said: {prompt}"
         server.answer = self
 
     def __call__(self, seen):
@@ -72,9 +73,9 @@ class BatchApi:
     def _anthropic_result(self, prompt):
         if fate := self.fates.get(prompt):
             return {"result": {"type": fate}}
-        return {"result": {"type": "succeeded", "message": Says(f"You said: {prompt}").anthropic(0)}}
+        return {"result": {"type": "succeeded", "message": Says(self.reply(prompt)).anthropic(0)}}
 
     def _openai_result(self, prompt):
         if fate := self.fates.get(prompt):
             return {"response": None, "error": {"code": fate}}
-        return {"response": {"status_code": 200, "body": Says(f"You said: {prompt}").openai(0)}, "error": None}
+        return {"response": {"status_code": 200, "body": Says(self.reply(prompt)).openai(0)}, "error": None}

@@ -28,25 +28,29 @@ def is_possible(changed_variables):
 
 
 def run(main, argv, cwd, env, own_folder):
-    """The exit code, standard output and standard error. Modules from `own_folder` are forgotten afterwards."""
+    """The exit code, standard output and standard error."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, open(os.devnull) as nothing:
-        with ExitStack() as stack:
-            for isolation in (
-                chdir(cwd),
-                mock.patch.dict(os.environ, env, clear=True),
-                mock.patch.multiple(sys, argv=argv, dont_write_bytecode="PYTHONDONTWRITEBYTECODE" in env),
-                _stream("stdin", 0, nothing, "r"),
-                _stream("stdout", 1, out, "w"),
-                _stream("stderr", 2, err, "w"),
-                _own_modules(own_folder),
-                _own_snapgold_state(),
-                _own_signals_and_collector(),
-            ):
-                stack.enter_context(isolation)
-            code = _exit_code(main)
+        code = run_with_streams(main, argv, cwd, env, own_folder, (nothing, out, err))
         out.seek(0)
         err.seek(0)
         return code, out.read(), err.read()
+
+
+def run_with_streams(main, argv, cwd, env, own_folder, streams):
+    """The exit code. Modules that were imported from `own_folder` are forgotten afterwards."""
+    stdin, stdout, stderr = streams
+    with (
+        chdir(cwd),
+        mock.patch.dict(os.environ, env, clear=True),
+        mock.patch.multiple(sys, argv=argv, dont_write_bytecode="PYTHONDONTWRITEBYTECODE" in env),
+        _stream("stdin", 0, stdin, "r"),
+        _stream("stdout", 1, stdout, "w"),
+        _stream("stderr", 2, stderr, "w"),
+        _own_modules(own_folder),
+        _own_snapgold_state(),
+        _own_signals_and_collector(),
+    ):
+        return _exit_code(main)
 
 
 def _exit_code(main):

@@ -1,12 +1,42 @@
 """The real command on a real pseudo-terminal, and the screen that a person would see."""
 
+import os
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import in_process
 import pytest
+
+from snapgold.cli import main
 
 pexpect = pytest.importorskip("pexpect")
 pyte = pytest.importorskip("pyte")
+
+
+def type_into(project, *arguments, keys):
+    """All that the command printed. It runs in this process, and gets the keys as soon as it has printed anything."""
+    keyboard, terminal = os.openpty()
+
+    def watch():
+        printed = b""
+        # Reading fails once the other end is closed.
+        with open(keyboard, "r+b", buffering=0) as person, suppress(OSError):
+            printed = person.read(65536)
+            person.write(keys.encode())
+            while chunk := person.read(65536):
+                printed += chunk
+        return printed.decode()
+
+    env = project.environment({"NO_COLOR": "1", "COLUMNS": "200", "LINES": "60"})
+    with ThreadPoolExecutor() as pool, open(terminal, "r+b", buffering=0) as screen:
+        watching = pool.submit(watch)
+        code = in_process.run_with_streams(
+            main, ["snapgold", *arguments], project.root, env, project.root, [screen] * 3
+        )
+    assert code == 0, watching.result()
+    return watching.result()
 
 
 class Terminal:
