@@ -22,6 +22,8 @@ def well_formed(text: str) -> str:
 
 def visible(text: str) -> str:
     """Show control characters as escapes. Tabs and newlines stay."""
+    if text.isascii() and text.isprintable():
+        return text
     return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

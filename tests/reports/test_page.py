@@ -1,86 +1,90 @@
-"""The HTML report, in real Chromium."""
+"""What the HTML report shows, and the command that it builds, in Chromium and Firefox."""
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from browser import PHONE
 from changed import HOSTILE, ODD_IDS, changed, shifted
+from selenium.webdriver import ActionChains, Keys
 
-playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed, so the page is not tested")
-expect = playwright.expect
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("there is no chromium on PATH, so the page is not tested")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def open_page(browser, project):
-    """Opens the last run. The page must load nothing and report no error."""
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], offline=True)
-    troubles, address = [], (project.root / "r.html").as_uri()
-
-    def opened():
-        project.run("report", "--html", "r.html", code=None)
-        page = context.new_page()
-        page.on("request", lambda request: request.url == address or troubles.append(request.url))
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("console", lambda message: troubles.append(message.text))
-        page.goto(address)
-        return page
-
-    yield opened
-    context.close()
-    assert troubles == []
+NO_OOPS = [{"not_contains": "oops"}]
 
 
 def names(page):
-    return page.locator(".case .name").all_text_contents()
+    return page.texts(".case .name")
 
 
-def copy_and_run(page, project):
-    page.keyboard.press("c")
-    expect(page.locator("#copy")).to_have_text("Copied")
-    command = page.evaluate("navigator.clipboard.readText()")
+def tick(page, name):
+    page.click(f'[aria-label="Approve {name}"]')
+
+
+def copied(page):
+    """Presses the key that copies the command, and pastes it."""
+    page.press("c")
+    page.wait_until(lambda: page.text("#copy") == "Copied")
+    box = page.run("return document.body.appendChild(document.createElement('textarea'))")
+    page.run("arguments[0].addEventListener('keydown', (event) => event.stopPropagation()); arguments[0].focus()", box)
+    ActionChains(page.driver).key_down(Keys.CONTROL).send_keys("v").key_up(Keys.CONTROL).perform()
+    return page.run("arguments[0].remove(); return arguments[0].value", box)
+
+
+def in_a_shell(project, command, **env):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(["sh", "-c", command], cwd=project.root, env=project.env | {"PATH": path}, check=True)
-    return command
+    done = subprocess.run(["sh", "-c", command], cwd=project.root, env=project.env | {"PATH": path} | env, check=False)
+    return done.returncode
 
 
 def test_filter_search_tick_copy_and_run(project, open_page):
     before = {"same": "x", "broke": "x", "moved": "in five days", "other": "one"}
     after = {"same": "x", "broke": "oops", "moved": "in nine days", "other": "uno"}
-    report = changed(project, before, after, checks=[{"not_contains": "oops"}])
+    report = changed(project, before, after, checks=NO_OOPS)
     page = open_page()
-    expect(page.locator("h1")).to_have_text("fail 4 cases: 1 fail, 2 drift, 1 pass")
+    assert page.texts("h1") == ["fail 4 cases: 1 fail, 2 drift, 1 pass"]
     assert names(page) == ["s/broke", "s/other", "s/moved"]
-    page.get_by_role("button", name="pass 1", exact=True).click()
-    assert (names(page), page.locator(".case input").count()) == (["s/same"], 0)
-    page.get_by_role("button", name="drift 2").click()
-    page.get_by_role("searchbox").fill("in NINE days")
-    assert (names(page), page.locator("del, ins").all_text_contents()) == (["s/moved"], ["five", "nine"])
-    page.get_by_label("Approve s/moved").check()
-    assert copy_and_run(page, project) == "snapgold update s/moved"
+    page.button("pass 1").click()
+    assert (names(page), page.texts(".case input")) == (["s/same"], [])
+    page.button("drift 2").click()
+    page.fill("#search", "in NINE days")
+    assert (names(page), page.texts("del, ins")) == (["s/moved"], ["five", "nine"])
+    tick(page, "s/moved")
+    assert copied(page) == "snapgold update s/moved"
+    assert in_a_shell(project, copied(page)) == 0
     assert project.check(code=1).statuses == {"same": "pass", "broke": "fail", "moved": "pass", "other": "drift"}
 
-    project.write("it's ci.json", json.dumps(report))
-    page.get_by_role("button", name="Clear").click()
-    page.get_by_role("searchbox").fill("")
-    page.get_by_role("button", name="to look at").click()
-    for key in "jjkx":
-        page.keyboard.press(key)
-    page.locator("#file").fill("it's ci.json")
-    page.locator("#from").check()
-    assert "s/broke --force --from" in copy_and_run(page, project)
+    project.write("home/Downloads/it's ci.json", json.dumps(report))
+    page.button("Clear").click()
+    page.fill("#search", "")
+    page.button("to look at").click()
+    page.press("jjkx")
+    page.fill("#file", "~/Downloads/it's ci.json")
+    page.press(Keys.ENTER)
+    assert "s/broke --force --from" in copied(page)
+    assert in_a_shell(project, copied(page), HOME=str(project.root / "home")) == 0
     assert project.check(code=1).statuses == {"same": "pass", "broke": "known", "moved": "pass", "other": "drift"}
+
+
+def test_the_path_box_takes_a_path_as_people_give_it(project, open_page):
+    changed(project, {"a": "one"}, {"a": "uno"})
+    page = open_page()
+    tick(page, "s/a")
+    meant = {
+        " ~/run (1).json ": "/home/me/run (1).json",
+        "$HOME/run.json": "/home/me/run.json",
+        '"/a b/run.json"': "/a b/run.json",
+        "/a\\ b/run\\ \\(1\\).json": "/a b/run (1).json",
+        "file:///a%20b/%C3%A9%.json": "/a b/é%.json",
+        "~run$(x).json": "~run$(x).json",
+        "": "run.json",
+    }
+    for typed, path in meant.items():
+        page.fill("#file", typed)
+        word = page.text("#command").partition(" --from ")[2]
+        read = subprocess.check_output(["/bin/sh", "-c", f"printf '%s|' {word}"], env={"HOME": "/home/me"})
+        assert read.decode() == f"{path}|"
 
 
 def test_the_command_selects_exactly_the_ticked_cases_for_any_id(project, open_page):
@@ -89,10 +93,10 @@ def test_the_command_selects_exactly_the_ticked_cases_for_any_id(project, open_p
     provider = ("--provider", "replay:other replies.jsonl")
     project.check(*provider, code=1)
     page = open_page()
-    page.get_by_role("button", name="Tick these 11 cases").click()
+    page.button("Tick these 11 cases").click()
     for left_out in ("x1", "nulX"):
-        page.get_by_label(f"Approve -s/{left_out}").uncheck()
-    copy_and_run(page, project)
+        tick(page, f"-s/{left_out}")
+    assert in_a_shell(project, copied(page)) == 0
     statuses = project.check(*provider, code=1).statuses
     assert {case for case, status in statuses.items() if status != "pass"} == {"x1", "nulX"}
     assert not (project.root / "pwned").exists()
@@ -101,8 +105,8 @@ def test_the_command_selects_exactly_the_ticked_cases_for_any_id(project, open_p
 def test_a_models_text_stays_text(project, open_page):
     changed(project, {"<b>a</b>": "x"}, {"<b>a</b>": HOSTILE}, checks=[{"equals": "</script>"}])
     page = open_page()
-    assert "\\x1b[31m \\x00 \\ud83d 👍 <script>window.pwned = 1</script>" in page.locator(".diff").inner_text()
-    assert (page.evaluate("window.pwned"), page.locator("img, a").count()) == (None, 0)
+    assert "\\x1b[31m \\x00 \\ud83d 👍 <script>window.pwned = 1</script>" in page.text(".diff")
+    assert (page.run("return window.pwned"), page.texts("img, a")) == (None, [])
     assert names(page) == ["s/<b>a</b>"]
 
 
@@ -114,31 +118,61 @@ def test_many_cases_come_a_page_at_a_time_under_their_prompt_change(project, ope
     project.replies(before | {f"c{number}": f"```\n{code}\n```" for number in range(44)})
     project.check(code=1)
     page = open_page()
-    assert page.locator(".prompt del, .prompt ins").all_text_contents() == ["brief", "wordy"]
-    page.get_by_role("button", name="44 cases now in a code fence").click()
+    assert page.texts(".prompt del, .prompt ins") == ["brief", "wordy"]
+    page.button("44 cases now in a code fence").click()
     assert len(names(page)) == 40
-    page.get_by_role("button", name="Show more (4 left)").click()
+    page.button("Show more (4 left)").click()
     assert len(names(page)) == 44
-    first = page.locator(".case").first
-    first.get_by_role("button", name="Show 16 unchanged lines").click()
-    assert first.inner_text().count("line 10") == 2
-    page.get_by_role("button", name="Side by side").click()
-    assert page.locator(".diff.two").count() == 0
-    page.get_by_role("button", name="similarity 0.96 to 1.00").press("Enter")
-    expect(page.locator("#count")).to_have_text("56 of 100 cases")
+    page.button("Show 16 unchanged lines").click()
+    assert page.text(".case").count("line 10") == 2
+    page.button("Side by side").click()
+    assert page.texts(".diff.two") == []
+    page.run("arguments[0].focus()", page.button("similarity 0.96 to 1.00"))
+    page.press(Keys.ENTER)
+    assert page.text("#count") == "56 of 100 cases"
 
 
 def test_the_noise_range_in_light_and_dark(project, open_page):
     shifted(project)
     page = open_page()
-    expect(page.locator(".finding")).to_contain_text("s shifted as a whole")
-    assert (page.locator("svg .usual").count(), page.locator("svg .limit").count()) == (1, 0)
+    assert "s shifted as a whole" in page.text(".finding")
+    assert (len(page.texts("svg .usual")), page.texts("svg .limit")) == (1, [])
+    assert page.find("html").value_of_css_property("color-scheme") == "light dark"
+    backgrounds = []
+    for _ in range(3):
+        backgrounds.append(page.find("body").value_of_css_property("background-color"))
+        page.click("#theme")
+    assert backgrounds[0] == backgrounds[2] != backgrounds[1]
 
-    def background():
-        return page.evaluate("getComputedStyle(document.body).backgroundColor")
 
-    light = background()
-    page.emulate_media(color_scheme="dark")
-    assert background() != light
-    page.locator("#theme").click()
-    assert background() == light
+def test_the_headline_and_the_filters_agree_and_a_fixed_case_stands_out(project, open_page):
+    project.suite(["kept", "fixed", "broke", "never"], checks=NO_OOPS)
+    project.replies(kept="one", fixed="oops a b c", broke="fine", never="oops")
+    project.replies(file="new.jsonl", kept="uno", fixed="a b c", broke="oops", never="oops")
+    page = open_page("compare", "--candidate", "provider=replay:new.jsonl")
+    counted = ["1 REGRESSION", "1 fixed", "1 known", "1 pass"]
+    assert page.texts("h1") == [f"fail 4 cases: {', '.join(counted)}"]
+    assert [" ".join(text.split()[::-1]) for text in page.texts("#filters button")[1:-1]] == counted
+    assert names(page) == ["s/broke", "s/fixed", "s/never", "s/kept"]
+    fixed, passed = (page.find(f".case .is-{word}").value_of_css_property("color") for word in ("fixed", "pass"))
+    assert fixed != passed
+
+
+def test_a_flaky_case_is_found_under_both_of_its_counts(project, open_page):
+    changed(project, {"a": "one", "b": "two"}, {"a": ["uno", "one"], "b": "two"}, "--retries", "1", code=0)
+    page = open_page()
+    assert page.texts("h1") == ["pass 2 cases: 2 pass, 1 flaky"]
+    assert page.texts("#filters button") == ["to look at 1", "pass 2", "flaky 1", "all 2"]
+
+
+@pytest.mark.parametrize("cases", [4, 30])
+def test_a_phone_shows_everything_whole(project, open_page, cases):
+    ids = [f"a-case-with-a-very-long-name-that-has-no-space-in-it-at-all-{number}" for number in range(cases)]
+    before = dict.fromkeys(ids, json.dumps({"a_long_key_" * 6: "x" * 90, "priority": "high"}))
+    changed(project, before, dict.fromkeys(ids, json.dumps({"priority": "low"})))
+    page = open_page(size=PHONE)
+    page.button("Tick these").click()
+    page.assert_fits()
+    page.button("Diffs").click()
+    page.assert_fits()
+    assert page.text(".reason").endswith("...)")

@@ -33,8 +33,12 @@ def fold(rows: Iterable[Row], room: Room) -> list[Row]:
     for row in _without_long_runs(rows, room):
         if len(kept) >= room.rows or left <= 0:
             return [*kept, _fold_row("the rest of this diff is cut")]
-        kept.append(_shortened(row, room))
-        left -= kept[-1].size
+        size = row.size
+        if size > 2 * room.context:
+            row = _shortened(row, room)
+            size = row.size
+        kept.append(row)
+        left -= size
     return kept
 
 
@@ -73,8 +77,6 @@ def _folded(unchanged: list[Row], head: int, tail: int) -> list[Row]:
 
 def _shortened(row: Row, room: Room) -> Row:
     """No one line takes more than half of the room."""
-    if row.size <= 2 * room.context:
-        return row
     spans: list[Span] = []
     left = room.characters // 2
     for span in row.spans:

@@ -5,7 +5,7 @@ from itertools import groupby, zip_longest
 from math import ceil
 from typing import Literal, NamedTuple
 
-from snapgold.reports.diff.words import Span, pieces, stretches, word_diff
+from snapgold.reports.diff.words import Span, matches, pieces, word_diff
 
 # Changed lines are paired within blocks of this many, which keeps the cost linear.
 _BLOCK = 30
@@ -13,6 +13,8 @@ _SHORT_LINE = 100
 _COMPARED_CHARACTERS = 2000
 _LEAST_SHARED_WORDS = 0.45
 _LEAST_SHARED_LETTERS = 0.75
+# Lines that keep this share of their text were edited where they stand.
+_SHARED_IN_PLACE = 0.6
 
 
 class Row(NamedTuple):
@@ -30,7 +32,7 @@ class Row(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.label) + sum(len(span.text) for span in self.spans)
+        return len(self.label) + sum([len(text) for _, text in self.spans])
 
 
 def whole(kind: Literal["same", "removed", "added"], text: str, label: str = "") -> Row:
@@ -42,24 +44,49 @@ def text_rows(old: str, new: str) -> Iterator[Row]:
     if len(before) == len(after) == 1:
         yield from _single_lines(old, new)
         return
+    old_end = new_end = 0
     # Empty lines are everywhere, so they must not decide what belongs together.
-    for equal, old_part, new_part in stretches([line or -1 for line in before], [line or -3 for line in after]):
-        was, now = before[old_part], after[new_part]
-        if equal:
-            yield from (whole("same", line) for line in was)
-            continue
-        blocks = ceil(max(len(was), len(now)) / _BLOCK) if min(len(was), len(now)) > _BLOCK else 1
-        for at in range(blocks):
-            yield from _changed_rows(
-                *(side[len(side) * at // blocks : len(side) * (at + 1) // blocks] for side in (was, now))
-            )
+    for old_at, new_at, size in matches([line or -1 for line in before], [line or -3 for line in after]):
+        was, now = before[old_end:old_at], after[new_end:new_at]
+        for was_block, now_block in _blocks(was, now):
+            yield from _edited_in_place(was_block, now_block) or _changed_rows(was_block, now_block)
+        old_end, new_end = old_at + size, new_at + size
+        for line in before[old_at:old_end]:
+            yield whole("same", line)
+
+
+def _blocks(before: list[str], after: list[str]) -> list[tuple[list[str], list[str]]]:
+    if min(len(before), len(after)) <= _BLOCK:
+        return [(before, after)] if before or after else []
+    blocks = ceil(max(len(before), len(after)) / _BLOCK)
+
+    def part(lines: list[str], at: int) -> list[str]:
+        return lines[len(lines) * at // blocks : len(lines) * (at + 1) // blocks]
+
+    return [(part(before, at), part(after, at)) for at in range(blocks)]
+
+
+def _edited_in_place(before: list[str], after: list[str]) -> list[Row]:
+    """The commonest change, which needs no search for pairs. Empty if some line is too unlike the one opposite."""
+    if len(before) != len(after):
+        return []
+    rows = []
+    for old, new in zip(before, after, strict=True):
+        rows.append(_paired(old, new))
+        if _shared(rows[-1]) < _SHARED_IN_PLACE * max(len(old), len(new)):
+            return []
+    return rows
+
+
+def _shared(row: Row) -> int:
+    return sum([len(text) for kind, text in row.spans if kind == "same"])
 
 
 def _single_lines(old: str, new: str) -> list[Row]:
     """A long line that was written anew reads better whole than as an edit."""
     row, longer = _paired(old, new), max(len(old), len(new))
-    shared = sum(len(span.text) for span in row.spans if span.kind == "same")
-    return [whole("removed", old), whole("added", new)] if longer > _SHORT_LINE and 5 * shared < longer else [row]
+    written_anew = longer > _SHORT_LINE and 5 * _shared(row) < longer
+    return [whole("removed", old), whole("added", new)] if written_anew else [row]
 
 
 def _paired(old: str, new: str) -> Row:

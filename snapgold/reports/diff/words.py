@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from snapgold.scoring.tokens import UNSPACED_SCRIPTS
 
+if TYPE_CHECKING:
+    from rapidfuzz.distance import Editops
+
 _NUMBER = r"\d+(?:[.,]\d+)+"
-_ASCII_PIECE = re.compile(rf"{_NUMBER}|\w+(?:'\w+)*|\s+|`+|.", re.DOTALL)
+_ASCII_PIECE = re.compile(rf"\s+|{_NUMBER}|\w++(?:'\w+)*+|`+|.", re.DOTALL | re.ASCII)
 _MARKS = {"removed": "[-{}-]", "added": "{{+{}+}}"}
 # Matching is quadratic, so long sequences are matched one window after another.
 _WINDOW = 4000
@@ -18,14 +21,6 @@ class Span(NamedTuple):
     # A `gap` stands for text that is left out.
     kind: Literal["same", "removed", "added", "gap"]
     text: str
-
-
-class Stretch(NamedTuple):
-    """A part of each of two sequences."""
-
-    equal: bool
-    old: slice
-    new: slice
 
 
 @cache
@@ -41,55 +36,72 @@ def pieces(text: str) -> list[str]:
     return _ASCII_PIECE.findall(text) if text.isascii() else _unicode_pieces()(text)
 
 
-def stretches(before: Sequence[Hashable], after: Sequence[Hashable]) -> Iterator[Stretch]:
-    """Both sequences from start to end, cut where they begin or cease to agree."""
+def matches(before: Sequence[Hashable], after: Sequence[Hashable]) -> Iterator[tuple[int, int, int]]:
+    """Each stretch that both have: its start in one, its start in the other, and its length.
+
+    The last is an empty stretch at the end of both, so that every difference lies before some match.
+    """
+    matcher = _matcher()
+    old = new = 0
+    while old < len(before) and new < len(after):
+        *blocks, _ = matcher(before[old : old + _WINDOW], after[new : new + _WINDOW]).as_matching_blocks()
+        for block in blocks:
+            yield old + block.a, new + block.b, block.size
+        if len(before) - old <= _WINDOW and len(after) - new <= _WINDOW:
+            break
+        if blocks:
+            last = blocks[-1]
+            old, new = old + last.a + last.size, new + last.b + last.size
+        else:
+            old, new = old + _WINDOW, new + _WINDOW
+    yield len(before), len(after), 0
+
+
+@cache
+def _matcher() -> Callable[[Sequence[Hashable], Sequence[Hashable]], "Editops"]:
     from rapidfuzz.distance import Indel
 
-    old = new = 0
-    while old < len(before) or new < len(after):
-        old_start, new_start = old, new
-        window = Indel.opcodes(before[old : old + _WINDOW], after[new : new + _WINDOW])
-        for block in window.as_matching_blocks()[:-1]:
-            old_match, new_match = old_start + block.a, new_start + block.b
-            if (old, new) != (old_match, new_match):
-                yield Stretch(False, slice(old, old_match), slice(new, new_match))
-            old, new = old_match + block.size, new_match + block.size
-            yield Stretch(True, slice(old_match, old), slice(new_match, new))
-        if old == old_start:
-            old, new = min(old + _WINDOW, len(before)), min(new + _WINDOW, len(after))
-            yield Stretch(False, slice(old_start, old), slice(new_start, new))
+    return Indel.editops
 
 
 def word_diff(old: str, new: str) -> list[Span]:
     before, after = pieces(old), pieces(new)
-    parts = [(each.equal, "".join(before[each.old]), "".join(after[each.new])) for each in stretches(before, after)]
+    # Each match, after the text that went and the text that came before it.
+    steps = []
+    old_end = new_end = 0
+    for old_at, new_at, size in matches(before, after):
+        went, came = "".join(before[old_end:old_at]), "".join(after[new_end:new_at])
+        old_end, new_end = old_at + size, new_at + size
+        steps.append((went, came, "".join(before[old_at:old_end])))
+
     spans: list[Span] = []
-    removed: list[str] = []
-    added: list[str] = []
-
-    def close_edit() -> None:
-        spans.extend(span for span in (Span("removed", "".join(removed)), Span("added", "".join(added))) if span.text)
-        removed.clear()
-        added.clear()
-
-    for at, (equal, was, now) in enumerate(parts):
-        if not equal or (0 < at < len(parts) - 1 and _is_chance(was, parts[at - 1], parts[at + 1])):
-            removed.append(was)
-            added.append(now)
-        elif not removed and spans:
-            spans[-1] = Span("same", spans[-1].text + was)
-        else:
-            close_edit()
-            spans.append(Span("same", was))
-    close_edit()
+    removed = added = ""
+    for at, (went, came, shared) in enumerate(steps):
+        removed += went
+        added += came
+        if shared and (went or came) and _is_chance(shared, steps[at], steps[at + 1]):
+            removed += shared
+            added += shared
+            continue
+        if spans and not (removed or added):
+            # One stretch goes on in the next window.
+            shared = spans.pop().text + shared
+        if removed:
+            spans.append(Span("removed", removed))
+        if added:
+            spans.append(Span("added", added))
+        if shared:
+            spans.append(Span("same", shared))
+        removed = added = ""
     return spans
 
 
-def _is_chance(shared: str, *neighbours: tuple[bool, str, str]) -> bool:
+def _is_chance(shared: str, edit: tuple[str, ...], next_edit: tuple[str, ...]) -> bool:
     """A space or a small word between two edits. Kept, it would break one rewritten phrase into confetti."""
-    if any(equal for equal, _, _ in neighbours):
-        return False
-    return shared.isspace() or 2 * len(shared) <= min(max(len(was), len(now)) for _, was, now in neighbours)
+    if shared.isspace():
+        return bool(next_edit[0] or next_edit[1])
+    least = 2 * len(shared)
+    return (len(edit[0]) >= least or len(edit[1]) >= least) and max(len(next_edit[0]), len(next_edit[1])) >= least
 
 
 def marked(spans: Iterable[Span]) -> str:

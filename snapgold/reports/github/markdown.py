@@ -12,6 +12,7 @@ from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.words import marked
 from snapgold.reports.github.actions_log import defuse
 from snapgold.reports.patterns import find_patterns, varied, with_twins
+from snapgold.reports.tally import headline
 from snapgold.run import CaseResult, Run
 from snapgold.text import count, one_line, shorten
 
@@ -89,7 +90,7 @@ def _bullets(items: Sequence[str]) -> str:
 def _title(run: Run) -> str:
     if wording.since_base(run):
         return f"## snapgold diff: {wording.summary_line(run)}"
-    return f"## {_ICONS[run.verdict]} snapgold {run.command}: {run.verdict.upper()}\n\n**{wording.summary_line(run)}**"
+    return f"## {_ICONS[run.verdict]} snapgold {run.command}: {run.verdict.upper()}\n\n**{headline(run)}**"
 
 
 def _overview(run: Run, cases: Sequence[CaseResult]) -> Iterator[str]:

@@ -11,7 +11,8 @@ from snapgold.reports.github.actions_log import defuse_json
 from snapgold.reports.page.data import page_data
 from snapgold.run import Run
 
-_SCRIPTS = ("dom.js", "plot.js", "diff.js", "page.js")
+# They are joined into one script, so each sees the names of the others. The last one starts the page.
+_SCRIPTS = ("dom", "plot", "overview", "diff", "case", "search", "list", "place", "approval", "page")
 
 
 def html_page(run: Run) -> str:
@@ -19,12 +20,14 @@ def html_page(run: Run) -> str:
         return (files(__name__) / name).read_text(encoding="utf-8")
 
     data = page_data(run)
-    script, css = "".join(map(read, _SCRIPTS)), read("page.css")
+    encoded = defuse_json(msgspec.json.encode(data))
+    script, css = "\n".join(read(f"{name}.js") for name in _SCRIPTS), read("page.css")
     return read("page.html").format(
         policy=f"default-src 'none'; img-src data:; script-src {_allowed(script)}; style-src {_allowed(css)}",
         css=css,
         script=script,
-        data=defuse_json(msgspec.json.encode(data)).decode().replace("<", "\\u003c"),
+        data=encoded.decode().replace("<", "\\u003c"),
+        digest=hashlib.sha256(encoded).hexdigest(),
         **{name: html.escape(data[name]) for name in ("command", "verdict", "summary")},
     )
 

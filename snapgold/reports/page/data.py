@@ -1,13 +1,17 @@
-"""What the page's script is given."""
+"""What the page's script is given. Every text in it has its control characters spelled out."""
 
 from collections.abc import Iterable
 from typing import Any
+
+import msgspec
 
 from snapgold.reports import shell, wording
 from snapgold.reports.diff.changes import by_prompt_change, input_of, output_rows, prompt_key, prompt_rows, prompt_title
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
 from snapgold.reports.diff.lines import Row
+from snapgold.reports.diff.words import Span
 from snapgold.reports.patterns import find_patterns
+from snapgold.reports.tally import headline, labels
 from snapgold.run import CaseResult, Run
 from snapgold.text import map_strings, visible
 
@@ -17,16 +21,16 @@ _INPUT_CHARACTERS = 4000
 
 
 def page_data(run: Run) -> dict[str, Any]:
-    notable = [case for group in by_prompt_change(run, wording.notable(run)).values() for case in group]
+    notable = [case for group in by_prompt_change(run, _notable(run)).values() for case in group]
     listed = {case.name for case in notable}
     cases = [*notable, *wording.worst_first(case for case in run.cases if case.name not in listed)]
     index = {case.name: at for at, case in enumerate(cases)}
-    can_approve = run.command in ("check", "update", "pytest")
     provider = ["--provider", run.flags.provider] if run.flags.provider else []
-    data = {
+    about = {
+        "id": run.id,
         "command": run.command,
         "verdict": "changes" if wording.since_base(run) else run.verdict,
-        "summary": wording.summary_line(run),
+        "summary": headline(run),
         "facts": [*wording.setting(run), *_circumstances(run)],
         "findings": run.reasons,
         "passRate": wording.pass_rate_line(run),
@@ -38,19 +42,20 @@ def page_data(run: Run) -> dict[str, Any]:
             {"text": pattern.text, "cases": [index[case.name] for case in pattern.cases]}
             for pattern in find_patterns(notable)
         ],
-        "prompts": {
-            " ".join(key): [
-                {"title": f"{prompt_title(group)}: {title}", "rows": _rows(fold(rows, PROMPT_ROOM))}
-                for title, rows in prompt_rows(run, key)
-            ]
-            for key, group in by_prompt_change(run, cases).items()
-            if key
-        },
         "notable": len(notable),
-        "cases": [_case(run, case, can_approve) for case in cases],
     }
-    shown: dict[str, Any] = map_strings(data, visible)
-    return shown
+    return {
+        **map_strings(about, visible),
+        "prompts": _prompts(run, cases),
+        # Encoded one by one, so that the rows of thousands of cases are never in memory together.
+        "cases": [msgspec.Raw(msgspec.json.encode(_case(run, case))) for case in cases],
+    }
+
+
+def _notable(run: Run) -> list[CaseResult]:
+    """In a comparison, what the candidate broke or fixed comes before what it only worded anew."""
+    order = {"REGRESSION": 0, "fixed": 1}
+    return sorted(wording.notable(run), key=lambda case: order.get(wording.outcome(case), len(order)))
 
 
 def _circumstances(run: Run) -> list[tuple[str, str]]:
@@ -58,29 +63,51 @@ def _circumstances(run: Run) -> list[tuple[str, str]]:
     return [] if wording.since_base(run) else [*started, ("took", wording.cost_line(run))]
 
 
-def _case(run: Run, case: CaseResult, can_approve: bool) -> dict[str, Any]:
-    asked = input_of(case)
+def _prompts(run: Run, cases: Iterable[CaseResult]) -> dict[str, Any]:
     return {
+        visible(" ".join(key)): [
+            {"title": visible(f"{prompt_title(group)}: {title}"), "rows": _rows(fold(rows, PROMPT_ROOM))}
+            for title, rows in prompt_rows(run, key)
+        ]
+        for key, group in by_prompt_change(run, cases).items()
+        if key
+    }
+
+
+def _case(run: Run, case: CaseResult) -> dict[str, Any]:
+    asked = input_of(case)
+    can_approve = run.command in ("check", "update", "pytest") and wording.approvable(case)
+    texts = {
         "name": case.name,
         "status": wording.status_word(run, case),
-        "similarity": case.similarity,
         "score": wording.score(case),
-        "tolerance": case.tolerance,
-        "usual": case.usual_range,
         "input": asked[:_INPUT_CHARACTERS] + (" ..." if len(asked) > _INPUT_CHARACTERS else ""),
         "why": wording.why(case),
         "notes": [*case.notes, *(f"not checked: {label}" for label in case.unchecked)],
         "prompt": " ".join(prompt_key(run, case) or ()),
         "place": f"{case.file}:{case.line}" if case.file else "",
+        "selector": shell.shell_word(shell.selector_of(case)) if can_approve else "",
+    }
+    return {
+        **map_strings(texts, visible),
+        "labels": labels(run, case),
+        "similarity": case.similarity,
+        "tolerance": case.tolerance,
+        "usual": case.usual_range,
         "rows": _rows(fold(output_rows(case), _ROOM)),
-        "selector": shell.shell_word(shell.selector_of(case)) if can_approve and wording.approvable(case) else "",
     }
 
 
 def _rows(rows: Iterable[Row]) -> list[Any]:
     """Each as its kind, spans, label, and the rows that a fold opens to."""
-    return [(row.kind, row.spans, row.label, _rows(row.hidden if _can_open(row) else ())) for row in rows]
+    return [
+        (row.kind, _spans(row.spans), visible(row.label), _rows(row.hidden) if _can_open(row) else ()) for row in rows
+    ]
+
+
+def _spans(spans: Iterable[Span]) -> list[tuple[str, str]]:
+    return [(kind, visible(text)) for kind, text in spans]
 
 
 def _can_open(row: Row) -> bool:
-    return sum(each.size + 1 for each in row.hidden) <= _MOST_FOLDED_CHARACTERS
+    return bool(row.hidden) and sum(each.size + 1 for each in row.hidden) <= _MOST_FOLDED_CHARACTERS

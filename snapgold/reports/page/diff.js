@@ -1,3 +1,4 @@
+// The rows of a diff, in one column or two.
 
 const ROW_SIGNS = { removed: "−", added: "+", edited: "~", same: "" };
 
@@ -25,7 +26,7 @@ function diffCells(rows, two) {
       if (!label) continue;
     }
     closeRun();
-    if (kind === "fold") cells.push(foldCell(row, two));
+    if (kind === "fold") cells.push(...(holdsQuery(rowText(row)) ? diffCells(row[3], two) : [foldCell(row, two)]));
     else if (!two) cells.push(diffCell(row));
     else if (!(kind in waiting)) cells.push(diffCell(row, "removed"), diffCell(row, "added"));
   }
@@ -42,12 +43,20 @@ function diffCell(row, side) {
     if (part === "same" || kind !== "edited") return text;
     return (!side || part === side) && h(part === "removed" ? "del" : "ins", {}, text);
   });
+  const other = side === "added" ? "removed" : "added";
+  const text = kind === "edited" && side ? `${label} ${textWithout(spans, other)}` : rowText(row);
   return h("div", { class: `line ${shownAs}` }, h("span", { class: "gutter" }, ROW_SIGNS[shownAs]),
-    h("span", { class: "text" }, label && h("span", { class: "path" }, `${label} `), parts));
+    h("span", { class: searched("text", text) }, label && h("span", { class: "path" }, `${label} `), parts));
 }
 
 function foldCell([, [[, text]], , hidden], two) {
   if (!hidden.length) return h("div", { class: "fold" }, text);
-  const onclick = (event) => event.target.replaceWith(...diffCells(hidden, two));
+  const onclick = (event) => {
+    const cells = diffCells(hidden, two);
+    event.target.replaceWith(...cells);
+    // The focus would vanish with the button, and the keys would lose their place.
+    cells[0].tabIndex = -1;
+    cells[0].focus({ preventScroll: true });
+  };
   return h("button", { class: "fold", type: "button", onclick }, `Show ${text}`);
 }

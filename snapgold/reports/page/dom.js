@@ -1,8 +1,10 @@
 "use strict";
+// The run, and helpers that build elements.
 
 const byId = (id) => document.getElementById(id);
 const run = JSON.parse(byId("data").textContent);
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const figure = (number) => number.toLocaleString("en");
+const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Strings become text nodes, so nothing that a model wrote is ever parsed. */
 function fill(element, attributes, children) {
@@ -19,6 +21,12 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const card = (title, ...children) => h("section", { class: "card" }, h("h2", {}, title), ...children);
 
+/** Shows a button with this text, or hides it. */
+function offer(id, applies, text) {
+  byId(id).hidden = !applies;
+  byId(id).textContent = applies ? text : "";
+}
+
 function groupBy(items, key) {
   const groups = new Map();
   for (const item of items) {
@@ -30,7 +38,7 @@ function groupBy(items, key) {
 
 // Each status has a sign as well as a colour.
 const SIGNS = { fail: "✕", REGRESSION: "✕", error: "!", drift: "◆", changed: "◆", stale: "▲", new: "+", added: "+",
-  removed: "−", pass: "✓", same: "✓", fixed: "✓" };
+  removed: "−", pass: "✓", same: "✓", fixed: "↑" };
 const sign = (status) => SIGNS[status] ?? "○";
 const badge = (status) =>
   h("span", { class: `badge is-${status}` }, h("span", { "aria-hidden": "true" }, `${sign(status)} `), status);

@@ -1,0 +1,27 @@
+// One case: its tick box, heading, reasons and diff, and above it the prompt's change.
+
+function caseElement(each) {
+  const fields = { Input: [each.input], Why: each.why, Note: each.notes };
+  const about = Object.entries(fields).filter(([, values]) => values[0]).map(([name, values]) =>
+    [h("dt", {}, name), h("dd", {}, values.map((value) => h("div", { class: searched("", value) }, value)))]);
+  const details = h("details", {},
+    h("summary", {}, badge(each.status), h("b", { class: searched("name", each.name), title: each.place }, each.name),
+      h("span", { class: "reason" }, each.why[0]), h("span", { class: "score" }, each.score)),
+    h("dl", {}, about),
+    each.rows.length > 0 && diffTable(each.rows, run.sides, state.twoColumns));
+  details.open = state.opened || query() !== "";
+  return h("article", { class: `case of-${each.status}` }, each.selector && tickBox(each), details);
+}
+
+/** A prompt's change stands above the first of the cases that it moved. */
+function promptElements(each, previous) {
+  if (each.prompt === (previous?.prompt ?? "")) return [];
+  const affected = count(state.matching.filter((other) => other.prompt === each.prompt).length, "case");
+  const title = each.prompt ? `Its effect on ${affected}` : "With no template change to show";
+  return [...promptDiffs(each.prompt), h("h2", { class: "effect" }, title)];
+}
+
+function promptDiffs(key) {
+  return (run.prompts[key] ?? []).map(({ title, rows }) =>
+    h("details", { class: "prompt", open: "" }, h("summary", {}, title), diffTable(rows, ["before", "now"], state.twoColumns)));
+}
