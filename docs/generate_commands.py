@@ -10,8 +10,11 @@ from snapgold.cli import cli
 PAGE = Path(__file__).with_name("commands.md")
 _INTRODUCTION = """# Commands
 
-Generated from `--help` by `docs/generate_commands.py`. A selector is `SUITE` or `SUITE/ID`, with globs. The exit codes
-are in [Goldens](goldens.md#the-loop).
+This page is generated from each command's `--help` by `docs/generate_commands.py`.
+
+Most commands take selectors, which pick the cases to work on: a suite such as `support`, a case such as
+`support/returns`, or a glob such as `'support/re*'`. Without a selector, a command covers every case. The
+usual exit codes are listed in [Goldens](goldens.md#exit-codes).
 """
 
 

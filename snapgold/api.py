@@ -25,7 +25,7 @@ from snapgold.workflows.update import update
 
 @dataclass(frozen=True)
 class Comparison:
-    """True where the outputs count as the same. Otherwise `reasons` says why not."""
+    """The result of `compare`. It is true if the outputs count as the same, and otherwise `reasons` says why not."""
 
     similarity: float
     reasons: tuple[str, ...]
@@ -79,7 +79,10 @@ def check(
     offline: bool = False,
     changed: bool = False,
 ) -> Run:
-    """Runs suites as `snapgold check` does. A regression is the run's `verdict`; only bad input raises."""
+    """Runs suites as `snapgold check` does.
+
+    A regression raises no exception: read the run's `verdict`. Bad input raises `SnapgoldError`.
+    """
     problems = Problems()
     given = {"provider": provider, "tolerance": tolerance, "concurrency": concurrency, "retries": retries}
     settings = read_settings(given, Settings, Place("snapgold.check"), problems)
@@ -101,10 +104,11 @@ def check(
 def approve(
     run: Run | str | os.PathLike[str], *selectors: str, root: str | os.PathLike[str] = ".", force: bool = False
 ) -> Update:
-    """Stores the outputs of a run, or of a `--json` report, as goldens. Never calls the model for one."""
+    """Stores the outputs of a run, or of a `--json` report, as goldens. It never asks the model for a new output."""
     report = run if isinstance(run, Run) else read_run(Path(run))
     flags = report.flags
-    # A file may come from anywhere, and a provider can be a command to run.
+    # The provider named in a report file is ignored: the file may come from anyone, and an `exec:` or `python:`
+    # provider would run code.
     provider = flags.provider if report is run else None
     options = RunOptions(selectors=selectors or flags.selectors, tags=flags.tags, provider=provider, force=force)
     return update(_open(root), options, report=report)

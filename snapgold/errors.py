@@ -17,7 +17,11 @@ class LimitError(SnapgoldError):
 
 
 class ProviderError(Exception):
-    """No reply could be had. `retry` asks for another attempt; `fatal` stops all calls to that provider."""
+    """A call gave no reply.
+
+    `retry` asks for another attempt, after `retry_after` seconds if that is given. `throttled` means that the provider
+    wants fewer calls at once. `fatal` stops all calls to that provider.
+    """
 
     def __init__(
         self,
@@ -34,12 +38,12 @@ class ProviderError(Exception):
         self.retry_after = retry_after
         self.throttled = throttled
         self.fatal = fatal
-        # What was asked for, such as a batch, no longer exists.
+        # True if the thing that was asked for, such as a batch, no longer exists.
         self.gone = gone
 
 
 class OutOfReplies(ProviderError):
-    """A recording has no further sample for a case."""
+    """A recording has no more replies for a case."""
 
 
 class Place(NamedTuple):
@@ -60,12 +64,12 @@ class PlacedError(SnapgoldError):
 
 
 class Problems:
-    """Collects mistakes, so that one run reports them all. One that repeats is told once."""
+    """Collects the mistakes in a project, so that one run can report them all. A repeated mistake is reported once."""
 
     def __init__(self) -> None:
-        # By file and message, the lines that have the mistake.
+        # For each file and message, the lines that have that mistake. The inner dicts serve as ordered sets.
         self._lines: dict[tuple[str, str], dict[int, None]] = {}
-        # The cases that ran into it, for a mistake in something that cases share.
+        # For a mistake in something shared, such as a template, the cases that it affected.
         self._cases: dict[tuple[str, str], dict[str, None]] = {}
         self._added = 0
 
@@ -86,6 +90,7 @@ class Problems:
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
+        """Records a `SnapgoldError` raised inside the block as a mistake at `place`, and carries on after it."""
         try:
             yield
         except SnapgoldError as error:
@@ -122,7 +127,7 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The sentence that follows "unknown ...": the likely name, else the choices."""
+    """A hint for an unknown name: the name that was probably meant, or else a list of the valid ones."""
     names = sorted(known)
     if match := nearest(word, names):
         return f"Did you mean `{match}`?"

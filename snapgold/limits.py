@@ -1,4 +1,4 @@
-"""Bounds on what an input may cost. Each is far above real use; docs/limits.md lists them."""
+"""Limits on the time and memory that an input may use. Each is far above real use. docs/limits.md lists them."""
 
 FILE_BYTES = 512 * 2**20
 REPLY_BYTES = 16 * 2**20

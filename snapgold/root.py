@@ -1,16 +1,17 @@
-"""Where a project starts. Every pytest run asks, so this imports nothing heavy."""
+"""Finds a project's root. The pytest plugin uses this in every pytest run, so it must import nothing heavy."""
 
 import re
 from pathlib import Path
 
 SETTINGS_FILE = "snapgold.toml"
 _PYPROJECT_TABLE = rb"""(?m)^(?:\xef\xbb\xbf)?[ \t\[]*tool ?\. ?["']?snapgold(?![\w-])"""
-# What pytest leaves in its rootdir, which is the root of a project that has no settings file.
+# A project that uses only the `golden` fixture may have no settings file. Its root is then recognised by these folders,
+# which the pytest plugin creates in pytest's rootdir.
 _LEFT_BY_PYTEST = (".snapgold", "goldens/_pytest")
 
 
 def settings_file(start: Path) -> Path | None:
-    """The nearest one at or above `start`."""
+    """The nearest settings file in `start` or in a folder above it."""
     for folder in (start, *start.parents):
         if (folder / SETTINGS_FILE).is_file():
             return folder / SETTINGS_FILE

@@ -8,20 +8,20 @@ from collections.abc import Callable
 from typing import Any
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# Controls, line separators and direction overrides: each can make a display lie about the text.
+# Control characters, line separators and direction overrides. Each can make text look like something that it is not.
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
 
 def well_formed(text: str) -> str:
-    """Spell out half surrogate pairs, which no file, socket or library takes."""
+    """Replaces each half of a surrogate pair with its escape, because UTF-8 cannot encode it."""
     if text.isascii() or not _SURROGATE.search(text):
         return text
     return text.encode("utf-8", "backslashreplace").decode()
 
 
 def visible(text: str) -> str:
-    """Show control characters as escapes. Tabs and newlines stay."""
+    """Shows control characters as escapes. Tabs and newlines stay as they are."""
     if text.isascii() and text.isprintable():
         return text
     return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], text)
@@ -43,7 +43,7 @@ def to_json(value: Any, indent: int | None = None) -> str:
 
 
 def canonical_json(value: Any) -> str:
-    """The one spelling of a value that hashes and equality use."""
+    """JSON with sorted keys and no spaces, so that equal values give the same text and the same hash."""
     return _CANONICAL.encode(value)
 
 
@@ -52,7 +52,7 @@ def sha256(text: str) -> str:
 
 
 def digest(text: str) -> str:
-    """A hash that is short enough to stand in a header or a file name."""
+    """A hash that is short enough for a golden's header or a file name."""
     return sha256(text)[:16]
 
 

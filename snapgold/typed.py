@@ -1,4 +1,7 @@
-"""Data as people type it: values that know their line, and their conversion to typed records."""
+"""Converts what people type in YAML, JSON and TOML into typed records.
+
+The values keep their line numbers and the spelling of their numbers, for error messages and for prompts.
+"""
 
 import math
 import re
@@ -32,18 +35,23 @@ def read_float(text: str) -> float:
 
 
 class LinedDict(dict[str, Any]):
+    """A dict that remembers the line on which it starts, and the line of each key."""
+
     __slots__ = ("line", "lines")
     line: int
     lines: dict[str, int]
 
 
 class LinedList(list[Any]):
+    """A list that remembers the line on which it starts, and the line of each item."""
+
     __slots__ = ("line", "lines")
     line: int
     lines: list[int]
 
 
 def place_of(container: Any, key: str | int, fallback: Place) -> Place:
+    """Where `key` was written, if the container remembers its lines. Otherwise `fallback`."""
     if isinstance(container, LinedDict):
         return Place(fallback.file, container.lines.get(str(key), container.line))
     if isinstance(container, LinedList):
@@ -52,7 +60,10 @@ def place_of(container: Any, key: str | int, fallback: Place) -> Place:
 
 
 def plain(value: Any, as_typed: bool = False) -> Any:
-    """Ordinary JSON data. With `as_typed`, a number that would print differently stays text."""
+    """A copy of `value` as ordinary JSON data, without line numbers or spellings.
+
+    With `as_typed`, a number whose spelling would be lost, such as 1.10, becomes text instead.
+    """
     if isinstance(value, str):
         return value
     if isinstance(value, Spelled):
@@ -61,7 +72,7 @@ def plain(value: Any, as_typed: bool = False) -> Any:
         return {key: item if type(item) is str else plain(item, as_typed) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item, as_typed) for item in value]
-    # TOML has both of these, and JSON neither.
+    # TOML has infinities and dates, but JSON has neither.
     if isinstance(value, float) and not math.isfinite(value):
         raise SnapgoldError(f"{value} cannot be sent or stored. Write a finite number.")
     return value.isoformat() if isinstance(value, date | time) else value
@@ -80,7 +91,7 @@ _type_info = cache(inspect.type_info)
 
 
 def convert(value: Any, kind: Any, name: str) -> Any:
-    """`value` as a `kind`, or an error that speaks of the setting `name`."""
+    """Converts `value` to the type `kind`. If it cannot, the error names the setting `name`."""
     try:
         return msgspec.convert(_as_meant(value, _type_info(kind), name), kind, strict=False)
     except msgspec.ValidationError as error:
@@ -90,7 +101,7 @@ def convert(value: Any, kind: Any, name: str) -> Any:
 def read_settings(
     given: Mapping[str, Any], record: type, place: Place, problems: Problems, skip: Container[str] = ()
 ) -> dict[str, Any]:
-    """`given` converted to the types of `record`'s fields. Every bad key is reported, not just the first."""
+    """Converts each value of `given` to the type of that field of `record`. Every bad key goes to `problems`."""
     kinds = _field_types(record)
     settings = {}
     for key, value in given.items():
@@ -99,7 +110,7 @@ def read_settings(
         with problems.at(place_of(given, key, place)):
             if key not in kinds:
                 raise SnapgoldError(f"unknown key `{key}`. {suggest(key, kinds)}")
-            # A key with nothing after it is as good as left out.
+            # A key with no value is treated as if it were not there.
             if value is not None:
                 settings[key] = convert(value, kinds[key], key)
     return settings
@@ -111,7 +122,11 @@ def _field_types(record: type) -> dict[str, Any]:
 
 
 def _as_meant(value: Any, wanted: inspect.Type, name: str) -> Any:
-    """Takes 404 for "404", one item for a list of one and `Exact` for `exact`, and names unknown words."""
+    """Adjusts a value to the wanted type where the writer's meaning is clear.
+
+    For example, 404 becomes "404" where text is wanted, a single item becomes a list of one, and `Exact` becomes
+    `exact`. An unknown key or choice raises an error that suggests the right one.
+    """
     if isinstance(wanted, inspect.Metadata):
         return _as_meant(value, wanted.type, name)
     options = wanted.types if isinstance(wanted, inspect.UnionType) else (wanted,)
@@ -159,6 +174,8 @@ _TYPE_WORDS = {
 
 
 def in_plain_words(message: str) -> str:
+    """Rewords a msgspec error for people who do not know Python's names for types."""
+
     def reword(match: re.Match[str]) -> str:
         names = match[1].split(" | ")
         return " or ".join(_TYPE_WORDS[name] for name in names if name != "null" or len(names) == 1)

@@ -15,7 +15,7 @@ _starting_loop = threading.Lock()
 
 
 def load_module(name: str, root: Path) -> ModuleType:
-    """`name` is a module name or the path of a .py file. The project root is importable."""
+    """Imports a module by name, or by the path of its .py file. The project root is added to the import path."""
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
     try:
@@ -60,7 +60,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def call_with_optional(function: Callable[..., Any], first: Any, second: Any) -> Any:
-    """Passes `second` only to a function that has a parameter for it."""
+    """Calls the function with `first`, and also with `second` if it requires a second argument."""
     import inspect
 
     try:
@@ -72,7 +72,7 @@ def call_with_optional(function: Callable[..., Any], first: Any, second: Any) ->
 
 @cache
 def _shared_loop() -> Any:
-    """One loop for all calls, since async clients bind to the loop that first uses them."""
+    """The event loop for all async calls. There is only one, because an async client is tied to its first loop."""
     import asyncio
 
     loop = asyncio.new_event_loop()

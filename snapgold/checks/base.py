@@ -13,15 +13,15 @@ Whole = Annotated[int, Meta(ge=0)]
 
 
 class CheckError(Exception):
-    """A check could not decide. The case is an error, never a pass."""
+    """A check could not reach a result. The case is then an error, never a pass."""
 
 
 class NotMeasured(Exception):
-    """The reply lacks what the check looks at, as a recording may lack a latency. The check counts as unchecked."""
+    """The reply lacks what the check needs, such as a latency in a recording. The check counts as unchecked."""
 
 
 class Services(Protocol):
-    """What the engine does for checks that reach outside."""
+    """What the engine offers to checks that need more than the reply: the user's functions, and a judge."""
 
     def function(self, reference: str) -> Callable[..., Any]: ...
 
@@ -29,7 +29,7 @@ class Services(Protocol):
 
 
 class Subject(NamedTuple):
-    """`value` is the check's `field` if it names one, else the reply's text."""
+    """What a check looks at. `value` is the extracted field if the check names one, or else the output's text."""
 
     value: Any
     reply: Reply
@@ -52,23 +52,26 @@ class Subject(NamedTuple):
 
 
 class Check(Struct, frozen=True, forbid_unknown_fields=True):
-    """Subclasses' fields are their settings; the first one takes the value written after the check's name.
+    """The base of every check.
+
+    A subclass's fields are its settings, and the first field takes the value written after the check's name.
 
     Raise `ValueError` in `__post_init__` to refuse settings before any call is made.
     """
 
-    # What it needs beyond the output. Only "output" checks run on a golden, as under --offline.
+    # What the check needs in order to run: only the output, the call's latency or cost, the user's code, or a model.
+    # Only "output" checks can run on a golden, as they do under --offline.
     needs: ClassVar[Literal["output", "call", "code", "model"]] = "output"
 
     @classmethod
     def read_value(cls, value: Any) -> dict[str, Any]:
-        """The settings that the value after the check's name stands for."""
+        """Turns the value after the check's name into settings, so `max_words: 60` gives {"words": 60}."""
         main = cls.__struct_fields__[0]
         takes_objects = dict[str, Any] in (kind := get_type_hints(cls)[main], *get_args(kind)) or kind is Any
         return dict(value) if isinstance(value, Mapping) and not takes_objects else {main: value}
 
     def test(self, subject: Subject) -> str | None:
-        """None if the contract holds, else what was found."""
+        """Returns None if the check holds. Otherwise returns text that says what was found."""
         raise NotImplementedError
 
 

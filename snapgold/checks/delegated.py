@@ -21,7 +21,7 @@ _VERDICT_KEY = re.compile(r'(?<!\\)"pass"\s*:')
 
 
 class Python(Check, frozen=True):
-    """The function gets the output, and the variables if it takes a second argument."""
+    """Calls your function with the output, and with the case's variables if it takes a second argument."""
 
     needs = "code"
     function: str
@@ -39,10 +39,11 @@ class Python(Check, frozen=True):
             return None
         if isinstance(result, str) and result:
             return shorten(result, 200)
-        # None breaks too: it is what a forgotten return and a failed re.search both give.
+        # None breaks the check, because it is what both a forgotten `return` and a failed re.search give.
         if result is False or result is None:
             return f"it returned {result}"
-        # `(False, "why")` and a score of 0.1 are true to Python, and must not pass for that.
+        # Anything else is an error. Python counts `(False, "why")` and a score of 0.1 as true, so they would pass by
+        # mistake.
         raise CheckError(f"it returned {shorten(repr(result))}. Return True, False, or text that says what is wrong.")
 
 
@@ -67,7 +68,10 @@ class Judge(Check, frozen=True):
 
 
 def _read_grade(text: str) -> dict[str, Any] | None:
-    """One object with one `pass`, and no text around it: anything more may be a quote of the graded output."""
+    """The judge's grade, or None unless the text is exactly one JSON object with one `pass` key.
+
+    This is strict because any further text or key could be a quote from the output that is being graded.
+    """
     shape = shape_of(text)
     if shape.before or shape.after or not isinstance(shape.value, dict) or len(_VERDICT_KEY.findall(text)) != 1:
         return None

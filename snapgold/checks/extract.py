@@ -1,4 +1,4 @@
-"""Extractors: a free-form reply into named fields."""
+"""Extractors, which pick named fields out of an output."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ _MANY_PLACES = re.compile(r"[*?:,]|\.\.")
 class Extractor(Struct, frozen=True, forbid_unknown_fields=True):
     json: str | None = None
     regex: str | None = None
-    # A language, or true for any.
+    # The language of the code block, or true for any language.
     fenced: bool | str | None = None
     python: str | None = None
     pick: Literal["first", "last", "all"] = "first"
@@ -58,7 +58,10 @@ class Extractor(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def path_field(path: str, text: str) -> list[Any]:
-    """The value of a `field` that is a JSONPath, if there is one. A path that can match many places gives a list."""
+    """Looks up a `field` that is written as a JSONPath. The result holds its value, or is empty if it is missing.
+
+    If the path could match several places, as `$.items[*].id` can, the value is the list of all the matches.
+    """
     shape = shape_of(text)
     if not shape.is_json:
         return []

@@ -1,4 +1,4 @@
-"""Checks on the form of a reply: JSON, a schema, code fences."""
+"""Checks on the format of an output: JSON, a JSON Schema, and code fences."""
 
 from typing import Any
 
@@ -49,7 +49,7 @@ class JsonSchema(Check, frozen=True):
 
 
 class ContainsJson(Check, frozen=True):
-    """A JSON object anywhere in the text. `schema` is one that it must meet, true for any object or false for none."""
+    """Looks for a JSON object anywhere in the text. Give true, false, or a schema that one object must meet."""
 
     schema: bool | dict[str, Any]
 
@@ -70,7 +70,7 @@ class ContainsJson(Check, frozen=True):
 
 
 class FencedBlocks(Check, frozen=True):
-    """Without a `count`, `min` or `max`, at least one block is needed."""
+    """Checks the Markdown code blocks. At least one is required, unless you give a `count`, `min` or `max`."""
 
     language: str | None = None
     count: Whole | None = None

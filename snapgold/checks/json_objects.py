@@ -1,4 +1,4 @@
-"""Finds the JSON objects that stand anywhere in a text."""
+"""Finds the JSON objects in a text that may also hold prose."""
 
 import json
 import re
@@ -8,12 +8,12 @@ from snapgold.checks.base import CheckError
 from snapgold.scoring.shape import parse_json, too_deep
 
 _OPENING = re.compile(r'\{\s*["}]')
-# Each failed attempt can read the whole text.
+# Each failed attempt to parse may read the whole text, so without a limit the search could take quadratic time.
 _MOST_FALSE_STARTS = 1000
 
 
 def objects_in(text: str) -> list[dict[str, Any]]:
-    """The outermost ones, in order."""
+    """The JSON objects in `text`, in order. An object inside another is not listed separately."""
     decoder = json.JSONDecoder()
     objects = []
     position = false_starts = 0

@@ -1,4 +1,4 @@
-"""The check that a reply is a unified diff and nothing else."""
+"""The check that an output is a unified diff and nothing else."""
 
 import re
 from fnmatch import fnmatchcase
@@ -17,7 +17,7 @@ _MOVED_FILE = re.compile(r"^(?:rename|copy) (?:from|to) (.+)", re.MULTILINE)
 
 
 class Patch(Check, frozen=True):
-    """`files` holds globs of the files that it may touch, or is true for any."""
+    """The output must be a unified diff. Give globs of the files that it may touch, or true for any file."""
 
     files: bool | str | list[str]
 
@@ -29,7 +29,7 @@ class Patch(Check, frozen=True):
         from unidiff.errors import UnidiffParseError
         from unidiff.patch import PatchSet
 
-        # Not normalised: a blank line of context is one space.
+        # Use the raw text: in a diff, a blank line of context is one space, which normalising would remove.
         text = unify_line_ends(subject.raw_text).lstrip("\n")
         blocks = fenced_blocks(text) if text.startswith(("```", "~~~")) else []
         if len(blocks) == 1 and not text[blocks[0].end :].strip():
@@ -41,7 +41,8 @@ class Patch(Check, frozen=True):
         if not any(file.added or file.removed or file.is_rename for file in files):
             return f"{subject.found}, which changes no file"
 
-        # unidiff drops whatever it does not understand, such as prose or lines beyond a hunk's count.
+        # unidiff silently skips what it does not understand, such as prose or lines beyond a hunk's count. So look for
+        # lines that it left out.
         in_hunks = {line.diff_line_no for file in files for hunk in file for line in hunk}
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip() and number not in in_hunks and not _HEADER.match(line):
@@ -49,7 +50,7 @@ class Patch(Check, frozen=True):
 
         names = {name for file in files for name in (file.source_file, file.target_file)} - {"/dev/null"}
         paths = {re.sub("^[ab]/", "", name.strip('"')) for name in names}
-        # git believes these lines over the names that unidiff reads.
+        # git takes file names from `rename` and `copy` lines in preference to those that unidiff reads.
         paths |= {name.strip('"') for name in _MOVED_FILE.findall(text)}
         forbidden = sorted(path for path in paths if not self._allows(path))
         return f"it touches {', '.join(map(quote, forbidden))}" if forbidden else None

@@ -1,4 +1,4 @@
-"""The checks by name, and the reading of one entry of a `checks` list."""
+"""Lists the checks by name, and reads the entries of a suite's `checks` list."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -15,7 +15,10 @@ _UNLABELLED = ("ignore_case", "trim")
 
 
 class Contract(NamedTuple):
-    """A check bound to what it looks at. `label` names it in reports and in a golden's known failures."""
+    """A check as a suite uses it: with its label, the field that it looks at, and whether it is negated.
+
+    The label names the check in reports, and in a golden's known failures.
+    """
 
     label: str
     check: Check
@@ -58,10 +61,11 @@ CHECKS: dict[str, type[Check]] = {
 
 
 def read_contracts(entry: Any) -> list[Contract]:
-    """An entry holds one or more checks, their settings, and perhaps some `MODIFIERS`."""
+    """Reads one item of a `checks` list. It may hold several checks, their settings and some `MODIFIERS`."""
     if not isinstance(entry, Mapping):
         raise SnapgoldError(f"a check is a name and a value, such as `contains: refund`, not `{shorten(str(entry))}`.")
-    # Beside `count`, `max` is its bound and not a check of its own.
+    # Some keys can be either a check or a setting. In an entry with `count`, for example, `max` is the bound on that
+    # count.
     settings = {
         setting for key in entry if key in CHECKS for setting in CHECKS[key].__struct_fields__[1:] if setting != key
     }
@@ -112,7 +116,7 @@ def _label(name: str, lead: list[str | None], given: dict[str, Any]) -> str:
     if given.get(main or "", True) is not True:
         shown.insert(0, _show(given[main or ""]))
     label = " ".join([*filter(None, lead), name, *shown])
-    # A long label is cut, and its digest keeps two such checks apart.
+    # A long label is shortened. The hash at its end keeps two long labels with the same start apart.
     return label if len(label) <= _LONGEST_LABEL else f"{shorten(label, 40)} [{digest(label)[:6]}]"
 
 

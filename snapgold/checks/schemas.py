@@ -1,4 +1,4 @@
-"""JSON Schemas: validated offline, and refused where a slip would make them check nothing."""
+"""Validates against JSON Schemas without using the network, and refuses a schema that would check nothing."""
 
 import json
 from functools import cache
@@ -55,6 +55,7 @@ def _refuse_misspellings(schema: Any) -> None:
 
 
 def _one_slip_from(word: str) -> str | None:
+    """The JSON Schema keyword that is one typo away from `word`, if there is one."""
     from rapidfuzz.distance import OSA
 
     return next((key for key in _KEYWORDS if len(key) > 3 and OSA.distance(key.lower(), word.lower()) <= 1), None)

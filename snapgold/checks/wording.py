@@ -14,7 +14,10 @@ from snapgold.text import count, map_strings, nfc
 
 
 def same_value(found: Any, expected: Any, ignore_case: bool = False, trim: bool = True) -> bool:
-    """Text equals the number or JSON that it spells, since regex fields and CSV cells are always text."""
+    """Compares two values, treating the text "5" as equal to the number 5, and likewise for other JSON.
+
+    This is needed because regex fields and CSV cells are always text.
+    """
 
     def tidy(text: str) -> str:
         text = normalise(text) if trim else text
@@ -162,7 +165,7 @@ class Count(_Search, frozen=True):
 
 def _number(value: Any) -> float | None:
     try:
-        # Models and spreadsheets also write the minus sign of typesetting.
+        # Models and spreadsheets sometimes write the Unicode minus sign instead of a hyphen.
         number = float(value.replace("\N{MINUS SIGN}", "-") if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         return None

@@ -14,7 +14,7 @@ from snapgold.errors import SnapgoldError, suggest
 
 
 def _modules() -> dict[str, str]:
-    """By command name. A module whose name would be a keyword ends in an underscore."""
+    """Each command's module. A module that would be named after a keyword ends in an underscore, as `import_` does."""
     from pkgutil import iter_modules
 
     return {module.name.rstrip("_"): f"{commands.__name__}.{module.name}" for module in iter_modules(commands.__path__)}
@@ -60,7 +60,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    # A run builds many small records and no cycles, so the collector would only cost time.
+    # A run builds many small records and no reference cycles, so frequent garbage collection would only cost time.
     gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""Inside GitHub Actions: the step summary and the annotations."""
+"""Writes the step summary and the annotations when running inside GitHub Actions."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,7 @@ from snapgold.cli.console import show
 from snapgold.run import Run
 from snapgold.suites.readers.text_file import shown
 
-# A step's summary that is any larger is dropped whole.
+# GitHub drops the whole summary of a step if it is larger than this.
 _SUMMARY_BYTES = 1 << 20
 
 
@@ -26,7 +26,7 @@ def tell_actions(run: Run, root: Path, to_stderr: bool) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with open(path, "ab") as summary:
-                # Half of what is left, so that later commands of the step have room too.
+                # Use only half of the remaining space, so that later commands in the same step have room too.
                 if text := markdown(run, (_SUMMARY_BYTES - summary.tell()) // 2):
                     summary.write(f"\n{text}".encode())
         except OSError as error:

@@ -17,7 +17,7 @@ _BAR_WIDTH = 30
 
 
 def colour() -> bool | None:
-    """None leaves it to click, which strips styles in a pipe."""
+    """Whether to use colour. None lets click decide, and it turns colour off in a pipe."""
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     return True if os.environ.get("FORCE_COLOR") else None
@@ -28,7 +28,7 @@ def show(lines: Iterable[str], to_stderr: bool = False) -> None:
 
 
 def page(lines: Iterable[str]) -> None:
-    """Through $PAGER, if it is taller than the terminal."""
+    """Prints the lines, through $PAGER if they are taller than the terminal."""
     lines = list(lines)
     if sys.stdout.isatty() and len(lines) >= shutil.get_terminal_size().lines:
         # `less` shows colour only when told to.
@@ -39,7 +39,7 @@ def page(lines: Iterable[str]) -> None:
 
 
 def view(side_by_side: bool = False, full: bool = False, to_stderr: bool = False) -> View:
-    """How diffs are best drawn on the stream that they go to."""
+    """The width, colour and line characters to draw diffs with, chosen for the stream that they go to."""
     stream = sys.stderr if to_stderr else sys.stdout
     on_terminal = stream.isatty()
     return View(
@@ -57,7 +57,7 @@ def show_error(error: Exception) -> None:
 
 
 class ProgressBar:
-    """On standard error, and only on a terminal. The total grows as a run finds that it needs more outputs."""
+    """Drawn on standard error, and only on a terminal. The total grows when a run needs more outputs than planned."""
 
     def __init__(self) -> None:
         self._on_terminal = sys.stderr.isatty()
@@ -82,7 +82,7 @@ class ProgressBar:
 
 @contextmanager
 def progress_bar() -> Iterator[ProgressBar]:
-    # A cancelled CI job gets SIGTERM, and should keep its replies as after Ctrl-C.
+    # A cancelled CI job gets SIGTERM. Treat that like Ctrl-C, so that the replies so far are saved.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     bar = ProgressBar()
     try:

@@ -62,7 +62,7 @@ calling = together(
     ),
     click.option("--provider", metavar="SPEC", help="Ask this provider instead of the suite's."),
     click.option("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Calls at once (default 8)."),
-    click.option("--retries", type=click.IntRange(0, 20), metavar="N", help="Draw a red case again up to N times."),
+    click.option("--retries", type=click.IntRange(0, 20), metavar="N", help="Call a failing case up to N more times."),
     click.option("--budget", type=Number(min=0), metavar="USD", help="Stop before spending more than this."),
 )
 keeping = together(

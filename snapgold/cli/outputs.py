@@ -1,4 +1,4 @@
-"""`--json` and its kin: writing a run's reports where they are asked for."""
+"""The options `--json`, `--markdown`, `--html` and `--junit`, and the writing of those reports."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -59,7 +59,7 @@ report_options = together(
 
 
 class Outputs:
-    """Takes the report options out of a command's arguments."""
+    """The reports that a command was asked to write. Creating it removes their options from `given`."""
 
     def __init__(self, given: dict[str, Any]) -> None:
         self._paths: dict[str, str] = {name: path for name in _FORMATS if (path := given.pop(name, None))}
@@ -78,13 +78,16 @@ class Outputs:
             else:
                 show(lines, self.to_stderr)
         finally:
-            # Also when the lines went to `head`, which closed the pipe.
+            # Write the reports even if printing failed, as it does when the output is piped to `head`.
             for name, path in self._paths.items():
                 write_report(path, _FORMATS[name][1](run))
 
 
 def write_report(path: str, content: Iterable[bytes]) -> None:
-    """`-` is standard output. A file is not renamed into place, since the path may be a pipe or a device."""
+    """Writes a report to `path`, or to standard output for `-`.
+
+    It writes directly instead of renaming a temporary file, because the path may be a pipe or a device.
+    """
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with click.open_file(path, "wb") as file:

@@ -1,4 +1,4 @@
-"""The keys of `review`."""
+"""The interactive loop of `review`: it draws one change, and acts on each key that is pressed."""
 
 import shutil
 from contextlib import suppress
@@ -27,7 +27,7 @@ class Reviewer:
         self._drawn: tuple[Change, View, list[str]] | None = None
 
     def run(self) -> None:
-        # The last decision can be undone too, so the review ends only with one more key.
+        # After the last decision, wait for one more key, so that this decision can be undone too.
         with suppress(KeyboardInterrupt, EOFError), full_screen() as keys:
             self._draw()
             for key in keys:
@@ -40,7 +40,7 @@ class Reviewer:
                 self._draw()
 
     def _press(self, key: str) -> str:
-        """Returns what there is to say about it."""
+        """Acts on one key, and returns the message to show."""
         review = self._review
         chosen = review.waiting if key.isupper() else review.waiting[:1]
         if key in _LINE_KEYS or key in _PAGE_KEYS:

@@ -1,4 +1,4 @@
-"""A whole terminal: single keys in, frames out."""
+"""Takes over the terminal for `review`: reads single key presses, and redraws the whole screen."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from snapgold.cli.console import colour
 from snapgold.errors import SnapgoldError
 
 _KEY = re.compile(r"\x1b[\[O][\d;]*.|.", re.DOTALL)
-# The other screen, no cursor and no wrapping; and back.
+# _ENTER switches to the alternate screen, hides the cursor and turns line wrapping off. _LEAVE undoes all three.
 _ENTER, _LEAVE = "\x1b[?1049h\x1b[?25l\x1b[?7l", "\x1b[?7h\x1b[?25h\x1b[?1049l"
 
 
@@ -36,7 +36,7 @@ def draw(lines: Sequence[str]) -> None:
 
 @contextmanager
 def full_screen() -> Iterator[Iterator[str]]:
-    """Gives the keys as they are pressed. The terminal is put back whatever happens."""
+    """Yields an iterator over the keys as they are pressed. The terminal is restored whatever happens."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _keyboard() as keys:
         click.echo("" if _is_dumb() else _ENTER, nl=False, color=True)
@@ -54,7 +54,8 @@ def _keyboard() -> Iterator[Iterator[str]]:
     import termios
     import tty
 
-    # Set once: click.getchar would do so for each key, and lose any that is pressed in between.
+    # Set the terminal's mode once. click.getchar would set it again for each key, and lose any key that was pressed in
+    # between.
     terminal = sys.stdin.fileno()
     before = termios.tcgetattr(terminal)
     tty.setcbreak(terminal)

@@ -1,1 +1,1 @@
-"""Tells people of a run: a GitHub issue, a pull-request comment or a webhook."""
+"""Reports a run in a GitHub issue, in a pull request comment or to a webhook."""

@@ -42,7 +42,7 @@ class _Refusal(msgspec.Struct):
 
 
 class GitHub:
-    """One repository. `permission` is what a workflow must grant for the job at hand."""
+    """A client for one repository. `permission` is the one that a workflow must grant, and is named in errors."""
 
     def __init__(self, permission: str) -> None:
         self._permission = permission
@@ -62,12 +62,15 @@ class GitHub:
         return self._read(self._sender.send(method, self._url(path), fields), Post)
 
     def marked(self, path: str, marker: str, most_pages: int = _MOST_PAGES) -> Iterator[Post]:
-        """Our posts that start with the marker. Anyone can quote one, or copy one into a public repository."""
+        """The posts that start with the marker and that we wrote.
+
+        The author matters because, in a public repository, anyone can copy the marker into a post of their own.
+        """
         url = self._url(path).copy_merge_params({"per_page": 100})
         for _ in range(most_pages):
             response = self._sender.send("GET", url)
             for post in self._read(response, list[Post]):
-                # The list of issues holds the pull requests too.
+                # GitHub's list of issues includes pull requests.
                 if post.pull_request is None and (post.body or "").startswith(marker) and self._is_ours(post):
                     yield post
             if "next" not in response.links:
@@ -79,7 +82,8 @@ class GitHub:
     def _is_ours(self, post: Post) -> bool:
         if not post.user or post.user.type != "User" or post.author_association in _INSIDERS:
             return True
-        # A workflow's token is refused here, and its posts are a bot's.
+        # The author is an outsider, so the post is ours only if the token belongs to that user. GitHub refuses this
+        # request for a workflow's token, but such a token posts as a bot, which was accepted above.
         response = self._sender.send("GET", self._api.join("user"))
         return response.is_success and self._read(response, _User).login == post.user.login
 

@@ -1,4 +1,4 @@
-"""What a run means to someone who was not watching, in the same words on every channel."""
+"""Sums up a run for an alert, so that issues, comments and webhooks all use the same words."""
 
 import os
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ TITLES: dict[Kind, str] = {
 
 
 def run_to_tell(reports: Sequence[Path]) -> Run:
-    """The last run, or the saved ones. Several are merged; one shard alone stays a partial run."""
+    """The run in the given reports, or the last run if there are none.
+
+    Several reports are merged. A single shard's report stays a partial run.
+    """
     if not reports:
         return last_run(open_project())
     runs = [read_run(path) for path in reports]
@@ -50,7 +53,7 @@ def _errors(run: Run) -> int:
 
 
 def why_no_recovery(run: Run) -> str:
-    """Why a passing run does not show that all is well. Empty if it does."""
+    """Why this passing run is not enough to close an open issue. Empty if it is enough."""
     flags = run.flags
     doubts = {
         "it was offline": flags.offline,
@@ -64,7 +67,7 @@ def why_no_recovery(run: Run) -> str:
 
 
 def job_url() -> str:
-    """The page of the CI job that this runs in."""
+    """The address of the current CI job's page, on GitHub or GitLab. Empty outside CI."""
     server, repository, job = (os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY", "RUN_ID"))
     if server and repository and job:
         return f"{server}/{repository}/actions/runs/{job}"

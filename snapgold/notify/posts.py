@@ -1,4 +1,4 @@
-"""The one issue and the one pull-request comment that snapgold keeps, each found again by a marker in its body."""
+"""Keeps one issue, or one pull request comment, up to date. Each is found again by a hidden marker in its body."""
 
 import os
 import re
@@ -15,7 +15,8 @@ from snapgold.reports.github.markdown import markdown
 from snapgold.run import Run
 
 _BODY_BYTES = 65_536
-# A large repository has more closed issues than the rate limit lets one read. Past these, a new issue is opened.
+# Reading all the closed issues of a large repository would exceed the rate limit. If ours is not within this many
+# pages, a new issue is opened.
 _PAGES_OF_CLOSED_ISSUES = 50
 
 
@@ -28,7 +29,7 @@ class _Event(msgspec.Struct):
 
 
 def _marker(key: str) -> str:
-    """Posts that exist are found by it, so its spelling must never change."""
+    """The hidden text that marks our post. Existing posts are found by it, so its spelling must never change."""
     if not re.fullmatch(r"[\w./:@ -]{1,100}", key) or "--" in key:
         raise SnapgoldError("--key takes up to 100 letters, digits, spaces and . / : @ _ - but no double hyphen.")
     return f"<!-- snapgold: {key} -->"
@@ -69,11 +70,11 @@ class Issue:
         return _body(self._run, "Recovered: the whole check passes again." if self._passes else "")
 
     def _open_issues(self, github: GitHub) -> list[Post]:
-        """Oldest first, which keeps the pages steady while others open issues."""
+        """Our open issues, oldest first, so that an issue opened meanwhile does not shift the pages being read."""
         return list(github.marked("issues?state=open&sort=created&direction=asc", self._marker))
 
     def _close(self, github: GitHub) -> str:
-        # Two jobs at once can each have opened one.
+        # There can be several, if two jobs that ran at the same time each opened one.
         issues = self._open_issues(github)
         for issue in issues:
             github.write("POST", f"issues/{issue.number}/comments", body=self._comment())
@@ -89,7 +90,8 @@ class Issue:
                 opened = github.write("POST", "issues", title=self._title, body=self._opening(), labels=self._labels)
                 return f"Opened {opened.html_url}"
             issue, changes = earlier, {"state": "open"}
-        # A title that a person wrote stays, and an outage must not hide a regression that is still open.
+        # Never replace a title that a person wrote. Nor may an outage retitle an open issue, because that would hide a
+        # regression that is still unfixed.
         ours = issue.title != self._title and issue.title.removesuffix(self._suffix) in TITLES.values()
         if ours and (self._run.verdict == "fail" or not issues):
             changes["title"] = self._title
@@ -103,7 +105,7 @@ class Comment:
     def __init__(self, run: Run, key: str, number: int | None) -> None:
         self._marker, self._number = _marker(key), number
         self._text = _body(run, self._marker)
-        # Most pull requests touch no prompt, and should hear nothing.
+        # Most pull requests change no prompt, so every case is skipped. They should get no comment.
         self._is_news = run.verdict != "pass" or any(case.status != "skipped" for case in run.cases)
 
     def preview(self) -> str:

@@ -1,4 +1,4 @@
-"""Requests that wait out a rate limit, and errors that hold no address or token."""
+"""Sends HTTP requests, waiting out rate limits. Its errors never contain an address or a token, which are secrets."""
 
 import re
 import time
@@ -19,7 +19,7 @@ _SECONDS_BEFORE_RETRIES = (1, 3)
 
 
 class Undelivered(Exception):
-    """The other side is down or limits the rate: nothing is wrong with the command."""
+    """The server is down or is limiting the rate. Nothing is wrong with the user's command."""
 
 
 class _Hiccup(Undelivered):
@@ -29,7 +29,8 @@ class _Hiccup(Undelivered):
 def checked_url(address: str, variable: str) -> httpx2.URL:
     try:
         url = httpx2.URL(address)
-        # Labels that are empty or too long would only fail in the name lookup, with the name in the error.
+        # Encoding the host rejects a name with an empty or overlong part. It would otherwise fail in the DNS lookup,
+        # whose error would reveal the name.
         if url.scheme in ("http", "https") and url.host and url.raw_host.decode().encode("idna"):
             return url
     except (httpx2.InvalidURL, UnicodeError):
@@ -44,12 +45,12 @@ class Sender:
         self._waited = 0.0
 
     def send(self, method: str, url: httpx2.URL, body: Any = None) -> httpx2.Response:
-        """Any answer but a rate limit or a server's error. A redirect is not followed."""
+        """Returns the response, after waiting out any rate limit. A server error raises. Redirects are not followed."""
         for waits in range(_MOST_WAITS + 1):
             try:
                 response = self._client.request(method, url, json=body)
             except httpx2.HTTPError as error:
-                # Its message can hold the address.
+                # The error's own message is left out, because it can contain the secret address.
                 raise _Hiccup(f"cannot reach {self._party} ({type(error).__name__}). Try again later.") from None
             if response.is_server_error:
                 raise _Hiccup(f"{self._party} answered HTTP {response.status_code}. Try again later.")
@@ -63,7 +64,7 @@ class Sender:
 
 
 def rate_limit_wait(response: httpx2.Response, waits: int) -> float | None:
-    """Seconds, in the order that GitHub documents. None where the answer is no rate limit."""
+    """The seconds to wait, or None if this is not a rate limit. Headers are read in the order that GitHub advises."""
     if response.status_code not in (403, 429):
         return None
     if (seconds := retry_after(response.headers)) is not None:
@@ -75,7 +76,10 @@ def rate_limit_wait(response: httpx2.Response, waits: int) -> float | None:
 
 
 def persistently(deliver: Callable[[], T]) -> T:
-    """Starts over after a hiccup. A request that failed may have been acted on, so `deliver` must look again."""
+    """Calls `deliver`, and calls it again after a temporary failure.
+
+    The server may have acted on a request that seemed to fail, so `deliver` should look at what exists before it posts.
+    """
     for seconds in _SECONDS_BEFORE_RETRIES:
         try:
             return deliver()

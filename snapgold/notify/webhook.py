@@ -1,4 +1,4 @@
-"""A run as a Slack-compatible message or as plain JSON. The address is a secret, and is never shown."""
+"""Posts a run as a Slack-compatible message or as plain JSON. The address is a secret, and is never shown."""
 
 import html
 import os
@@ -29,7 +29,8 @@ class Webhook:
         return self._nothing_to_do or f"Would post:\n\n{to_json(self._payload, indent=2)}"
 
     def deliver(self) -> str:
-        # Read on a passing run too, so that a missing secret shows before the night that needs it.
+        # The address is checked even when there is nothing to send, so that a missing secret is noticed before the
+        # first real alert.
         if not (address := os.environ.get(_VARIABLE, "").strip()):
             raise SnapgoldError(f"{_VARIABLE} is not set. Put the webhook's address in it.")
         url, sender = checked_url(address, _VARIABLE), Sender("the webhook")
@@ -38,7 +39,8 @@ class Webhook:
         response = persistently(lambda: sender.send("POST", url, self._payload))
         if response.is_success:
             return "Posted to the webhook."
-        # Slack answers with a code such as `no_service`. Anything else could repeat the address.
+        # Show the response only if it is a short code, such as Slack's `no_service`. Other text might contain the
+        # secret address.
         is_code = re.fullmatch("[a-z_]{1,40}", response.text) and response.text not in address
         said = f" ({response.text})" if is_code else ""
         raise SnapgoldError(f"the webhook answered HTTP {response.status_code}{said}. Check {_VARIABLE} and --format.")
@@ -90,6 +92,10 @@ def _slack(run: Run) -> dict[str, Any]:
 
 
 def _inert(text: str) -> str:
-    """Slack reads <...> as a link or a mention, its kin read a bare @name, and a backtick would end the block."""
+    """Makes text safe to put in a chat message.
+
+    Slack reads <...> as a link or a mention, compatible services read a bare @name as a mention, and a backtick would
+    end the code block.
+    """
     line = one_line(shorten(text, 160)).replace("`", "'").replace("@", "@\N{ZERO WIDTH SPACE}")
     return html.escape(line, quote=False)

@@ -1,1 +1,1 @@
-"""Settings, suites, case files and templates into requests."""
+"""Reads a project's settings, suites, case files and templates, and builds the request of each case."""

@@ -1,4 +1,4 @@
-"""Turns the entries of one suite into cases that are ready to be asked."""
+"""Turns the entries of one suite into cases, each with its rendered request and its checks."""
 
 import re
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ class CaseBuilder:
     suite: str
     place: Place
     layers: Sequence[Layer]
-    # Wins even over a case's own options.
+    # Settings that override all others, even a case's own `options`.
     forced: Layer
     suite_checks: Any
     problems: Problems
@@ -63,12 +63,12 @@ class CaseBuilder:
         self._default_prompt = self.renderer.from_text("{{ input }}", self.setup.place)
 
     def build(self, place: Place, entry: dict[str, Any]) -> Case:
-        """Mistakes that leave the rest of the case readable go to `problems`; others are raised."""
+        """Builds one case. A mistake is added to `problems` if the rest can still be read, and is raised if not."""
         case_id = read_id(entry)
         setup = self._setup_for(entry, place)
         variables = self._variables(entry, place)
         mention = f"case `{case_id}` at {place}"
-        # Templates may show the id, but it is no variable for the user's code.
+        # Templates can use `{{ id }}`, but the id is not among the variables that the user's code gets.
         named = variables if "id" in variables else {**variables, "id": case_id}
         request = self._request(setup, entry, named, place, mention)
         own = check_entries(entry["checks"], place_of(entry, "checks", place)) if "checks" in entry else []
@@ -82,9 +82,9 @@ class CaseBuilder:
         return Case(self.suite, case_id, place, setup, request, prompt, plain(variables), contracts, tags)
 
     def used_by(self, entry: dict[str, Any]) -> set[str]:
-        """The variables that the suite or this case names anywhere."""
+        """The names of the variables that this case's templates, messages and checks use, with those of its suite."""
         used = set(self.used)
-        # What is wrong with these is reported when the case is built.
+        # Mistakes are ignored here, because `build` reports them.
         with suppress(SnapgoldError):
             used |= self.renderer.variables_in([entry.get("messages"), entry.get("checks")], self.place)
         if isinstance(options := entry.get("options"), dict):
@@ -132,7 +132,7 @@ class CaseBuilder:
             turns = self._turns(entry, variables, place, mention)
             system = "\n\n".join(filter(None, [system, *(turn.content for turn in turns if turn.role == "system")]))
             turns = [turn for turn in turns if turn.role != "system"]
-        # A conversation is complete unless the case gives the user turn something to say.
+        # Add the suite's user turn, unless the case's `messages` already make a whole conversation.
         if not turns or variables.get("input") not in (None, "") or (setup.prompt and turns[-1].role == "assistant"):
             turns.append(Message("user", self._render(setup.prompt or self._default_prompt, variables, mention)))
         return Request(tuple(turns), system, setup.tools, setup.output_schema)

@@ -1,4 +1,4 @@
-"""What the shell offers on Tab. It runs none of a suite's code, and keeps quiet about mistakes."""
+"""Tab completion for the shell. It runs none of a suite's code, and does not report mistakes in suites."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -10,7 +10,7 @@ from snapgold.suites.project import open_project
 
 
 def selectors(typed: str) -> list[str]:
-    """Suites at first, and after `SUITE/` its cases."""
+    """The suites that start with `typed` or, once `SUITE/` has been typed, that suite's cases."""
     suite, slash, _ = typed.partition("/")
     if slash:
         return _starting_with(typed, (case.name for case in _cases([suite])))
@@ -30,5 +30,5 @@ def _cases(suites: Sequence[str]) -> list[Case]:
 
 
 def _starting_with(typed: str, names: Iterable[str]) -> list[str]:
-    # The shell reads one name a line.
+    # The shell reads one name from each line, so a name with a line break or a control character is left out.
     return sorted({name for name in names if name.startswith(typed) and name.isprintable()})

@@ -1,4 +1,4 @@
-"""Reads the checks of a suite and of its cases into contracts."""
+"""Reads the checks of a suite and of its cases. Each becomes a `Contract`: a check with its label and field."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,7 +18,7 @@ CheckEntry = tuple[Place, Any]
 
 
 class _NotLoaded(Check, frozen=True):
-    """Stands for a plugin's check where plugins are not run, and for a check whose mistake is reported."""
+    """A placeholder for a check that cannot run, because plugins are not loaded or because it has a mistake."""
 
     needs = "code"
 
@@ -30,7 +30,7 @@ _UNREADABLE = [Contract("unreadable", _NotLoaded())]
 
 
 class ContractReader:
-    """Cases with the same checks share the same contracts, which keeps a large suite quick to load."""
+    """Reads the checks of one suite. Cases with the same checks share the result, so a large suite loads quickly."""
 
     def __init__(
         self, root: Path, renderer: Renderer, suite_entries: list[CheckEntry], problems: Problems, plugins_skipped: bool
@@ -47,7 +47,7 @@ class ContractReader:
     def of_case(
         self, setup: Setup, own: list[CheckEntry], variables: Mapping[str, Any], case: str
     ) -> tuple[Contract, ...]:
-        """`case` says, in messages, which case filled a check's placeholders."""
+        """The suite's checks and the case's `own`, with the variables filled in. `case` names the case in errors."""
         if not own and setup in self._shared:
             return self._shared[setup]
         contracts: list[Contract] = []
@@ -59,7 +59,7 @@ class ContractReader:
                 self._problems.add_error(place, error, case if varies else "")
                 contracts += _UNREADABLE
         if setup.output_schema:
-            # The APIs do not enforce every keyword of a schema.
+            # The vendors' APIs do not enforce every keyword of an output schema, so it is also added as a check.
             with self._problems.at(setup.places["output_schema"]):
                 contracts += self._read({"name": "output_schema", "json_schema": setup.output_schema}, setup)
         result = _labelled_apart(contracts)
@@ -90,14 +90,14 @@ class ContractReader:
 
 
 def check_entries(checks: Any, place: Place) -> list[CheckEntry]:
-    """A list within the list is what an alias of shared checks gives."""
+    """Each entry of a `checks` list, with its place. Nested lists, which YAML aliases produce, are flattened."""
     if not isinstance(checks, list):
         return [] if checks in (None, "") else [(place, checks)]
     return [entry for at, item in enumerate(checks) for entry in check_entries(item, place_of(checks, at, place))]
 
 
 def _labelled_apart(contracts: list[Contract]) -> tuple[Contract, ...]:
-    """Two different checks must not share a label, or one's known failure would excuse the other."""
+    """Gives different checks different labels, so that a known failure of one cannot excuse the other."""
     by_label: dict[str, Contract] = {}
     for contract in contracts:
         label = contract.label

@@ -1,4 +1,4 @@
-"""The prompt hash. Goldens store it, so the canonical form below can never change."""
+"""Computes the prompt hash. Changing the hashed text would make every stored golden stale, so it must never change."""
 
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ _PART_HASH_LENGTH = 12
 
 
 def fingerprint(request: Request, dependencies: str = "") -> Fingerprint:
-    """SHA-256 of a JSON object, keys sorted and no spaces, of the parts that are not empty."""
+    """Hashes the request's non-empty parts as one JSON object, with sorted keys and no spaces."""
     parts = {}
     if dependencies:
         parts["depends_on"] = _shared_text(dependencies)
@@ -27,7 +27,8 @@ def fingerprint(request: Request, dependencies: str = "") -> Fingerprint:
 
 
 def _turn(message: Message) -> str:
-    # Spelled out, keys in order, because the encoder is several times as quick on a string as on an object.
+    # The object is written by hand, with its keys in sorted order, because the JSON encoder is several times as fast on
+    # a string as on an object.
     text = f'"content":{canonical_json(unify_line_ends(message.content))},"role":{canonical_json(message.role)}'
     if message.attachments:
         text = f'"attachments":{canonical_json([each.sha256 for each in message.attachments])},{text}'

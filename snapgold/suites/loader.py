@@ -57,7 +57,10 @@ def load_cases(
     run_code: bool = True,
     problems: Problems | None = None,
 ) -> list[Case]:
-    """The selected cases. With `problems`, mistakes are left there for the caller to add to and raise."""
+    """Loads the selected cases, and raises one error that lists every mistake found.
+
+    If `problems` is given, the mistakes are added to it instead, so that the caller can add more before it raises.
+    """
     files = suite_files(project)
     if not files:
         raise SnapgoldError(

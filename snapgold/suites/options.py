@@ -43,12 +43,12 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     compare: Annotated[Method, _doc("How an output is compared with its golden.")] = "auto"
     tolerance: Annotated[Share | Literal["auto"] | None, _doc("The least similarity that passes, or auto.")] = None
     samples: Annotated[
-        int, Meta(ge=1, le=MOST_SAMPLES), _doc("Outputs stored a case. Above 1, tolerance defaults to auto.")
+        int, Meta(ge=1, le=MOST_SAMPLES), _doc("Outputs to store for each case. Above 1, tolerance defaults to auto.")
     ] = 1
     ignore: Annotated[tuple[str, ...], _doc("JSONPaths left out of the comparison.")] = ()
-    unordered: Annotated[bool | tuple[str, ...], _doc("JSONPaths of lists whose order is free, or true for all.")] = (
-        False
-    )
+    unordered: Annotated[
+        bool | tuple[str, ...], _doc("JSONPaths of lists whose order is ignored, or true for all.")
+    ] = False
     numeric_tolerance: Annotated[Margin, _doc("How far a JSON number may move.")] = 0.0
     paths: Annotated[dict[str, PathRule], _doc("Overrides by JSONPath.")] = {}
     masks: Annotated[
@@ -63,8 +63,8 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
 
     extract: Annotated[dict[str, Extractor], _doc("Named fields, for checks and for compare: fields.")] = {}
     judge: Annotated[str, _doc("The provider that grades judge checks.")] = ""
-    passes: Annotated[str, _doc("Such as '4 of 5': draw five outputs, of which four must meet the checks.")] = "1 of 1"
-    retries: Annotated[int, Meta(ge=0, le=20), _doc("How often a red case is drawn again before it counts.")] = 0
+    passes: Annotated[str, _doc("Such as '4 of 5': call five times, and four outputs must meet the checks.")] = "1 of 1"
+    retries: Annotated[int, Meta(ge=0, le=20), _doc("How many more times a failing case is called.")] = 0
 
 
 class NamedProvider(Struct, frozen=True, forbid_unknown_fields=True):
@@ -99,7 +99,7 @@ class Settings(Options, frozen=True):
 
 
 def read_masks(entries: tuple[str | MaskSetting, ...], replacement: str | None = None) -> tuple[Mask, ...]:
-    """A bare word is a ready-made mask; any other text is a regex."""
+    """Reads `masks` or `redact`. A single word names a ready-made mask, and any other text is a regex."""
     masks = []
     for entry in entries:
         if isinstance(entry, MaskSetting):

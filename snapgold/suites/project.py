@@ -17,7 +17,7 @@ from snapgold.typed import LinedDict, place_of, read_settings
 
 
 class Layer(NamedTuple):
-    """Options from one source, and where each was written."""
+    """The settings from one source, such as the settings file or a suite, and where each was written."""
 
     values: dict[str, Any]
     places: dict[str, Place]
@@ -27,11 +27,11 @@ NO_OPTIONS = Layer({}, {})
 
 
 def read_layer(given: dict[str, Any], place: Place, problems: Problems, record: type[Options] = Options) -> Layer:
-    """Reads the keys that `record` has, and reports the others."""
+    """Reads the settings that `record` defines, and reports any other key to `problems`."""
     misplaced = set(Settings.__struct_fields__).difference(record.__struct_fields__).intersection(given)
     for key in sorted(misplaced):
         problems.add(place_of(given, key, place), f"`{key}` holds for a whole run. Move it to {SETTINGS_FILE}.")
-    # As in Compose files, a key that starts with x- is a place for YAML anchors.
+    # As in Docker Compose files, keys that start with x- are ignored, so that they can hold YAML anchors.
     values = read_settings(given, record, place, problems, skip=misplaced | {k for k in given if k.startswith("x-")})
     for name in ("system", "prompt"):
         if name in values and f"{name}_text" in values:
@@ -90,7 +90,7 @@ def _read_table(text: str, file: str) -> dict[str, Any]:
             or "Write key = value. Text needs quotes; a regex or a Windows path, 'single' ones."
         )
         raise PlacedError(Place(file, line), f"not valid TOML: {error}. {hint}") from None
-    # The table may have been copied from pyproject.toml with its heading.
+    # snapgold.toml has no heading, unless someone copied `[tool.snapgold]` into it from pyproject.toml.
     if file == SETTINGS_FILE and table.keys() != {"tool"}:
         return table
     ours = table["tool"].get("snapgold") if isinstance(table.get("tool"), dict) else None
@@ -100,7 +100,7 @@ def _read_table(text: str, file: str) -> dict[str, Any]:
 
 
 def _with_lines(table: dict[str, Any], text: str) -> LinedDict:
-    """tomllib keeps no positions, so each key is looked up in the text."""
+    """Adds each key's line number, which is found by searching the text because tomllib does not keep it."""
     lined = LinedDict(table)
     lined.line, lined.lines = 1, {}
     start = max(0, text.find("tool.snapgold"))

@@ -20,7 +20,7 @@ _PLACEHOLDER: Schema = {"type": "string", "pattern": r"\{[{%]"}
 
 
 def project_schema() -> Schema:
-    """With the checks of the current project's plugins, where there is a project."""
+    """The schema of a suite, including the checks that the current project's plugins add."""
     if settings_file(Path.cwd().resolve()):
         load_plugins(open_project())
     return suite_schema()
@@ -71,7 +71,7 @@ def _turn() -> Schema:
 
 
 def _check() -> Schema:
-    """One entry can hold several checks and their settings, side by side."""
+    """The schema of one item of a `checks` list, which can hold several checks and their settings."""
     forms: dict[str, list[Schema]] = {}
     for name, check in CHECKS.items():
         fields = _fields(check, _PLACEHOLDER)
@@ -79,7 +79,7 @@ def _check() -> Schema:
         forms.setdefault(name, []).extend([fields[main], _record(fields)] if main else [{}])
         for setting in settings:
             forms.setdefault(str(setting), []).append(fields[str(setting)])
-    # A schema may also be named by its file.
+    # `json_schema` also takes the path of a file.
     forms["json_schema"].append({"type": "string"})
     keys = {key: _any_of(*schemas) for key, schemas in forms.items()}
     for name, check in CHECKS.items():
@@ -93,7 +93,7 @@ def _fields(record: type, *also: Schema) -> dict[str, Schema]:
     (top,), records = msgspec.json.schema_components([record], ref_template="{name}")
 
     def as_typed(schema: Schema) -> Schema:
-        """What the reader takes besides the exact type: 404 for "404", and one item for a list of one."""
+        """Widens a type to all that the suite reader accepts, such as 404 for "404" or one item for a list."""
         notes = {
             key: schema[key] for key in ("description", "default") if schema.get(key) not in (None, "", [], (), {})
         }
@@ -126,7 +126,7 @@ def _any_of(*schemas: Schema) -> Schema:
 
 
 def _optional(schema: Schema) -> Schema:
-    """A key with nothing after it is as good as left out."""
+    """Also allows null, because a key with no value is treated as if it were not there."""
     notes = {key: schema[key] for key in ("description", "default") if key in schema}
     return notes | _any_of({key: value for key, value in schema.items() if key not in notes}, _NOTHING)
 
@@ -136,7 +136,7 @@ def _one_or_more(item: Schema) -> Schema:
 
 
 def _described(schema: Schema, text: str) -> Schema:
-    # Beside a $ref, draft 7 ignores every other key.
+    # JSON Schema draft 7 ignores every key beside a $ref, so the $ref is wrapped in allOf.
     return {"description": text, **({"allOf": [schema]} if "$ref" in schema else schema)} if text else schema
 
 

@@ -10,7 +10,10 @@ from snapgold.text import nfc
 
 
 class Selection:
-    """No selectors select everything. A selector that is a case's exact name selects only that case."""
+    """Picks cases by selector. With no selectors, every case is picked.
+
+    A selector that is a case's exact name picks only that case, even if the name looks like a glob.
+    """
 
     def __init__(self, selectors: Sequence[str] = ()) -> None:
         self.selectors = [_plain_selector(selector) for selector in selectors]
@@ -19,7 +22,7 @@ class Selection:
         return not self.selectors or any(_matches(suite, each.partition("/")[0]) for each in self.selectors)
 
     def choose(self, names: Sequence[str], other_suites: Iterable[str] = (), strict: bool = True) -> set[str]:
-        """The selected ones among `SUITE/ID` names. With `strict`, a selector that matches none is an error."""
+        """Returns those of the `SUITE/ID` names that are selected. With `strict`, every selector must match one."""
         known = set(names)
         if not self.selectors:
             return known
@@ -43,6 +46,6 @@ def _matches(name: str, pattern: str) -> bool:
 
 
 def _plain_selector(selector: str) -> str:
-    """Shell completion offers a suite's file, so `fixtures/triage.yaml` means `triage`."""
+    """Accepts `fixtures/triage.yaml` for `triage`, because the shell's own completion offers file names."""
     path = Path(selector)
     return nfc(path.stem if path.suffix in (".yaml", ".yml") and path.is_file() else selector)

@@ -1,4 +1,4 @@
-"""Merges layers of options into the setup that a suite's cases share."""
+"""Merges the settings from every source into a `Setup`, which the cases of a suite share."""
 
 import hashlib
 import os
@@ -29,18 +29,20 @@ _ALTERNATIVES = {"system": "system_text", "system_text": "system", "prompt": "pr
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    # The top of the suite's file.
+    """Merged settings, with the files that they name already read. Only a case with `options` has its own."""
+
+    # The first line of the suite's file, for errors that belong to no particular line.
     place: Place
     options: Options
     places: dict[str, Place]
     rules: Rules
     calibrated: bool
     redactions: tuple[Mask, ...]
-    # k and n of "k of n".
+    # `passes: 4 of 5` is (4, 5).
     passes: tuple[int, int]
     source: Source
     system: Template | None = None
-    # None where the suite gives none, and the user turn is the `input`.
+    # None if the suite sets no prompt. The user turn is then the case's `input`.
     prompt: Template | None = None
     tools: tuple[Tool, ...] = ()
     output_schema: dict[str, Any] | None = None
@@ -49,14 +51,14 @@ class Setup:
 
     @cached_property
     def variables(self) -> frozenset[str]:
-        """The names that its templates use."""
+        """The variables that the system prompt and the user turn use."""
         return (self.system.variables if self.system else frozenset()) | (
             self.prompt.variables if self.prompt else {"input"}
         )
 
     @cached_property
     def templates(self) -> Templates:
-        """What is kept beside the goldens to show, later, how the prompt changed."""
+        """The prompt's source texts, redacted. They are stored with the goldens, to show later how it changed."""
         texts = {
             "system": self.system.source if self.system else "",
             "prompt": self.prompt.source if self.prompt else "",
@@ -83,7 +85,7 @@ def tool_data(tool: Tool) -> dict[str, Any]:
 
 
 def merge(layers: Sequence[Layer]) -> Layer:
-    """Later layers win, except that params and fields merge by key and redactions add up."""
+    """Later layers win, except that `params` and `extract` merge by key and `redact` lists are added together."""
     values: dict[str, Any] = {}
     places: dict[str, Place] = {}
     for layer in layers:
@@ -100,7 +102,7 @@ def merge(layers: Sequence[Layer]) -> Layer:
 
 
 def read_data(root: Path, name: str) -> Any:
-    """A JSON or YAML file of a project, such as a schema."""
+    """Reads a JSON or YAML file of the project, such as a schema."""
     path = inside(root, name)
     text, file = read_text(path, root), shown(path, root)
     if path.suffix.lower() != ".json":
@@ -112,7 +114,10 @@ def read_data(root: Path, name: str) -> Any:
 def build_setup(
     project: Project, renderer: Renderer, layer: Layer, fallback: Place, problems: Problems, like: Setup | None = None
 ) -> Setup:
-    """Reports what is wrong to `problems`, and leaves that part at its default. Files that `like` read are reused."""
+    """Builds a `Setup` from merged settings. A bad setting is reported to `problems` and left at its default.
+
+    `like` is an earlier setup. Files that it has already read are not read again.
+    """
     options, root = Options(**layer.values), project.root
 
     def read(key: str, reader: Any, default: Any = None) -> Any:
@@ -134,7 +139,8 @@ def build_setup(
             found = read(f"{name}_text", lambda text: renderer.from_text(text, _first_line(text, place)))
         else:
             return None
-        # An empty template stands in for a broken one, whose mistake must not cause others.
+        # A broken template has been reported already. An empty one takes its place, so that it causes no further
+        # errors.
         return found or renderer.from_text("", fallback)
 
     def data(value: Any) -> Any:
@@ -187,7 +193,7 @@ def _validate_paths(paths: Any) -> None:
 
 
 def _first_line(text: str, key_place: Place) -> Place:
-    """Text that ends in a newline is a YAML block, and starts below its key."""
+    """Where an inline template starts. One that ends in a newline is a YAML block, which starts below its key."""
     return Place(key_place.file, key_place.line + text.endswith("\n"))
 
 
@@ -203,6 +209,6 @@ def _hash_files(root: Path, patterns: Sequence[str]) -> str:
 
 
 def _hash_content(content: bytes) -> str:
-    """The same on every checkout: line ends, a byte order mark and last newlines are left out."""
+    """Hashes a file without its kind of line end, byte order mark or final newlines, which vary between checkouts."""
     content = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip(b"\n")
     return hashlib.sha256(content).hexdigest()

@@ -1,1 +1,1 @@
-"""One module a command. Each defines `command`."""
+"""There is one module for each command, and each defines `command`."""

@@ -18,13 +18,16 @@ from snapgold.workflows.check import check
 )
 @click.option("--allow-stale", is_flag=True, help="Judge the output even where the prompt changed.")
 @click.option(
-    "--offline", is_flag=True, help="No calls and none of the suite's code: hashes, and checks on the goldens."
+    "--offline", is_flag=True, help="Call nothing and run no code: find stale goldens, and run the checks on them."
 )
 @click.option(
     "--changed", is_flag=True, help="Call only where the prompt, provider or params differ from the golden's."
 )
 @click.option(
-    "--max-drop", type=options.Number(0, 1), metavar="RATE", help="Gate failed checks by the fall in pass rate."
+    "--max-drop",
+    type=options.Number(0, 1),
+    metavar="RATE",
+    help="Allow broken checks until the pass rate falls by more than this.",
 )
 @click.option("--screen", metavar="SPEC", help="Run the checks on this cheap provider first, and stop if they break.")
 @click.option("--past-screen", is_flag=True, help="Call the production model even if the screen fails.")
@@ -43,7 +46,7 @@ def command(dry_run: bool, verbose: bool, **given: Any) -> None:
     \b
     Examples:
       snapgold check
-      snapgold check triage/outage --provider openai:gpt-5-mini
+      snapgold check triage/outage --provider openai:gpt-6-luna
       snapgold check --changed --json run.json
     """
     options.refuse_together(given, "offline", "screen", "record", "resume", "batch")

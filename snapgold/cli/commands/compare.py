@@ -27,7 +27,7 @@ def command(base: tuple[str, ...], candidate: tuple[str, ...], verbose: bool, **
     \b
     Examples:
       snapgold compare reply --base system=prompts/reply_v1.md
-      snapgold compare --candidate provider=openai:gpt-5-mini --candidate params.seed=1
+      snapgold compare --candidate provider=openai:gpt-6-luna --candidate params.seed=1
     """
     outputs, project = Outputs(given), open_project()
     with progress_bar() as progress:

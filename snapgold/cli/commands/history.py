@@ -22,7 +22,7 @@ _REPORT_PATH = click.Path(dir_okay=False, allow_dash=True)
 @click.option("--json", type=_REPORT_PATH, metavar="PATH", help="Write every result; - is standard output.")
 @options.verbose
 def command(selectors: tuple[str, ...], add: Path | None, html: str | None, json: str | None, verbose: bool) -> None:
-    """Show each case over time: when a drift began, what is flaky, and where the screen misled. Makes no calls.
+    """Show each case over time: when a drift began, what is flaky, and when --screen was wrong. Makes no calls.
 
     \b
     Examples:

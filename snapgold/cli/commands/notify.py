@@ -23,7 +23,7 @@ _key = click.option("--key", default="default", metavar="NAME", help="Keeps this
 
 @click.group("notify")
 def command() -> None:
-    """Tell people of the last run: an issue, a pull-request comment or a webhook.
+    """Report the last run in an issue, in a pull request comment or to a webhook.
 
     Exits 0 whatever the run's verdict, 2 on bad settings or a refusal, 3 if the other side is down.
 

@@ -32,7 +32,7 @@ def command(arguments: tuple[str, ...], diff: bool, verbose: bool, **given: Any)
     merged_to = given["json"] if given["json"] != "-" else None
     outputs = Outputs(given)
     run = saved_run(files, [argument for argument in arguments if argument not in files])
-    # Shards are approved from their merged report, which alone knows whether a suite shifted.
+    # The suggested `update --from` must name the merged report, because only that knows whether a suite shifted.
     saved_as = (merged_to or "run.json") if len(files) > 1 else "".join(files)
     lines = diff_lines(run, outputs.view(full=verbose), saved_as) if diff else run_lines(run, verbose, saved_as)
     if len(files) > 1 and not merged_to and run.verdict == "fail":

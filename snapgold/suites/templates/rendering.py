@@ -1,4 +1,4 @@
-"""Jinja templates: strict about missing variables, rendered once, with values that stay text."""
+"""Renders Jinja templates. A missing variable is an error, and a variable's value is never read as a template."""
 
 import os
 import re
@@ -17,18 +17,18 @@ from snapgold.suites.templates.values import FILTERS, finalize, for_template
 
 _LONE_NAME = re.compile(r"{{\s*(\w+)\s*}}")
 _UNDEFINED = re.compile(r"`(.+)` is undefined")
-# How the engine reports the cause of an error in an included file.
+# How MiniJinja reports an error inside an included file.
 _INNER_ERROR = re.compile(r"^caused by: (.*) \(in (.+):(\d+)\)$", re.MULTILINE)
 
 
 class Template(NamedTuple):
     source: str
-    # Where its first line stands.
+    # The file and line at which the template starts.
     place: Place
     variables: frozenset[str]
     # The text of the files that it includes, by name.
     includes: dict[str, str]
-    # The result, where no variable can change it.
+    # The rendered text, if the template uses no variables.
     constant: str | None = None
 
 
@@ -43,7 +43,7 @@ class Renderer:
         self._root = root
         self._prompts_dir = prompts_dir
         self._templates: dict[str, Template] = {}
-        # By source, the name under which the engine keeps it compiled.
+        # For each template's source, the name under which MiniJinja keeps the compiled template.
         self._names: dict[str, str] = {}
         self._past_a_limit: dict[str, PlacedError] = {}
         self._environment = minijinja.Environment(
@@ -78,7 +78,8 @@ class Renderer:
             return template.constant
         if template.source == "{{ input }}" and isinstance(text := variables.get("input"), str):
             return text
-        # Once is enough: a thousand cases must not each work up to the limit.
+        # A template that has hit a limit fails at once from then on. Otherwise every case would spend the time to reach
+        # that limit again.
         if template.source in self._past_a_limit:
             raise self._past_a_limit[template.source].with_traceback(None)
         values = {name: value if type(value) is str else for_template(value) for name, value in variables.items()}
@@ -96,7 +97,10 @@ class Renderer:
         return text
 
     def mistakes(self, template: Template, variables: Mapping[str, Any], first: PlacedError) -> list[PlacedError]:
-        """`first`, and the other missing variables that it hid."""
+        """Returns the error `first`, and one for each further missing variable.
+
+        Rendering stops at the first missing variable, so the others are found by filling it in and trying again.
+        """
         found, error = [first], first
         stand_ins: dict[str, str] = {}
         while isinstance(error, MissingVariable) and error.name in template.variables - stand_ins.keys():
@@ -129,7 +133,7 @@ class Renderer:
         return {name for child in children for name in self.variables_in(child, place)}
 
     def _read(self, path: Path) -> str:
-        # Editors add and remove blank last lines at will, and that must not change the hash.
+        # Drop blank lines at the end. Editors add and remove them, and that must not change the prompt hash.
         text = read_text(path, self._root)
         end = text.find("\n", len(text.rstrip()))
         return text if end < 0 else text[:end]
@@ -147,7 +151,7 @@ class Renderer:
         if depth > limits.NESTING:
             raise too_deep()
         try:
-            # The source as typed comes first, so that errors are about what the user wrote.
+            # Compile the original before the strict version, so that a syntax error refers to what the user wrote.
             self._environment.add_template("\0", source)
             self._environment.add_template(self._names.setdefault(source, f"\0{len(self._names)}"), made_strict(source))
         except minijinja.TemplateError as error:
@@ -193,7 +197,7 @@ class Renderer:
 
 
 def _missing(place: Place, name: str, variables: Mapping[str, Any]) -> MissingVariable:
-    """For `order.totl`, the hint is about the keys of `order`."""
+    """The error for a missing variable, with a hint. For `order.totl`, the hint suggests a key of `order`."""
     known: Any = variables
     for step in name.split("."):
         if not isinstance(known, Mapping) or step not in known:

@@ -1,4 +1,4 @@
-"""What must be read from a template's tags, because the engine does not tell it."""
+"""Reads a template's tags for what MiniJinja does not report: its includes, and some missing variables."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _INCLUDE = re.compile(
     r"(?:\s+(?:with(?:out)?\s+context|as\s|import\s).*?)?\s*[-+]?%}",
     re.DOTALL,
 )
-# These filters take a missing value for null or for nothing, even in strict mode.
+# Even in strict mode, these filters treat a missing variable as null or empty instead of failing.
 _LENIENT = "xml|regex_escape|tojson|length|count|pprint|e|escape|urlencode|truncate|chain|zip"
 _OPERAND = re.compile(rf"{_STRING}|[|.]\s*\w+|(?P<name>[^\W\d][\w.]*+)(?=\s*\|\s*(?:{_LENIENT})\b)|\w+")
 
@@ -40,7 +40,7 @@ def includes_in(source: str) -> Iterator[Include]:
 
 
 def made_strict(source: str) -> str:
-    """The same template, line for line, in which `{{ nmae | xml }}` fails as `{{ nmae }}` does."""
+    """Rewrites a template so that a misspelt `{{ nmae | xml }}` fails as `{{ nmae }}` does. Line numbers are kept."""
 
     def guard(word: re.Match[str]) -> str:
         return "({0} if {0} is defined else {0} ~ '')".format(word["name"]) if word["name"] else word[0]

@@ -1,4 +1,4 @@
-"""Variables as a template sees and prints them: as they were typed, and read-only."""
+"""Prepares variables for templates. They print as they were typed, and a template cannot change them."""
 
 import re
 from html import escape
@@ -9,19 +9,19 @@ from snapgold.typed import Spelled
 
 # Jinja would turn a longer whole number into a rounded float.
 _LARGEST_INTEGER = 2**127
-# What a missing variable prints if it is called `range` or `namespace`, like one of Jinja's functions.
+# A missing variable with the name of a Jinja function, such as `range`, would print as that function.
 _ENGINE_FUNCTION = re.compile(r"minijinja[\w:]*::(\w+)")
 _READING_METHODS = frozenset({"items", "keys", "values", "get", "index", "count"})
 
 
 class _Digits(str):
-    """A number that only as text keeps its spelling. In JSON it has no quotes."""
+    """A number kept as text to preserve its spelling, such as 19.90. Inside JSON it prints without quotes."""
 
     __slots__ = ()
 
 
 class _ReadOnly:
-    """A template can call methods, and `list.extend(list)` in a loop would get round the work limit."""
+    """Hides the methods that change a value. A loop over `list.extend(list)` could otherwise evade the work limit."""
 
     __slots__ = ()
 
@@ -63,7 +63,7 @@ def finalize(value: Any) -> Any:
             raise ValueError(f"`{function[1]}` is not defined. Add it to the case")
         return value
     if callable(value):
-        # It would print with its address in memory, and so change the prompt hash on every run.
+        # A method would print with its memory address, which would change the prompt hash on every run.
         name = getattr(value, "__name__", "it")
         raise ValueError(f"there is no key `{name}`. If you mean the method, write `{name}()`")
     return printed(value) if value is None or isinstance(value, list | dict | bool) else NotImplemented
