@@ -1,5 +1,7 @@
 import shutil
 import signal
+import sysconfig
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -7,11 +9,23 @@ from model_server import ModelServer
 from places import REPOSITORY
 from workspace import Workspace
 
+import snapgold
+
 pytest.register_assert_rewrite("day", "pytest_day", "suite_day")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--installed", action="store_true", help="Refuse to test anything but an installed wheel.")
+
+
+def pytest_configure(config):
+    package = Path(snapgold.__file__).parent
+    if config.getoption("installed") and not package.parent.samefile(sysconfig.get_path("purelib")):
+        raise pytest.UsageError(f"snapgold is imported from {package}, which is no installed wheel.")
 
 
 @pytest.fixture

@@ -1,0 +1,2 @@
+def answer(request):
+    return {"price": 19.9}
