@@ -1,69 +1,40 @@
-"""A loopback server that speaks the Anthropic and OpenAI APIs, with replies that a test scripts."""
+"""A loopback server that speaks the Anthropic and OpenAI APIs. It refuses what they refuse, and a test scripts the rest."""
 
 import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from vendor_replies import Says, as_stream
+from vendor_rules import refusal
+
+_APIS = {"/v1/messages": "anthropic", "/chat/completions": "openai", "/responses": "responses"}
+
 
 @dataclass
 class Raw:
-    """An HTTP response, sent as it is."""
+    """An HTTP response, sent as it is. The body is text, bytes or JSON data."""
 
     status: int = 200
     body: object = ""
     headers: dict = field(default_factory=dict)
 
 
-@dataclass
-class Says:
-    """A model's reply, put in the shape of whichever API was called."""
+def refused(message, status=400):
+    return Raw(status, {"type": "error", "error": {"type": "invalid_request_error", "message": message}})
 
-    text: str = ""
-    calls: tuple = ()
-    stop: str = ""
-    model: str = "served-model"
-    tokens: tuple = (10, 5)
 
-    def anthropic(self, number):
-        blocks = [{"type": "text", "text": self.text}] if self.text else []
-        blocks += [
-            {"type": "tool_use", "id": f"toolu_{number}_{at}", "name": name, "input": arguments}
-            for at, (name, arguments) in enumerate(self.calls)
-        ]
-        return {
-            "id": f"msg_{number}",
-            "type": "message",
-            "role": "assistant",
-            "model": self.model,
-            "content": blocks,
-            "stop_reason": self.stop or ("tool_use" if self.calls else "end_turn"),
-            "stop_sequence": None,
-            "usage": {"input_tokens": self.tokens[0], "output_tokens": self.tokens[1]},
-        }
+def api_of(path):
+    """The name of the method of `Says` that answers this path, if a model does."""
+    return next((api for ending, api in _APIS.items() if path.partition("?")[0].endswith(ending)), None)
 
-    def openai(self, number):
-        message = {"role": "assistant", "content": self.text or None}
-        if self.calls:
-            message["tool_calls"] = [
-                {
-                    "id": f"call_{number}_{at}",
-                    "type": "function",
-                    "function": {"name": name, "arguments": json.dumps(arguments)},
-                }
-                for at, (name, arguments) in enumerate(self.calls)
-            ]
-        stop = {"max_tokens": "length", "refusal": "content_filter"}.get(self.stop, self.stop)
-        return {
-            "id": f"chatcmpl-{number}",
-            "object": "chat.completion",
-            "created": number,
-            "model": self.model,
-            "choices": [
-                {"index": 0, "message": message, "finish_reason": stop or ("tool_calls" if self.calls else "stop")}
-            ],
-            "usage": {"prompt_tokens": self.tokens[0], "completion_tokens": self.tokens[1]},
-        }
+
+def last_prompt(body):
+    """The content of a request's last turn: its text if it has any."""
+    turns = body.get("messages") or body["input"]
+    content = turns if isinstance(turns, str) else turns[-1].get("content", turns[-1].get("output"))
+    texts = [part["text"] for part in content if "text" in part] if isinstance(content, list) else []
+    return "".join(texts) if texts else content
 
 
 @dataclass
@@ -82,7 +53,15 @@ class Seen:
 
     @property
     def prompt(self):
-        return self.body["messages"][-1]["content"]
+        return last_prompt(self.body)
+
+
+def _in_shape(says, seen):
+    api = api_of(seen.path) or "openai"
+    body = getattr(says, api)(seen.number)
+    if api_of(seen.path) and seen.body.get("stream"):
+        return Raw(200, as_stream(api, body), {"content-type": "text/event-stream"})
+    return Raw(200, body)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -95,12 +74,13 @@ class _Handler(BaseHTTPRequestHandler):
         with self.server.lock:
             seen = Seen(self.command, self.path, headers, content, len(self.server.requests))
             self.server.requests.append(seen)
-        answer = self.server.answer(seen)
+        answer = self.server.refuse(seen) or self.server.answer(seen)
         if isinstance(answer, str):
             answer = Says(answer)
         if isinstance(answer, Says):
-            answer = Raw(200, answer.anthropic(seen.number) if "/messages" in self.path else answer.openai(seen.number))
-        body = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
+            answer = _in_shape(answer, seen)
+        body = answer.body if isinstance(answer.body, str | bytes) else json.dumps(answer.body)
+        body = body.encode() if isinstance(body, str) else body
         self.send_response(answer.status)
         for name, value in {"content-type": "application/json", "content-length": len(body), **answer.headers}.items():
             self.send_header(name, str(value))
@@ -114,7 +94,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """Set `answer` to a function from a `Seen` to text, `Says` or `Raw`."""
+    """Set `answer` to a function from a `Seen` to text, `Says` or `Raw`.
+
+    Set `strict` to False for a compatible server that takes anything.
+    """
 
     request_queue_size = 256
 
@@ -122,9 +105,19 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.lock = threading.Lock()
         self.requests = []
+        self.strict = True
         self.answer = lambda seen: f"You said: {seen.prompt}"
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def refuse(self, seen):
+        api = api_of(seen.path)
+        if not (api and self.strict):
+            return None
+        if api == "anthropic" and "anthropic-version" not in seen.headers:
+            return refused("anthropic-version: header is required")
+        message = refusal(api, seen.body)
+        return refused(message) if message else None
 
     def always(self, answer):
         self.answer = lambda seen: answer
