@@ -32,8 +32,14 @@ class ProviderError(Exception):
         throttled: bool = False,
         fatal: bool = False,
         gone: bool = False,
+        advice: str = "",
+        may_be_charged: bool = False,
     ) -> None:
-        super().__init__(message)
+        super().__init__(f"{message} {advice}" if advice else message)
+        # Kept apart, so that a server's long message can be cut without losing the next step.
+        self.message, self.advice = message, advice
+        # The model may have done the work, as when its reply came too late.
+        self.may_be_charged = may_be_charged
         self.retry = retry
         self.retry_after = retry_after
         self.throttled = throttled

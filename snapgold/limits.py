@@ -1,6 +1,7 @@
 """Limits on the time and memory that an input may use. Each is far above real use. docs/limits.md lists them."""
 
 FILE_BYTES = 512 * 2**20
+ATTACHMENT_BYTES = 50 * 2**20
 REPLY_BYTES = 16 * 2**20
 NESTING = 100
 ALIAS_EXPANSION = 5_000_000

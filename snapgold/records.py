@@ -3,12 +3,14 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct, field
 from msgspec.structs import force_setattr
 
+from snapgold.errors import SnapgoldError
 from snapgold.text import map_strings, sha256, to_json
 
 # As snapgold and OpenAI, Anthropic, and Google and LangChain name a call's arguments.
@@ -199,22 +201,29 @@ class Attachment(Struct, frozen=True, omit_defaults=True, dict=True):
     url: str = ""
 
     @classmethod
-    def of(
-        cls, content: bytes, media_type: str, path: str = "", read: Callable[[], bytes] | None = None
-    ) -> "Attachment":
-        """With `read`, the bytes are fetched again when they are needed, instead of being kept in memory."""
+    def of(cls, content: bytes, media_type: str, path: str = "", file: Path | None = None) -> "Attachment":
+        """The bytes of a `file` are read again when they are needed, so that a large suite fits in memory."""
         attachment = cls(media_type, hashlib.sha256(content).hexdigest(), len(content), path)
-        vars(attachment)["_read"] = read or (lambda: content)
+        vars(attachment)["_source"] = file or content
         return attachment
 
     @classmethod
     def linked(cls, url: str, media_type: str) -> "Attachment":
         return cls(media_type, sha256(url), url=url)
 
+    @property
+    def file(self) -> Path | None:
+        source = vars(self).get("_source")
+        return source if isinstance(source, Path) else None
+
     def read(self) -> bytes:
         """Only for one that `of` made: a link has no bytes, and neither has an attachment read from a report."""
-        content: bytes = vars(self)["_read"]()
-        return content
+        if self.file is None:
+            return bytes(vars(self)["_source"])
+        with suppress(OSError):
+            if hashlib.sha256(content := self.file.read_bytes()).hexdigest() == self.sha256:
+                return content
+        raise SnapgoldError(f"{self.path} changed during the run. Run it again.")
 
 
 class Message(Struct, frozen=True, omit_defaults=True):

@@ -1,77 +1,129 @@
-"""The Messages API, through the anthropic SDK."""
+"""The Messages API.
 
+Calls go straight through httpx2, because importing the SDK takes over a second and each call through it three times
+the processor time. The SDK is loaded for what only it knows: profiles and federation, schemas and batches.
+"""
+
+import inspect
+import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from snapgold.errors import SnapgoldError
-from snapgold.providers import http
-from snapgold.providers.base import Call, Provider, Target
-from snapgold.records import Reply
-from snapgold.wire import anthropic as wire
-from snapgold.wire.turns import without
+from snapgold.providers import headers
+from snapgold.providers.base import Call, Target, thinking_budget
+from snapgold.providers.hosted import HostedProvider, body_params
+from snapgold.records import Request
+from snapgold.wire import anthropic as messages_api
+from snapgold.wire import schemas
 
+API_VERSION = "2026-10-21"
+# The API requires a limit. This much is left for the answer, after any thinking budget.
 _DEFAULT_MAX_TOKENS = 4096
+_SIGN_IN_VARIABLES = ("ANTHROPIC_PROFILE", "ANTHROPIC_FEDERATION_RULE_ID")
 
 
-class AnthropicProvider(Provider):
+class AnthropicProvider(HostedProvider):
+    wire = messages_api
+    vendor_url = "https://api.anthropic.com"
+    prefix = "ANTHROPIC"
+    other_key_header = "x-api-key"
+
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        key = self.read_key("ANTHROPIC_API_KEY", required=True)
-        base_url = target.base_url or os.environ.get("ANTHROPIC_BASE_URL", "").strip() or "https://api.anthropic.com"
+        version = {"anthropic-version": API_VERSION}
+        uses_no_key = not (target.base_url or target.api_key_env or _is_set("ANTHROPIC_API_KEY"))
+        self._key: str | None = None
+        if uses_no_key and _is_set("ANTHROPIC_AUTH_TOKEN"):
+            self._key = self.read_key("ANTHROPIC_AUTH_TOKEN", required=True)
+            self.connect({**version, "authorization": f"Bearer {self._key}"})
+        elif uses_no_key and any(map(_is_set, _SIGN_IN_VARIABLES)):
+            self._sign_in(version)
+        else:
+            self._key = self.read_key("ANTHROPIC_API_KEY", required=True)
+            self.connect(version | self.key_headers(self._key))
 
-        import anthropic
-
-        # An explicit key keeps the SDK from looking for other credentials, and the retries are snapgold's own.
-        self.client = anthropic.Anthropic(
-            api_key=key or "none", base_url=http.check_base_url(base_url), max_retries=0, open_telemetry=False
-        )
-
-    @classmethod
-    def check_params(cls, params: dict[str, Any]) -> None:
-        http.check_chat_params(params)
-        for name in ("temperature", "top_p", "top_k"):
-            if name in params:
-                raise SnapgoldError(
-                    f"Anthropic's API no longer takes `{name}`. Remove it, and set `samples: 5` "
-                    "so that the goldens measure the model's own variation."
-                )
-
-    def most_output_tokens(self, params: dict[str, Any]) -> int | None:
-        return super().most_output_tokens(params) or _DEFAULT_MAX_TOKENS
-
-    def reply(self, call: Call) -> Reply:
-        body = self.body(call)
-        required = {name: body.pop(name) for name in ("model", "messages", "max_tokens")}
-        headers = call.params.get("extra_headers")
-        create = self.client.messages.with_streaming_response.create
-        with (
-            self.failures(call.timeout),
-            create(**required, extra_body=body, extra_headers=headers, timeout=call.timeout) as response,
-        ):
-            answer = http.parse_body(http.read_body(response.iter_bytes(), call.timeout))
-        reply = wire.decode_response(answer)
-        reply.verbatim = wire.model_turn(answer) if call.keep_turn else None
-        return reply
-
-    def body(self, call: Call) -> dict[str, Any]:
-        params = {"max_tokens": _DEFAULT_MAX_TOKENS, **without(call.params, "extra_headers")}
-        return wire.encode_request(call.request, self.target.argument, params, call.cache_system)
-
-    @contextmanager
-    def failures(self, timeout: float) -> Iterator[None]:
+    def _sign_in(self, version: dict[str, str]) -> None:
+        """The SDK fetches and renews the short-lived tokens of a profile or of workload identity federation."""
         import anthropic
         import httpx2
 
         try:
-            yield
-        except anthropic.APIStatusError as error:
-            raise http.failure(error.status_code, error.response.headers, error.response.content) from None
-        except (anthropic.APITimeoutError, httpx2.TimeoutException):
-            raise http.timed_out(timeout) from None
-        except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
-            raise http.unreachable(error) from None
+            client = anthropic.Anthropic(max_retries=0)
+        except (anthropic.AnthropicError, ValueError, OSError) as error:
+            raise SnapgoldError(f"cannot sign in to Anthropic: {error}") from None
+        if not isinstance(client.custom_auth, httpx2.Auth):
+            raise SnapgoldError(
+                f"anthropic {anthropic.__version__} cannot sign in with what {' or '.join(_SIGN_IN_VARIABLES)} names. "
+                "Complete those settings, upgrade that package, or set ANTHROPIC_API_KEY."
+            )
+        # A profile may name the server and a workspace.
+        self.url = httpx2.URL(str(client.base_url))
+        own = {name.lower(): value for name, value in client.default_headers.items() if isinstance(value, str)}
+        self.connect({name: own[name] for name in own if name.startswith("anthropic-")} | version, client.custom_auth)
 
-    def close(self) -> None:
-        self.client.close()
+    def sdk_client(self, extra_headers: Mapping[str, str]) -> Any:
+        """A client that goes to the same server with the same headers, and never retries."""
+        import anthropic
+
+        # The SDK would send these by itself, to any server.
+        unwanted = (*headers.from_variable("ANTHROPIC_CUSTOM_HEADERS"), "authorization", "x-api-key")
+        options: dict[str, Any] = {"max_retries": 0, "default_query": dict(self.url.params)}
+        if self._key is not None:
+            options["api_key"] = self._key or "none"
+        if "open_telemetry" in inspect.signature(anthropic.Anthropic).parameters:
+            options["open_telemetry"] = False
+        client = anthropic.Anthropic(base_url=str(self.url.copy_with(query=None)), **options)
+        # The SDK tells headers apart by their spelling, so each is replaced under the name that the SDK has for it.
+        spelling = {name.lower(): name for name in client.default_headers}
+        wanted = dict.fromkeys(unwanted, anthropic.Omit()) | self.headers | dict(extra_headers)
+        return client.with_options(default_headers={spelling.get(name, name): wanted[name] for name in wanted})
+
+    @classmethod
+    def check_request(cls, request: Request, target: Target) -> None:
+        _with_accepted_schemas(request)
+
+    def most_output_tokens(self, params: dict[str, Any]) -> int | None:
+        return super().most_output_tokens(params) or _DEFAULT_MAX_TOKENS + thinking_budget(params)
+
+    def body(self, call: Call) -> dict[str, Any]:
+        params = {"max_tokens": self.most_output_tokens(call.params), **body_params(call.params)}
+        request = _with_accepted_schemas(call.request)
+        return messages_api.encode_request(request, self.target.argument, params, call.cache_system)
+
+
+def _is_set(variable: str) -> bool:
+    return bool(os.environ.get(variable, "").strip())
+
+
+def _with_accepted_schemas(request: Request) -> Request:
+    if request.output_schema:
+        request = replace(request, output_schema=_accepted(json.dumps(request.output_schema), "`output_schema`"))
+    if any(tool.strict for tool in request.tools):
+        tools = [
+            replace(tool, input_schema=_accepted(json.dumps(tool.input_schema), f"the schema of `{tool.name}`"))
+            if tool.strict
+            else tool
+            for tool in request.tools
+        ]
+        request = replace(request, tools=tuple(tools))
+    return request
+
+
+@lru_cache(maxsize=256)
+def _accepted(schema_json: str, name: str) -> dict[str, Any]:
+    """The schema with closed objects, and with the bounds that Anthropic refuses moved into descriptions."""
+    import anthropic
+
+    # The SDK's 0.x releases either lack the function or fail on ordinary schemas, such as one with two types.
+    transform = schemas.structure_only if anthropic.__version__.startswith("0.") else anthropic.transform_schema
+    try:
+        return transform(schemas.spelled_out(json.loads(schema_json)))
+    except (ValueError, TypeError, AttributeError) as error:
+        raise SnapgoldError(
+            f"Anthropic cannot hold a reply to {name}: {str(error).rstrip('.')}. Give every part of it a `type`."
+        ) from None

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 
 from snapgold.errors import SnapgoldError
-from snapgold.records import Reply, Request
+from snapgold.records import Attachment, Message, Reply, Request
+from snapgold.wire.media import to_base64
 
 
 class Call(NamedTuple):
@@ -23,10 +24,12 @@ class Call(NamedTuple):
     cache_system: bool = False
     # The conversation may go on, so the reply should have `verbatim`.
     keep_turn: bool = False
+    strict_schema: bool = False
 
     def as_data(self) -> dict[str, Any]:
         """What `python:` and `exec:` providers receive."""
         request = self.request
+        messages = [_turn_data(turn) for turn in request.messages]
         data: dict[str, Any] = msgspec.json.decode(
             msgspec.json.encode(
                 {
@@ -34,10 +37,8 @@ class Call(NamedTuple):
                     "id": self.id,
                     "system": request.system,
                     "prompt": request.messages[-1].content,
-                    "messages": [
-                        {"role": turn.role, "content": turn.content, **msgspec.to_builtins(turn)}
-                        for turn in request.messages
-                    ],
+                    "messages": messages,
+                    "attachments": [each for turn in messages for each in turn.get("attachments", ())],
                     "tools": request.tools,
                     "output_schema": request.output_schema,
                     "params": self.params,
@@ -48,6 +49,34 @@ class Call(NamedTuple):
         return data
 
 
+def _turn_data(turn: Message) -> dict[str, Any]:
+    data: dict[str, Any] = {"role": turn.role, "content": turn.content}
+    if turn.tool_calls:
+        data["tool_calls"] = turn.tool_calls
+    if turn.attachments:
+        data["attachments"] = [_attachment_data(each) for each in turn.attachments]
+    return data
+
+
+def _attachment_data(attachment: Attachment) -> dict[str, Any]:
+    if attachment.url:
+        return {"media_type": attachment.media_type, "url": attachment.url}
+    file = attachment.file
+    return {"media_type": attachment.media_type, "path": file and str(file), "data": to_base64(attachment)}
+
+
+def output_limit(params: dict[str, Any]) -> int | None:
+    """The most tokens that `params` allow a reply, under whichever API's name."""
+    limits = (params.get(name) for name in ("max_output_tokens", "max_completion_tokens", "max_tokens"))
+    return next((limit for limit in limits if isinstance(limit, int)), None)
+
+
+def thinking_budget(params: dict[str, Any]) -> int:
+    """The tokens that Anthropic's `thinking` takes out of the limit."""
+    budget = thinking.get("budget_tokens") if isinstance(thinking := params.get("thinking"), dict) else 0
+    return budget if isinstance(budget, int) else 0
+
+
 class Target(NamedTuple):
     """`argument` is what follows the colon of a spec. The rest comes from a provider named in the settings."""
 
@@ -55,6 +84,7 @@ class Target(NamedTuple):
     root: Path
     base_url: str | None = None
     api_key_env: str | None = None
+    api_key_header: str | None = None
 
 
 class Provider:
@@ -77,10 +107,17 @@ class Provider:
     def check_params(cls, params: dict[str, Any]) -> None:
         """Raises `SnapgoldError` for params that cannot work."""
 
+    @classmethod
+    def check_request(cls, request: Request, target: Target) -> None:
+        """Raises `SnapgoldError` for a request that the server would refuse. It is asked before any call."""
+
+    def header_values(self, params: dict[str, Any], secrets_only: bool) -> list[str]:
+        """What a call sends in headers of the user's own, which a server may echo."""
+        return []
+
     def most_output_tokens(self, params: dict[str, Any]) -> int | None:
         """The bound that a budget relies on, if there is one."""
-        limit = params.get("max_completion_tokens", params.get("max_tokens"))
-        return limit if isinstance(limit, int) else None
+        return output_limit(params)
 
     def reply(self, call: Call) -> Reply:
         raise NotImplementedError

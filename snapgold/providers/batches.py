@@ -1,20 +1,22 @@
 """The two vendors' batch APIs behind one shape."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Protocol
 
+from snapgold import limits
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
 from snapgold.providers.anthropic import AnthropicProvider
 from snapgold.providers.base import Call, Provider
-from snapgold.providers.openai import OpenAIProvider
-from snapgold.records import Reply
+from snapgold.providers.hosted import HostedProvider
+from snapgold.providers.openai import OpenAIServer
+from snapgold.records import Output, Reply
 from snapgold.text import to_json
-from snapgold.wire import anthropic, openai_chat
+from snapgold.wire.formats import parse_body
 
 _TIMEOUT = 600.0
-_OPENAI_ENDPOINT = "/v1/chat/completions"
 Outcome = tuple[str, Reply | ProviderError]
 
 
@@ -24,7 +26,7 @@ class Batches(Protocol):
     most_requests: int
     most_bytes: int
 
-    body: Callable[[Call], dict[str, Any]]
+    def body(self, call: Call) -> dict[str, Any]: ...
 
     def create(self, bodies: Mapping[str, Any], tag: str) -> str: ...
 
@@ -36,17 +38,20 @@ class Batches(Protocol):
     def outcomes(self, batch_id: str) -> Iterator[Outcome]: ...
 
 
-def batches_of(provider: Provider, spec: str) -> Batches:
+def batches_of(provider: Provider, spec: str, headers: Mapping[str, str] | None = None) -> Batches:
+    """`headers` go with every request about the batch, since the requests inside it can have none of their own."""
     if isinstance(provider, AnthropicProvider):
-        return AnthropicBatches(provider)
-    if isinstance(provider, OpenAIProvider):
-        return OpenAIBatches(provider)
-    raise SnapgoldError(f"--batch works with anthropic: and openai: providers, and `{spec}` is neither. Leave it out.")
+        return AnthropicBatches(provider, headers or {})
+    if isinstance(provider, OpenAIServer):
+        return OpenAIBatches(provider, headers or {})
+    raise SnapgoldError(
+        f"--batch works with anthropic:, openai: and openai-responses:, and `{spec}` is none of them. Leave it out."
+    )
 
 
-def _attempt(read: Callable[[Any], Reply], body: Any) -> Reply | ProviderError:
+def _decoded(provider: HostedProvider, body: Any) -> Reply | ProviderError:
     try:
-        return read(body)
+        return provider.decode(body)
     except ProviderError as error:
         return error
 
@@ -54,61 +59,86 @@ def _attempt(read: Callable[[Any], Reply], body: Any) -> Reply | ProviderError:
 class AnthropicBatches:
     most_requests, most_bytes = 100_000, 256_000_000
 
-    def __init__(self, provider: AnthropicProvider) -> None:
+    def __init__(self, provider: AnthropicProvider, headers: Mapping[str, str]) -> None:
         self._provider = provider
-        self.body: Callable[[Call], dict[str, Any]] = provider.body
-        self._api = provider.client.messages.batches
+        client = provider.sdk_client(headers)
+        # Batches were in beta until release 0.41.
+        self._api = getattr(client.messages, "batches", None) or client.beta.messages.batches
+
+    def body(self, call: Call) -> dict[str, Any]:
+        return self._provider.body(call)
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        import anthropic
+
+        try:
+            yield
+        except anthropic.APIStatusError as error:
+            raise http.failure(error.status_code, error.response.headers, error.response.content) from None
+        except anthropic.APITimeoutError:
+            raise http.timed_out(_TIMEOUT) from None
+        except anthropic.APIConnectionError as error:
+            raise http.unreachable(error) from None
+        # While results stream in, errors come from whichever HTTP library this release of the SDK uses.
+        except Exception as error:
+            raise http.broke_off(error) from None
 
     def create(self, bodies: Mapping[str, Any], tag: str) -> str:
-        requests: Any = [{"custom_id": name, "params": body} for name, body in bodies.items()]
-        with self._provider.failures(_TIMEOUT):
+        requests = [{"custom_id": name, "params": body} for name, body in bodies.items()]
+        with self._failures():
             # Through extra_body, the SDK does not walk every request to transform it.
             return str(self._api.create(requests=[], extra_body={"requests": requests}, timeout=_TIMEOUT).id)
 
     def find(self, tag: str, size: int, since: float) -> list[str]:
         # These batches carry no tag, so size and age must do. Custom ids keep a stranger's results out.
-        with self._provider.failures(_TIMEOUT):
+        with self._failures():
             recent = self._api.list(limit=100, timeout=_TIMEOUT).data
-        sized = [batch for batch in recent if sum(batch.request_counts.model_dump().values()) == size]
+        sized = [batch for batch in recent if sum(batch.request_counts.to_dict().values()) == size]
         return [batch.id for batch in sized if batch.created_at.timestamp() >= since]
 
     def has_ended(self, batch_id: str) -> bool:
-        with self._provider.failures(_TIMEOUT):
-            return self._api.retrieve(batch_id, timeout=_TIMEOUT).processing_status == "ended"
+        with self._failures():
+            return bool(self._api.retrieve(batch_id, timeout=_TIMEOUT).processing_status == "ended")
 
     def outcomes(self, batch_id: str) -> Iterator[Outcome]:
-        with self._provider.failures(_TIMEOUT):
-            for entry in self._api.results(batch_id, timeout=_TIMEOUT):
-                result: Any = entry.result.to_dict(warnings=False)
-                if result["type"] == "succeeded":
-                    yield entry.custom_id, _attempt(anthropic.decode_response, result["message"])
-                else:
-                    detail = f": {to_json(result['error'])}" if "error" in result else ""
-                    yield entry.custom_id, ProviderError(f"its request in the batch is {result['type']}{detail}")
+        with self._failures():
+            entries = [entry.to_dict(warnings=False) for entry in self._api.results(batch_id, timeout=_TIMEOUT)]
+        for entry in entries:
+            result = entry["result"]
+            if result["type"] == "succeeded":
+                yield entry["custom_id"], _decoded(self._provider, result["message"])
+            else:
+                detail = f": {to_json(result['error'])}" if "error" in result else ""
+                yield entry["custom_id"], ProviderError(f"its request in the batch is {result['type']}{detail}")
 
 
 class OpenAIBatches:
     most_requests, most_bytes = 50_000, 200_000_000
 
-    def __init__(self, provider: OpenAIProvider) -> None:
-        self._provider = provider
-        self.body: Callable[[Call], dict[str, Any]] = provider.body
+    def __init__(self, provider: OpenAIServer, headers: Mapping[str, str]) -> None:
+        self._provider, self._headers = provider, headers
+        self._path = f"/v1/{provider.wire.PATH}"
+
+    def body(self, call: Call) -> dict[str, Any]:
+        return self._provider.body(call)
+
+    def _send(self, method: str, path: str, **content: Any) -> bytes:
+        return self._provider.endpoint.send(method, path, _TIMEOUT, self._headers, limits.FILE_BYTES, **content)
 
     def create(self, bodies: Mapping[str, Any], tag: str) -> str:
-        rows = ({"custom_id": name, "method": "POST", "url": _OPENAI_ENDPOINT, "body": b} for name, b in bodies.items())
+        rows = ({"custom_id": name, "method": "POST", "url": self._path, "body": body} for name, body in bodies.items())
         upload = {"file": ("snapgold.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())}
-        file = self._provider.send("POST", "files", _TIMEOUT, data={"purpose": "batch"}, files=upload)
-        batch = {"input_file_id": file["id"], "endpoint": _OPENAI_ENDPOINT, "completion_window": "24h"}
-        return str(
-            self._provider.send("POST", "batches", _TIMEOUT, json={**batch, "metadata": {"snapgold": tag}})["id"]
-        )
+        file = parse_body(self._send("POST", "files", data={"purpose": "batch"}, files=upload))
+        batch = {"input_file_id": file["id"], "endpoint": self._path, "completion_window": "24h"}
+        return str(parse_body(self._send("POST", "batches", json={**batch, "metadata": {"snapgold": tag}}))["id"])
 
     def find(self, tag: str, size: int, since: float) -> list[str]:
-        recent = self._provider.send("GET", "batches", _TIMEOUT, params={"limit": 100})["data"]
+        recent = parse_body(self._send("GET", "batches?limit=100"))["data"]
         return [batch["id"] for batch in recent if (batch.get("metadata") or {}).get("snapgold") == tag]
 
     def _batch(self, batch_id: str) -> Any:
-        return self._provider.send("GET", f"batches/{batch_id}", _TIMEOUT)
+        return parse_body(self._send("GET", f"batches/{batch_id}"))
 
     def has_ended(self, batch_id: str) -> bool:
         return self._batch(batch_id)["status"] in ("completed", "failed", "expired", "cancelled")
@@ -118,14 +148,17 @@ class OpenAIBatches:
         if batch["status"] == "failed":
             raise ProviderError(f"the batch failed: {to_json(batch.get('errors'))}", gone=True)
         for file in filter(None, (batch.get("output_file_id"), batch.get("error_file_id"))):
-            with self._provider.failures(_TIMEOUT):
-                response = self._provider.client.get(f"files/{file}/content", timeout=_TIMEOUT)
-            if not response.is_success:
-                raise http.failure(response.status_code, response.headers, response.content)
-            for row in map(http.parse_body, filter(bytes.strip, response.content.split(b"\n"))):
-                answer = row.get("response") or {}
-                if answer.get("status_code") == 200:
-                    yield row["custom_id"], _attempt(openai_chat.decode_response, answer.get("body"))
-                else:
-                    detail = to_json(row.get("error") or answer.get("body"))
-                    yield row["custom_id"], ProviderError(f"its request in the batch failed: {detail}")
+            lines = self._send("GET", f"files/{file}/content").split(b"\n")
+            for row in map(parse_body, filter(bytes.strip, lines)):
+                yield row["custom_id"], self._outcome(row)
+
+    def _outcome(self, row: dict[str, Any]) -> Reply | ProviderError:
+        answer = row.get("response")
+        if not answer:
+            return ProviderError(f"its request in the batch failed: {to_json(row.get('error'))}")
+        if answer["status_code"] == 200:
+            return _decoded(self._provider, answer.get("body"))
+        error = http.failure(answer["status_code"], {}, to_json(row.get("error") or answer.get("body")).encode())
+        if isinstance(error, http.Filtered):
+            return http.Filtered.reply()
+        return ProviderError(f"its request in the batch failed: {error.message}", advice=error.advice)

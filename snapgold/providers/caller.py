@@ -2,16 +2,16 @@
 
 import os
 import random
-import re
 import threading
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from snapgold import limits
-from snapgold.errors import LimitError, ProviderError
+from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers.base import Call, Provider
 from snapgold.providers.http import too_large
 from snapgold.providers.throttle import Throttle
@@ -19,8 +19,8 @@ from snapgold.records import Reply, Step
 from snapgold.scoring.shape import check_nesting
 from snapgold.suites.setup import REDACTED
 from snapgold.text import shorten, well_formed
+from snapgold.wire.reasoning import NEVER_CLOSED, is_still_thinking, without_reasoning
 
-_REASONING = re.compile(r"\s*<think>.*?</think>\s*", re.DOTALL)
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
 # While other calls get through, being rate limited is queueing and not failing.
 _MOST_FREE_ATTEMPTS = 20
@@ -40,22 +40,18 @@ def tidy(reply: Reply) -> Reply:
     if len(output.text) > limits.REPLY_BYTES:
         raise too_large()
     if output.steps:
-        steps = tuple(replace(step, text=_without_reasoning(step.text)) for step in output.steps)
+        steps = tuple(replace(step, text=without_reasoning(step.text)) for step in output.steps)
         output = replace(output, steps=_as_json_data(steps))
     for call in output.all_calls:
         check_nesting(call.arguments)
         check_nesting(call.result)
-    if "<think>" in output.text:
-        output = replace(output, text=_without_reasoning(output.text))
+    if "think>" in output.text:
+        reply.cut_off = reply.cut_off or (NEVER_CLOSED if is_still_thinking(output.text) else "")
+        output = replace(output, text=without_reasoning(output.text))
     if output.tool_calls or not output.text.isascii():
         output = output.with_strings(well_formed)
     reply.output, reply.model = output, well_formed(reply.model)
     return reply
-
-
-def _without_reasoning(text: str) -> str:
-    reasoning = _REASONING.match(text)
-    return text[reasoning.end() :] if reasoning else text
 
 
 def _as_json_data(steps: tuple[Step, ...]) -> tuple[Step, ...]:
@@ -91,22 +87,38 @@ class Caller:
         self._stop = stop
         self._successes = self._failures_in_a_row = 0
 
-    def hide_keys(self, text: str) -> str:
-        for key in self.keys:
+    def hide_keys(self, text: str, header_values: Iterable[str] = ()) -> str:
+        # The longest first, since one may hold another.
+        for key in sorted({*self.keys, *filter(_is_secret, header_values)}, key=len, reverse=True):
             text = text.replace(key, REDACTED)
         return text
 
     def reply(self, call: Call) -> Reply:
         try:
-            return tidy(self._with_retries(call) if self.provider.live else self.provider.reply(call))
-        except LimitError as error:
+            if not self.provider.live:
+                return tidy(self.provider.reply(call))
+            return self.finished(self._with_retries(call), call.params)
+        except SnapgoldError as error:
             raise ProviderError(str(error)) from None
         except ProviderError as error:
-            raise self.explained(error) from None
+            raise self.explained(error, call.params) from None
 
-    def explained(self, error: ProviderError) -> ProviderError:
-        # Servers echo keys, so the message is cut only after they are out of it.
-        message = shorten(self.hide_keys(str(error)), 400)
+    def finished(self, reply: Reply, params: dict[str, Any]) -> Reply:
+        """Tidied, and without secrets where the redaction of outputs would not find them."""
+        reply = tidy(reply)
+        secrets = self.provider.header_values(params, secrets_only=True)
+        reply.model, reply.cut_off = self.hide_keys(reply.model, secrets), self.hide_keys(reply.cut_off, secrets)
+        if (
+            secrets
+            and (output := reply.output.with_strings(lambda text: self.hide_keys(text, secrets))) != reply.output
+        ):
+            reply.output, reply.redacted = output, True
+        return reply
+
+    def explained(self, error: ProviderError, params: dict[str, Any] | None = None) -> ProviderError:
+        # Servers echo keys and headers, so the message is cut only after they are out of it.
+        header_values = self.provider.header_values(params or {}, secrets_only=False)
+        message = f"{shorten(self.hide_keys(error.message, header_values), 400)} {error.advice}".strip()
         self._failures_in_a_row += error.retry
         if error.fatal or self._failures_in_a_row >= _OUTAGE:
             self.given_up = self.given_up or message
@@ -123,7 +135,7 @@ class Caller:
                     raise
                 if error.retry_after and error.retry_after > limits.RETRY_AFTER_SECONDS:
                     wait = f"The server asks to wait {error.retry_after:,.0f} s. Try again later with --resume."
-                    raise ProviderError(f"{error} {wait}", fatal=True) from None
+                    raise ProviderError(error.message, advice=wait, fatal=True) from None
                 backoff = min(_LONGEST_WAIT, _FIRST_WAIT * 2**counted) * random.uniform(0.75, 1)
                 if counted + 1 >= self._attempts and not (error.throttled and self._successes > successes_before):
                     raise

@@ -1,80 +1,106 @@
-"""What the HTTP providers share: reading a body within limits, and what a failed response means."""
+"""What a failed HTTP exchange means: whether to retry, whether to stop, and what the user can do."""
 
 import json
+import math
+import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from snapgold import limits
-from snapgold.errors import ProviderError, SnapgoldError
+from snapgold.errors import ProviderError
+from snapgold.records import Output, Reply
+from snapgold.suites.setup import REDACTED
+from snapgold.text import to_json
 
-_NEXT_STEPS = {
+_BILLING = "Check the account's billing."
+# After one of these, no other call to that provider could succeed.
+_FATAL = {
     401: "Check the API key.",
-    402: "Check the account's billing.",
+    402: _BILLING,
     403: "Check what the API key may use.",
     404: "Check the model's name and the base URL.",
 }
-_OUT_OF_MONEY = ("insufficient_quota", "spend_limit", "spend limit")
+_OUT_OF_MONEY = re.compile(r"insufficient_quota|spend.limit|credit balance|API usage limits|billing_hard_limit")
+# OpenRouter's 403 for one input that its moderation or a guardrail flagged.
+_FLAGGED = re.compile(r"flagged|moderation|guardrail|request blocked", re.IGNORECASE)
+_ADVICE = {
+    r"v1/responses|Responses API": "Use the provider openai-responses: in place of openai:.",
+    r"\b(temperature|top_p|top_k)\b": (
+        "If this model does not take that setting, remove it from `params`, "
+        "and set `samples: 5` so that the goldens measure the model's own variation."
+    ),
+    r"Use 'max_completion_tokens'": "Rename `max_tokens` to `max_completion_tokens` in `params`.",
+}
 
 
-def check_base_url(url: str) -> str:
-    if not url.lower().startswith(("http://", "https://")):
-        raise SnapgoldError("the provider's base URL must start with http:// or https://. Correct it.")
-    return url.rstrip("/")
+class Filtered(ProviderError):
+    """Azure's content filter refused the prompt, which it tells with a 400."""
 
-
-def check_chat_params(params: dict[str, Any]) -> None:
-    owners = {"model": "provider", "messages": "messages", "system": "system", "stream": ""}
-    for key, owner in owners.items():
-        if params.get(key):
-            raise SnapgoldError(f"`params` cannot set `{key}`. " + (f"Use `{owner}`." if owner else "Remove it."))
+    @staticmethod
+    def reply() -> Reply:
+        return Reply(Output("", refusal=True), cost=0.0)
 
 
 def timed_out(seconds: float) -> ProviderError:
-    return ProviderError(f"no reply within {seconds:g} s. If the model is just slow, raise `timeout`.", retry=True)
+    message = f"no reply within {seconds:g} s. If the model is just slow, raise `timeout`."
+    return ProviderError(message, retry=True, may_be_charged=True)
 
 
 def too_large() -> ProviderError:
-    return ProviderError(f"the reply is past the reply size limit of {limits.REPLY_BYTES >> 20} MB.")
+    message = f"the reply is past the reply size limit of {limits.REPLY_BYTES >> 20} MB."
+    return ProviderError(message, may_be_charged=True)
 
 
 def unreachable(error: BaseException) -> ProviderError:
     return ProviderError(f"cannot reach the server ({error.__cause__ or error}). Check the base URL.", retry=True)
 
 
-def read_body(chunks: Iterable[bytes], timeout: float) -> bytes:
-    """A client's timeout restarts with every chunk, so a slow drip needs this deadline too."""
-    deadline = time.monotonic() + timeout
-    body = bytearray()
-    for chunk in chunks:
-        body += chunk
-        if len(body) > limits.REPLY_BYTES:
-            raise too_large()
-        if time.monotonic() > deadline:
-            raise timed_out(timeout)
-    return bytes(body)
+def broke_off(error: BaseException) -> ProviderError:
+    message = f"the exchange with the server broke off ({str(error) or type(error).__name__})."
+    return ProviderError(message, retry=True, may_be_charged=True)
 
 
-def parse_body(body: bytes) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        raise ProviderError(
-            f"the server's answer is not JSON. Check the base URL: {body.decode(errors='replace')}"
-        ) from None
-
-
-def failure(status: int, headers: Mapping[str, str], body: bytes) -> ProviderError:
+def failure(status: int, headers: Mapping[str, str], body: bytes, token: str = "") -> ProviderError:
+    """`token` is a secret that the caller's own list of keys lacks."""
     text = body.decode(errors="replace")
+    text = text.replace(token, REDACTED) if token else text
     try:
-        message = str(json.loads(text)["error"]["message"])
-    except (ValueError, KeyError, TypeError, RecursionError):
-        message = text
-    message = f"HTTP {status}: {message.strip().rstrip('.') or 'no details'}."
-    if status in _NEXT_STEPS or (status == 429 and any(words in text for words in _OUT_OF_MONEY)):
-        return ProviderError(f"{message} {_NEXT_STEPS.get(status, _NEXT_STEPS[402])}", fatal=True, gone=status == 404)
+        error = _error_in(json.loads(text))
+    except (ValueError, RecursionError):
+        error = {}
+    message = f"HTTP {status}: {str(error.get('message') or text).strip().rstrip('.') or 'no details'}."
+    if 300 <= status < 400:
+        return ProviderError(message, advice="The server redirects. Set the base URL to where it leads.", fatal=True)
+    if status == 400 and error.get("code") == "content_filter":
+        return Filtered(message)
+    if status in (400, 429) and _OUT_OF_MONEY.search(text):
+        return ProviderError(message, advice=_BILLING, fatal=True)
+    advice = next((words for sign, words in _ADVICE.items() if re.search(sign, message)), "") if status < 500 else ""
+    if status in _FATAL and not (status == 403 and _FLAGGED.search(text)):
+        return ProviderError(message, advice=advice or _FATAL[status], fatal=True, gone=status == 404)
     retry = (status in (408, 409, 429) or status >= 500) and headers.get("x-should-retry") != "false"
-    return ProviderError(message, retry=retry, retry_after=retry_after(headers), throttled=status in (429, 529))
+    wait = retry_after(headers) if retry else None
+    return ProviderError(message, advice=advice, retry=retry, retry_after=wait, throttled=status in (429, 529))
+
+
+def _error_in(body: Any) -> dict[str, Any]:
+    # Gemini wraps its error in a list.
+    body = body[0] if isinstance(body, list) and body else body
+    error = body.get("error") if isinstance(body, dict) else None
+    return error if isinstance(error, dict) else {}
+
+
+def failure_in_success(body: Any) -> ProviderError | None:
+    """OpenRouter and the Responses API answer 200 before they know that the call fails, and name the status inside."""
+    error = _error_in(body) or (_error_in(body.get("choices")) if isinstance(body, dict) else {})
+    if not error:
+        return None
+    code = str(error.get("code"))
+    status = {"rate_limit_exceeded": "429", "server_error": "500"}.get(code, code)
+    if not re.fullmatch("[45][0-9][0-9]", status):
+        return ProviderError(f"the server answered with an error: {to_json(error)}")
+    return failure(int(status), {}, to_json({"error": error}).encode())
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -89,7 +115,8 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     )
     for read in readers:
         try:
-            return max(0.0, read())
-        except ValueError:
+            if math.isfinite(seconds := read()):
+                return max(0.0, seconds)
+        except (ValueError, OverflowError):
             continue
     return None

@@ -1,69 +1,90 @@
-"""Chat completions, on OpenAI or any compatible server."""
+"""Chat completions and Responses, on OpenAI or any compatible server."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
 from typing import Any
 
-from snapgold.providers import http
-from snapgold.providers.base import Call, Provider, Target
-from snapgold.records import Reply
-from snapgold.wire import openai_chat as wire
+from msgspec.structs import replace
+
+from snapgold.providers import headers
+from snapgold.providers.base import Call, Target, output_limit
+from snapgold.providers.hosted import HostedProvider, body_params
+from snapgold.records import Request
+from snapgold.wire import openai_chat, openai_responses, schemas
 from snapgold.wire.turns import without
 
-_OPENAI_URL = "https://api.openai.com/v1"
+_ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
+_REASONING_MODEL = re.compile(r"gpt-([5-9]|[12][0-9])|o[1-9]\b")
 
 
-class OpenAIProvider(Provider):
+class OpenAIServer(HostedProvider):
+    vendor_url = "https://api.openai.com/v1"
+    prefix = "OPENAI"
+    other_key_header = "api-key"
+
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        base_url = http.check_base_url(target.base_url or os.environ.get("OPENAI_BASE_URL", "").strip() or _OPENAI_URL)
-        self._is_openai = base_url == _OPENAI_URL
-        key = self.read_key("OPENAI_API_KEY", required=self._is_openai)
+        key = self.read_key("OPENAI_API_KEY", required=self.is_vendor)
+        account = {name: os.environ.get(variable, "").strip() for name, variable in _ACCOUNT_HEADERS.items()}
+        account = {name: value for name, value in account.items() if value and (self.is_vendor or not target.base_url)}
+        self.connect(self.key_headers(key) | headers.checked(account, "OPENAI_ORG_ID or OPENAI_PROJECT_ID"))
 
-        import httpx2
 
-        self.client = httpx2.Client(
-            base_url=base_url,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-        )
+class OpenAIProvider(OpenAIServer):
+    wire = openai_chat
 
-    @classmethod
-    def check_params(cls, params: dict[str, Any]) -> None:
-        http.check_chat_params(params)
-
-    def reply(self, call: Call) -> Reply:
-        headers = call.params.get("extra_headers")
-        answer = self.send("POST", wire.PATH, call.timeout, json=self.body(call), headers=headers)
-        reply = wire.decode_response(answer)
-        reply.verbatim = wire.model_turn(answer) if call.keep_turn else None
-        return reply
-
-    def send(self, method: str, path: str, timeout: float, **arguments: Any) -> Any:
-        with self.failures(timeout), self.client.stream(method, path, timeout=timeout, **arguments) as response:
-            body = http.read_body(response.iter_bytes(), timeout)
-        if not response.is_success:
-            raise http.failure(response.status_code, response.headers, body)
-        return http.parse_body(body)
-
-    @contextmanager
-    def failures(self, timeout: float) -> Iterator[None]:
-        import httpx2
-
-        try:
-            yield
-        except httpx2.TimeoutException:
-            raise http.timed_out(timeout) from None
-        except httpx2.HTTPError as error:
-            raise http.unreachable(error) from None
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        is_azure = self.url.host.endswith(".azure.com") or "api-version" in self.url.params
+        is_azure |= "/openai/deployments/" in self.url.path
+        # OpenAI's newer models refuse `max_tokens`, and some compatible servers ignore its new name.
+        self._has_new_name = self.is_vendor or is_azure or bool(_REASONING_MODEL.match(target.argument))
 
     def body(self, call: Call) -> dict[str, Any]:
-        body = wire.encode_request(call.request, self.target.argument, without(call.params, "extra_headers"))
-        # OpenAI's newer models refuse the old name, and some compatible servers ignore the new one.
-        if self._is_openai and "max_tokens" in body:
-            body.setdefault("max_completion_tokens", body.pop("max_tokens"))
-        return body
+        params = body_params(call.params)
+        if "max_tokens" in params and (self._has_new_name or "max_completion_tokens" in params):
+            params.setdefault("max_completion_tokens", params.pop("max_tokens"))
+        return openai_chat.encode_request(_with_strict_schemas(call), self.target.argument, params, call.strict_schema)
 
-    def close(self) -> None:
-        self.client.close()
+
+class ResponsesProvider(OpenAIServer):
+    wire = openai_responses
+
+    def body(self, call: Call) -> dict[str, Any]:
+        params = _in_responses_words(body_params(call.params))
+        request = _with_strict_schemas(call)
+        return openai_responses.encode_request(request, self.target.argument, params, call.strict_schema)
+
+
+def _with_strict_schemas(call: Call) -> Request:
+    request = call.request
+    if call.strict_schema and request.output_schema:
+        request = replace(request, output_schema=schemas.strict(request.output_schema))
+    if any(tool.strict for tool in request.tools):
+        tools = [replace(t, input_schema=schemas.strict(t.input_schema)) if t.strict else t for t in request.tools]
+        request = replace(request, tools=tuple(tools))
+    return request
+
+
+def _in_responses_words(given: dict[str, Any]) -> dict[str, Any]:
+    """Renames the params of chat completions, so that a suite can move between the two providers as it is."""
+    params = without(
+        given, "max_tokens", "max_completion_tokens", "reasoning_effort", "verbosity", "response_format", "n"
+    )
+    if (limit := output_limit(given)) is not None:
+        params["max_output_tokens"] = limit
+    if "reasoning_effort" in given:
+        params["reasoning"] = {"effort": given["reasoning_effort"], **params.get("reasoning", {})}
+    if "verbosity" in given:
+        params["text"] = {"verbosity": given["verbosity"], **params.get("text", {})}
+    if "response_format" in given:
+        params["text"] = {"format": _flat(given["response_format"], "json_schema"), **params.get("text", {})}
+    if "tool_choice" in given:
+        params["tool_choice"] = _flat(given["tool_choice"], "function")
+    return params
+
+
+def _flat(value: Any, key: str) -> Any:
+    """Chat completions nests under `key` what Responses has beside the `type`."""
+    is_nested = isinstance(value, dict) and isinstance(value.get(key), dict)
+    return {**without(value, key), **value[key]} if is_nested else value

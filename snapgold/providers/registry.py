@@ -32,6 +32,7 @@ def register_provider(scheme: str, provider: type[Provider] | str) -> None:
 
 register_provider("anthropic", "snapgold.providers.anthropic:AnthropicProvider")
 register_provider("openai", "snapgold.providers.openai:OpenAIProvider")
+register_provider("openai-responses", "snapgold.providers.openai:ResponsesProvider")
 register_provider("python", "snapgold.providers.code:PythonProvider")
 register_provider("exec", "snapgold.providers.code:ExecProvider")
 register_provider("replay", "snapgold.providers.replay:ReplayProvider")
@@ -57,7 +58,7 @@ def read_spec(spec: str, project: Project) -> Spec:
         raise SnapgoldError(f"unknown kind of provider `{scheme}`. {suggest(scheme, _SCHEMES)}")
     if not argument and scheme != "echo":
         raise SnapgoldError(f"the provider `{scheme}` needs more after a colon, as in {scheme}:NAME.")
-    target = (
-        Target(argument, project.root, named.base_url, named.api_key_env) if named else Target(argument, project.root)
-    )
+    target = Target(argument, project.root)
+    if named:
+        target = Target(argument, project.root, named.base_url, named.api_key_env, named.api_key_header)
     return Spec(scheme, _SCHEMES[scheme](), target)

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from snapgold.checks.registry import Contract
 from snapgold.errors import Place, PlacedError, Problems, SnapgoldError
-from snapgold.records import Fingerprint, Message, Request
+from snapgold.records import Attachment, Fingerprint, Message, Request
+from snapgold.suites.attachments import AttachmentReader, attached
 from snapgold.suites.case_files import near_case_key
 from snapgold.suites.contracts import ContractReader, check_entries
 from snapgold.suites.conversation import read_turns
@@ -53,6 +54,7 @@ class CaseBuilder:
 
     def __post_init__(self) -> None:
         self._setups: dict[str, Setup] = {}
+        self._attachments = AttachmentReader(self.project.root)
         self.setup = self._build_setup([], None)
         self.used = set(self.setup.variables)
         entries = check_entries(self.suite_checks, self.place)
@@ -135,7 +137,20 @@ class CaseBuilder:
         # Add the suite's user turn, unless the case's `messages` already make a whole conversation.
         if not turns or variables.get("input") not in (None, "") or (setup.prompt and turns[-1].role == "assistant"):
             turns.append(Message("user", self._render(setup.prompt or self._default_prompt, variables, mention)))
+        if setup.attachments and (files := self._files(setup, variables, mention)):
+            turns = attached(turns, files)
         return Request(tuple(turns), system, setup.tools, setup.output_schema)
+
+    def _files(self, setup: Setup, variables: dict[str, Any], mention: str) -> tuple[Attachment, ...]:
+        """A template may give no path, for a case without a file, or several paths on lines of their own."""
+        rendered = "\n".join(self._render(template, variables, mention) for template in setup.attachments)
+        files = []
+        for name in filter(None, map(str.strip, rendered.splitlines())):
+            try:
+                files.append(self._attachments.read(name))
+            except SnapgoldError as error:
+                self.problems.add_error(setup.places["attachments"], error, mention)
+        return tuple(files)
 
     def _turns(self, entry: dict[str, Any], variables: dict[str, Any], place: Place, mention: str) -> list[Message]:
         place = place_of(entry, "messages", place)

@@ -31,11 +31,21 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     prompt: Annotated[str, _doc("The file that holds the user turn.")] = ""
     prompt_text: Annotated[str, _doc("The user turn, inline. The default is {{ input }}.")] = ""
     provider: Annotated[
-        str, _doc("anthropic:MODEL, openai:MODEL, python:MODULE:FUNCTION, exec:COMMAND, replay:FILE or a name.")
+        str,
+        _doc(
+            "anthropic:MODEL, openai:MODEL, openai-responses:MODEL, python:MODULE:FUNCTION, exec:COMMAND, "
+            "replay:FILE or a name."
+        ),
     ] = ""
     params: Annotated[dict[str, Any], _doc("Sent to the provider as given.")] = {}
     tools: Annotated[str | list[dict[str, Any]], _doc("Tool definitions, or the file that holds them.")] = []
     output_schema: Annotated[str | dict[str, Any], _doc("The JSON Schema of the reply, or its file.")] = ""
+    strict_schema: Annotated[bool, _doc("Makes OpenAI hold the reply to output_schema, as Anthropic always does.")] = (
+        False
+    )
+    attachments: Annotated[
+        tuple[str, ...], _doc("Images and PDFs of the project, sent with the last user turn. Each is a template.")
+    ] = ()
     cache_system: Annotated[bool, _doc("Marks the system prompt for Anthropic's prompt caching.")] = False
     depends_on: Annotated[tuple[str, ...], _doc("Globs of files that count towards the prompt hash.")] = ()
     timeout: Annotated[float, Meta(gt=0, le=86_400), _doc("Seconds to wait for one reply.")] = 120.0
@@ -72,6 +82,7 @@ class NamedProvider(Struct, frozen=True, forbid_unknown_fields=True):
     base_url: str | None = None
     api_key_env: str | None = None
     params: dict[str, Any] = {}
+    api_key_header: str | None = None
 
 
 class Price(Struct, frozen=True, forbid_unknown_fields=True):

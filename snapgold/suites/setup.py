@@ -48,13 +48,14 @@ class Setup:
     output_schema: dict[str, Any] | None = None
     # A line for each file of `depends_on`: its name and its hash.
     dependencies: str = ""
+    attachments: tuple[Template, ...] = ()
 
     @cached_property
     def variables(self) -> frozenset[str]:
-        """The variables that the system prompt and the user turn use."""
-        return (self.system.variables if self.system else frozenset()) | (
-            self.prompt.variables if self.prompt else {"input"}
-        )
+        """The variables that the system prompt, the user turn and the attachments' paths use."""
+        templates = filter(None, (self.system, self.prompt, *self.attachments))
+        names = frozenset(name for template in templates for name in template.variables)
+        return names if self.prompt else names | {"input"}
 
     @cached_property
     def templates(self) -> Templates:
@@ -143,6 +144,9 @@ def build_setup(
         # errors.
         return found or renderer.from_text("", fallback)
 
+    def path_templates(paths: tuple[str, ...]) -> tuple[Template, ...]:
+        return tuple(renderer.from_text(path, layer.places.get("attachments", fallback)) for path in paths)
+
     def data(value: Any) -> Any:
         return read_data(root, value) if isinstance(value, str) else value
 
@@ -180,6 +184,7 @@ def build_setup(
             "output_schema", "output_schema", lambda value: convert(data(value), dict[str, Any], "output_schema")
         ),
         dependencies=reuse("dependencies", "depends_on", lambda patterns: _hash_files(root, patterns), ""),
+        attachments=read("attachments", path_templates, ()),
     )
 
 

@@ -1,6 +1,7 @@
 """Images and PDFs as the vendors carry them: base64, data URLs and links."""
 
 import base64
+import re
 
 from snapgold.records import Attachment
 
@@ -10,6 +11,19 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 ANY_IMAGE = "image/*"
 # OpenAI requires a file name and shows it to the model. The real one is no part of the prompt, so it is not sent.
 PDF_NAME = "document.pdf"
+_SIGNATURES = {
+    "image/png": re.compile(rb"\x89PNG\r\n"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/gif": re.compile(rb"GIF8[79]a"),
+    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
+    # Some programs write a few bytes before a PDF's header, and readers allow it.
+    PDF: re.compile(rb".{0,1024}?%PDF-\d", re.DOTALL),
+}
+
+
+def media_type_of(content: bytes) -> str | None:
+    """None for a file that is none of the kinds which the vendors take."""
+    return next((media_type for media_type, signature in _SIGNATURES.items() if signature.match(content)), None)
 
 
 def to_base64(attachment: Attachment) -> str:

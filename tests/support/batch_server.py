@@ -39,7 +39,9 @@ class BatchApi:
                 body, rows = seen.body, self.files[seen.body["input_file_id"]]
                 problems = mismatches(body, BatchCreateParams)
                 problems += [f"{row['url']} is not the endpoint" for row in rows if row["url"] != body["endpoint"]]
-                return refused(problems[0]) if problems else self._create(body["endpoint"], rows, body["metadata"], view)
+                return (
+                    refused(problems[0]) if problems else self._create(body["endpoint"], rows, body["metadata"], view)
+                )
             case "GET", ["batches"]:
                 return Raw(200, {"data": [view(number) for number in range(len(self.batches))], "has_more": False})
             case "GET", ["batches", name]:

@@ -56,7 +56,11 @@ class Says:
         message = ChatCompletionMessage(
             role="assistant", content=self.text or None, **({"tool_calls": calls} if calls else {})
         )
-        counts = {"prompt_tokens": self.tokens[0], "completion_tokens": self.tokens[1], "total_tokens": sum(self.tokens)}
+        counts = {
+            "prompt_tokens": self.tokens[0],
+            "completion_tokens": self.tokens[1],
+            "total_tokens": sum(self.tokens),
+        }
         body = ChatCompletion(
             id=f"chatcmpl-{number}",
             object="chat.completion",
@@ -132,7 +136,9 @@ def _anthropic_events(body):
         kind = block["type"]
         if kind == "tool_use":
             empty = {"input": {}}
-            deltas = [{"type": "input_json_delta", "partial_json": half} for half in _halves(json.dumps(block["input"]))]
+            deltas = [
+                {"type": "input_json_delta", "partial_json": half} for half in _halves(json.dumps(block["input"]))
+            ]
         else:
             empty = {kind: ""}
             deltas = [{"type": f"{kind}_delta", kind: half} for half in _halves(block[kind])]
@@ -146,7 +152,10 @@ def _anthropic_events(body):
 
 def _chat_chunks(body):
     (choice,) = body["choices"]
-    deltas = [{"role": "assistant"}, *({"content": half} for half in _halves(choice["message"]["content"] or "") if half)]
+    deltas = [
+        {"role": "assistant"},
+        *({"content": half} for half in _halves(choice["message"]["content"] or "") if half),
+    ]
     for index, call in enumerate(choice["message"].get("tool_calls", ())):
         first, second = _halves(call["function"]["arguments"])
         deltas.append({"tool_calls": [call | {"index": index, "function": call["function"] | {"arguments": first}}]})

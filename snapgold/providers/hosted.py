@@ -1,0 +1,137 @@
+"""What the providers that call a model over HTTP share."""
+
+import os
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+from snapgold.errors import ProviderError, SnapgoldError
+from snapgold.providers import headers, http
+from snapgold.providers.base import Call, Provider, Target
+from snapgold.records import Reply, Verbatim
+from snapgold.wire.formats import parse_body
+from snapgold.wire.turns import without
+
+if TYPE_CHECKING:
+    import httpx2
+
+# Keys that `params` cannot set, and the setting that each belongs to.
+_NOT_PARAMS = {
+    "model": "provider",
+    "messages": "messages",
+    "input": "messages",
+    "system": "system",
+    "instructions": "system",
+    "stream": "",
+    "background": "",
+}
+_OBJECTS = ("extra_body", "output_config", "text")
+# How a JSON Web Token starts.
+_TOKEN_START = "eyJ"
+
+
+class Replies(Protocol):
+    """The part of a wire format that a call needs."""
+
+    PATH: str
+
+    def decode_response(self, body: Any) -> Reply: ...
+
+    def model_turn(self, body: Any) -> Verbatim | None: ...
+
+
+class HostedProvider(Provider):
+    wire: ClassVar[Replies]
+    vendor_url: ClassVar[str]
+    # The start of the vendor's environment variables.
+    prefix: ClassVar[str]
+    # Where compatible servers that take no bearer token expect the key.
+    other_key_header: ClassVar[str]
+
+    def __init__(self, target: Target) -> None:
+        from snapgold.providers.endpoint import read_url
+
+        super().__init__(target)
+        url = read_url(self.address(target), "the settings" if target.base_url else f"{self.prefix}_BASE_URL")
+        # Portals show the address of the whole endpoint, and people paste that.
+        self.url = url.copy_with(path=url.path.rstrip("/").removesuffix(f"/{self.wire.PATH}"))
+        self.is_vendor = self.is_vendors(url.host)
+        self.secrets += [url.password, *headers.values_of(url.params, secrets_only=True)]
+
+    @classmethod
+    def address(cls, target: Target) -> str:
+        return (target.base_url or "").strip() or os.environ.get(f"{cls.prefix}_BASE_URL", "").strip() or cls.vendor_url
+
+    @classmethod
+    def is_vendors(cls, host: str) -> bool:
+        """OpenAI also has regional hosts, such as eu.api.openai.com."""
+        return f".{host}".endswith(f".{cls.vendor_url.split('/')[2]}")
+
+    def connect(self, own_headers: dict[str, str], auth: "httpx2.Auth | None" = None) -> None:
+        from snapgold.providers.endpoint import Endpoint
+
+        # The environment's headers are meant for the environment's server, and may hold its secrets.
+        self._custom_headers = {} if self.target.base_url else headers.from_variable(f"{self.prefix}_CUSTOM_HEADERS")
+        self.secrets += headers.values_of(self._custom_headers, secrets_only=True)
+        self.headers = own_headers | self._custom_headers
+        self.endpoint = Endpoint(self.url, self.headers, auth)
+
+    def key_headers(self, key: str) -> dict[str, str]:
+        if not key:
+            return {}
+        if name := self.target.api_key_header:
+            value = f"Bearer {key}" if name.lower() == "authorization" else key
+            return headers.checked({name: value}, "`api_key_header`")
+        # Azure refuses a good token that comes with a bad key, so a token is never sent as a key.
+        if self.is_vendor or key.startswith(_TOKEN_START):
+            return {"authorization": f"Bearer {key}"}
+        return {"authorization": f"Bearer {key}", self.other_key_header: key}
+
+    @classmethod
+    def check_params(cls, params: dict[str, Any]) -> None:
+        headers.extra_headers(params)
+        for key in _OBJECTS:
+            if not isinstance(params.get(key, {}), dict):
+                raise SnapgoldError(f"`{key}` in `params` holds keys and values. Correct it.")
+        params = body_params(params)
+        for key, owner in _NOT_PARAMS.items():
+            if params.get(key):
+                raise SnapgoldError(f"`params` cannot set `{key}`. " + (f"Use `{owner}`." if owner else "Remove it."))
+        if params.get("n") not in (None, 1):
+            raise SnapgoldError("`params` cannot set `n`: one output is judged a call. Use `samples` or `passes`.")
+        if not isinstance(params.get("tools", []), list):
+            raise SnapgoldError("`tools` in `params` is a list of the vendor's built-in tools. Correct it.")
+
+    def header_values(self, params: dict[str, Any], secrets_only: bool) -> list[str]:
+        sent = self._custom_headers | headers.extra_headers(params)
+        return headers.values_of(sent, secrets_only)
+
+    def body(self, call: Call) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def reply(self, call: Call) -> Reply:
+        body, extra = self.body(call), headers.extra_headers(call.params)
+        try:
+            answer = parse_body(self.endpoint.send("POST", self.wire.PATH, call.timeout, extra, json=body))
+        except http.Filtered:
+            return http.Filtered.reply()
+        reply = self.decode(answer)
+        if call.keep_turn:
+            reply.verbatim = self.wire.model_turn(answer)
+        return reply
+
+    def decode(self, answer: Any) -> Reply:
+        """The reply in a body that came with a 200."""
+        if failure := http.failure_in_success(answer):
+            raise failure
+        try:
+            return self.wire.decode_response(answer)
+        except ProviderError as error:
+            error.may_be_charged = True
+            raise
+
+    def close(self) -> None:
+        self.endpoint.close()
+
+
+def body_params(params: dict[str, Any]) -> dict[str, Any]:
+    """Without the two that the SDKs take for themselves."""
+    return {**without(params, "extra_headers", "extra_body"), **params.get("extra_body", {})}
