@@ -54,7 +54,7 @@ def server(project):
         running.shutdown()
 
 
-@pytest.fixture(params=["anthropic:m", "openai:m"])
+@pytest.fixture(params=["anthropic:m", "openai:m", "openai-responses:m"])
 def api(request):
     """Runs a test once through each HTTP provider."""
     return request.param

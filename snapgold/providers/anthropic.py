@@ -80,7 +80,7 @@ class AnthropicProvider(HostedProvider):
         client = anthropic.Anthropic(base_url=str(self.url.copy_with(query=None)), **options)
         # The SDK tells headers apart by their spelling, so each is replaced under the name that the SDK has for it.
         spelling = {name.lower(): name for name in client.default_headers}
-        wanted = dict.fromkeys(unwanted, anthropic.Omit()) | self.headers | dict(extra_headers)
+        wanted: dict[str, Any] = dict.fromkeys(unwanted, anthropic.Omit()) | self.headers | dict(extra_headers)
         return client.with_options(default_headers={spelling.get(name, name): wanted[name] for name in wanted})
 
     @classmethod

@@ -12,7 +12,7 @@ from snapgold.providers.anthropic import AnthropicProvider
 from snapgold.providers.base import Call, Provider
 from snapgold.providers.hosted import HostedProvider
 from snapgold.providers.openai import OpenAIServer
-from snapgold.records import Output, Reply
+from snapgold.records import Reply
 from snapgold.text import to_json
 from snapgold.wire.formats import parse_body
 

@@ -39,7 +39,7 @@ class Replies(Protocol):
 
 
 class HostedProvider(Provider):
-    wire: ClassVar[Replies]
+    wire: Replies
     vendor_url: ClassVar[str]
     # The start of the vendor's environment variables.
     prefix: ClassVar[str]

@@ -21,6 +21,7 @@ def checks_only(project, cases=("a",), **settings):
 
 
 def test_anthropic_gets_the_params_as_given_and_a_max_tokens(project, server):
+    server.strict = False
     checks_only(project, provider="anthropic:m", system_text="Be brief", params={"future_option": 0}, cache_system=True)
     project.check()
     (seen,) = server.requests
@@ -55,11 +56,14 @@ def test_a_named_provider_has_its_own_address_key_and_params(project, server):
     assert {"seed": 2, "n": 1}.items() <= server.requests[0].body.items()
 
 
-def test_temperature_for_anthropic_points_to_samples(project):
-    project.suite(provider="anthropic:m", params={"temperature": 0})
-    message = project.refused()
-    assert "no longer takes `temperature`" in message
-    assert "samples" in message
+def test_the_server_decides_about_temperature_and_its_refusal_points_to_samples(project, server):
+    checks_only(project, provider="anthropic:m", params={"temperature": 0})
+    (reason,) = project.check(code=3).case()["reasons"]
+    assert reason.startswith("HTTP 400: temperature")
+    assert "`samples: 5`" in reason
+    server.strict = False
+    project.check()
+    assert server.requests[-1].body["temperature"] == 0
 
 
 @pytest.mark.parametrize("key", [None, "", " \r"])
@@ -277,7 +281,12 @@ def test_a_bad_spec_gets_a_suggestion(project, spec, hint):
 
 
 TOOLS = [{"name": "order", "description": "Looks one up", "input_schema": {"type": "object"}}]
-SCHEMA = {"type": "object", "required": ["ok"]}
+SCHEMA = {
+    "type": "object",
+    "properties": {"ok": {"type": "boolean"}},
+    "required": ["ok"],
+    "additionalProperties": False,
+}
 CONVERSATION = [
     {"role": "user", "content": "Where are 1 and 2?"},
     {"role": "assistant", "content": "", "tool_calls": [{"name": "order", "arguments": {"n": n}} for n in (1, 2)]},

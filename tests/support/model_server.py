@@ -1,4 +1,4 @@
-"""A loopback server that speaks the Anthropic and OpenAI APIs. It refuses what they refuse, and a test scripts the rest."""
+"""A loopback Anthropic and OpenAI server. It refuses what the vendors refuse, and a test scripts its replies."""
 
 import json
 import threading

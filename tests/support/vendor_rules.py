@@ -123,7 +123,7 @@ def _chat(body):
     if "max_tokens" in body and "max_completion_tokens" in body:
         yield "Setting 'max_tokens' and 'max_completion_tokens' at the same time is not supported."
     if "max_tokens" in body and _REASONING_MODEL.match(body["model"]):
-        yield "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+        yield "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
     if body.get("tools") and _NO_TOOLS_ON_CHAT.match(body["model"]) and body.get("reasoning_effort") != "none":
         yield (
             f"Function tools with reasoning_effort are not supported for {body['model']} in /v1/chat/completions. "
