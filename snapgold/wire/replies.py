@@ -27,7 +27,7 @@ _RAISE_THE_LIMIT = "it reached the max_tokens limit. Raise `max_tokens` in `para
 _CUT_OFF = {
     "max_tokens": _RAISE_THE_LIMIT,
     "length": f"its finish reason is `length`: {_RAISE_THE_LIMIT}",
-    "max_output_tokens": "it reached the max_output_tokens limit. Raise it",
+    "max_output_tokens": "it reached the max_output_tokens limit. Raise `max_tokens` in `params`",
     "model_context_window_exceeded": "it reached the context window limit. Shorten the prompt",
     "pause_turn": "the server paused the turn",
     "schema_enforcement_failed": "the server could not keep it to the output schema",
