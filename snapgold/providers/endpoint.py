@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx2
 
-from snapgold import __version__, limits
+from snapgold import limits
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
 
@@ -79,7 +79,7 @@ class Endpoint:
 
     def __init__(self, base: httpx2.URL, headers: Mapping[str, str], auth: httpx2.Auth | None = None) -> None:
         self._base, self._auth = base, auth
-        self._headers = {"user-agent": f"snapgold/{__version__}", "accept": "application/json", **headers}
+        self._headers = {"user-agent": "snapgold", "accept": "application/json", **headers}
         self._urls: dict[str, httpx2.URL] = {}
         self._certificates = trusted_certificates()
         self._lines = [_Line(self._certificates)]
