@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,11 +24,26 @@ class Point(Struct, gc=False):
     result: PastResult
 
 
-class Onset(NamedTuple):
-    """The first result of a red streak, and the last answer before it."""
+class Streak(NamedTuple):
+    """Red results in a row, and the answers just before and after them."""
 
-    first: Point
+    points: list[Point]
     before: Point | None
+    # None while the case is still red.
+    after: Point | None
+
+    @property
+    def first(self) -> Point:
+        return self.points[0]
+
+    @property
+    def ended_by_itself(self) -> bool:
+        """The case turned green with nothing changed, not even the model that the server reports."""
+        if self.after is None or self.after.result.status not in GREEN:
+            return False
+        was, now = self.points[-1].result, self.after.result
+        other_model = was.model and now.model and was.model != now.model
+        return (was.baseline, was.provider) == (now.baseline, now.provider) and not other_model
 
 
 @dataclass
@@ -47,19 +62,38 @@ class Trend:
     def last(self) -> PastResult:
         return self.points[-1].result
 
+    def in_runs(self, runs: Sequence[PastRun]) -> list[Point | None]:
+        """A place for each run, so that the rows of all cases line up. None where the run left this case out."""
+        by_run = {point.run.id: point for point in self.points}
+        return [by_run.get(run.id) for run in runs]
+
     @cached_property
     def answered(self) -> list[Point]:
         return [point for point in self.points if point.result.status != "error"]
 
     @cached_property
-    def onset(self) -> Onset | None:
-        """Where the case is red now. An outage does not break the streak; a new golden or prompt does."""
-        points, start = self.answered, len(self.answered)
-        while start and (result := points[start - 1].result).status in RED:
-            if result.baseline != points[-1].result.baseline:
-                break
-            start -= 1
-        return Onset(points[start], points[start - 1] if start else None) if start < len(points) else None
+    def streaks(self) -> list[Streak]:
+        """Oldest first. An outage does not break a streak; a new golden or prompt does."""
+        found, start = [], 0
+        answered = self.answered
+        for (red, _), group in groupby(answered, lambda point: (point.result.status in RED, point.result.baseline)):
+            points = list(group)
+            end = start + len(points)
+            if red:
+                before = answered[start - 1] if start else None
+                found.append(Streak(points, before, answered[end] if end < len(answered) else None))
+            start = end
+        return found
+
+    @property
+    def onset(self) -> Streak | None:
+        """The streak that goes on, if the case is red now."""
+        return self.streaks[-1] if self.streaks and self.streaks[-1].after is None else None
+
+    @property
+    def incidents(self) -> list[Streak]:
+        """The streaks that are over. One red run that ended by itself is a flake, and no incident."""
+        return [each for each in self.streaks if each.after and (len(each.points) > 1 or not each.ended_by_itself)]
 
     @cached_property
     def retried(self) -> int:
@@ -68,13 +102,7 @@ class Trend:
     @cached_property
     def recovered(self) -> int:
         """How often it went from red to green with nothing changed, and without a retry."""
-        return sum(
-            was.status in RED
-            and now.status in GREEN
-            and not now.flaky
-            and (was.baseline, was.provider) == (now.baseline, now.provider)
-            for was, now in pairwise(point.result for point in self.answered)
-        )
+        return sum(bool(each.after and each.ended_by_itself and not each.after.result.flaky) for each in self.streaks)
 
     @property
     def flakiness(self) -> float:
@@ -97,6 +125,9 @@ class History:
     runs: list[PastRun]
     trends: list[Trend]
     damaged_runs: int
+
+    def runs_with(self, provider_flag: str) -> list[PastRun]:
+        return [run for run in self.runs if run.provider_flag == provider_flag]
 
     @property
     def flakiest(self) -> list[Trend]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from snapgold.engine.trends import History, Point, Trend
+from snapgold.engine.trends import History, Point, Streak, Trend
 from snapgold.reports.github.actions_log import defuse_json
 
 _VERSION = 1
@@ -31,20 +31,31 @@ def history_json(history: History) -> Iterator[bytes]:
 
 def _case(trend: Trend) -> dict[str, Any]:
     suite, _, case_id = trend.name.partition("/")
-    onset = trend.onset
     return {
         "suite": suite,
         "id": case_id,
         "provider_flag": trend.provider_flag or None,
-        "red_since": onset
-        and {
-            "run": onset.first.run.id,
-            "model": onset.first.result.model,
-            "model_before": onset.before and onset.before.result.model,
-        },
+        "red_since": trend.onset and _beginning(trend.onset),
+        "red_before": [_beginning(streak) | _end(streak) for streak in trend.incidents],
         "flakiness": trend.flakiness,
         "screen_disagreed": [point.run.id for point in trend.disagreements],
         "results": [_result(point) for point in trend.points],
+    }
+
+
+def _beginning(streak: Streak) -> dict[str, Any]:
+    return {
+        "run": streak.first.run.id,
+        "model": streak.first.result.model,
+        "model_before": streak.before and streak.before.result.model,
+    }
+
+
+def _end(streak: Streak) -> dict[str, Any]:
+    return {
+        "runs": len(streak.points),
+        "run_after": streak.after and streak.after.run.id,
+        "model_after": streak.after and streak.after.result.model,
     }
 
 

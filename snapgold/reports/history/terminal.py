@@ -15,6 +15,7 @@ _LETTERS = {"pass": ".", "flaky": "r"}
 _COLOURS = {**STATUS_COLOURS, "flaky": "yellow"}
 _MOST_ROWS = 20
 _MOST_RUNS = 20
+_MOST_STREAKS = 10
 _WIDEST_NAME = 40
 
 
@@ -22,18 +23,14 @@ def history_lines(history: History, verbose: bool = False, bars: str = BARS) -> 
     if not history.runs:
         return ["There is no history yet. Each live run adds to it: snapgold check"]
     most = None if verbose else _MOST_ROWS
-    began = [
-        line
-        for (run, how), trends in wording.onsets(history).items()
-        for line in (f"{run}: {wording.names(trends, None if verbose else 2)}", f"  {how}")
-    ]
     flaky = [f"{trend.label}  {wording.flakiness(trend)}" for trend in history.flakiest]
     disagreeing = [f"{trend.label}  {wording.disagreement(trend)}" for trend in history.disagreeing]
     return paragraphs(
         [style(one_line(wording.span(history)), bold=True)],
-        _table(history.trends, most, bars),
+        _table(history, most, bars),
         _each_run(history.trends[0], most) if len(history.trends) == 1 else [],
-        _section("Red since", began, most),
+        _streaks("Red since", wording.onsets(history), most),
+        _streaks("Red before", wording.incidents(history), most),
         _section("Flakiest", flaky, most),
         _section("Screen and production disagreed", disagreeing, most),
     )
@@ -48,24 +45,36 @@ def _section(title: str, lines: Sequence[str], most: int | None) -> list[str]:
     return [style(title, bold=True), *listed, *_left_out(len(lines) - len(listed))] if lines else []
 
 
-def _table(trends: Sequence[Trend], most: int | None, bars: str) -> Iterator[str]:
+def _streaks(title: str, told: wording.Told, most: int | None) -> list[str]:
+    listed = list(told.items())[: most and _MOST_STREAKS]
+    lines = []
+    for (run, *details), trends in listed:
+        lines += [f"{run}: {wording.names(trends, most and 2)}", *(f"  {line}" for line in details)]
+    return [*_section(title, lines, None), *_left_out(len(told) - len(listed))]
+
+
+def _table(history: History, most: int | None, bars: str) -> Iterator[str]:
+    trends = history.trends
     listed = trends[:most]
+    columns = {flag: history.runs_with(flag)[-_MOST_RUNS:] for flag in {trend.provider_flag for trend in listed}}
     name_width = min(_WIDEST_NAME, max(4, *(len(one_line(trend.label)) for trend in listed)))
-    width = min(_MOST_RUNS, max(10, *(len(trend.points) for trend in listed)))
+    width = max(10, *map(len, columns.values()))
+    shown = set()
     yield style(f"{'case':<{name_width}}  {'similarity':<{width}}  {'status':<{width}}  last", bold=True)
     for trend in listed:
-        points = trend.points[-width:]
+        points = trend.in_runs(columns[trend.provider_flag])
+        shown |= {wording.status(point) for point in points if point}
         padding = " " * (width - len(points))
-        sparkline = "".join(_coloured(_bar(point, bars), point) for point in points)
-        letters = "".join(_coloured(_letter(wording.status(point)), point) for point in points)
-        last = f"{_coloured(wording.status(points[-1]).ljust(5), points[-1])} {wording.similarity(points[-1])}"
+        sparkline = "".join(_coloured(_bar(point, bars), point) if point else " " for point in points)
+        letters = "".join(_coloured(_letter(wording.status(point)), point) if point else " " for point in points)
+        latest = trend.points[-1]
+        last = f"{_coloured(wording.status(latest).ljust(5), latest)} {wording.similarity(latest)}"
         name = one_line(trend.label)
         if len(name) > name_width:
             yield name
             name = ""
         yield f"{name:<{name_width}}  {padding}{sparkline}  {padding}{letters}  {last}".rstrip()
     yield from _left_out(len(trends) - len(listed))
-    shown = {wording.status(point) for trend in listed for point in trend.points[-width:]}
     key = ", ".join(f"{_letter(status)} {status}" for status in sorted(shown))
     yield style(f"Oldest run first. Similarity: {bars[0]} 0 to {bars[-1]} 1. Status: {key}", dim=True)
 

@@ -1,10 +1,14 @@
 """What the terminal and the page say alike about the history."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from snapgold.engine.trends import History, Onset, Point, Trend
+from snapgold.engine.trends import GREEN, History, Point, Streak, Trend
+from snapgold.run import STATUSES
 from snapgold.store.history import PastRun
 from snapgold.text import count
+
+_EDITED = "the prompt, params, golden or tolerance had changed"
 
 
 def when(run: PastRun) -> str:
@@ -13,6 +17,15 @@ def when(run: PastRun) -> str:
 
 def run_name(run: PastRun) -> str:
     return f"{when(run)} UTC, run {run.id}" + (f", commit {run.revision[:7]}" if run.revision else "")
+
+
+def tally(run: PastRun) -> str:
+    counts = Counter(result.status for result in run.results)
+    return ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
+
+
+def models(run: PastRun) -> list[str]:
+    return sorted({result.model for result in run.results} - {""})
 
 
 def span(history: History) -> str:
@@ -38,16 +51,44 @@ def names(trends: Sequence[Trend], most: int | None) -> str:
     return ", ".join(trend.label for trend in listed) + more
 
 
-def onsets(history: History) -> dict[tuple[str, str], list[Trend]]:
-    """The cases that are red now, by the run in which that began and its circumstances. The latest comes first."""
-    began = [(trend.onset, trend) for trend in history.trends if trend.onset]
-    groups: dict[tuple[str, str], list[Trend]] = {}
-    for onset, trend in sorted(began, key=lambda each: each[0].first.run.started, reverse=True):
-        groups.setdefault((run_name(onset.first.run), _circumstances(onset)), []).append(trend)
+# The cases of each streak, by the lines that tell of it. The first line names the run in which it began.
+Told = dict[tuple[str, ...], list[Trend]]
+
+
+def onsets(history: History) -> Told:
+    """The cases that are red now."""
+    return _together((trend.onset, trend) for trend in history.trends if trend.onset)
+
+
+def incidents(history: History) -> Told:
+    """The cases that were red for a time."""
+    return _together((streak, trend) for trend in history.trends for streak in trend.incidents)
+
+
+def _together(streaks: Iterable[tuple[Streak, Trend]]) -> Told:
+    """The latest comes first."""
+    groups: Told = {}
+    for streak, trend in sorted(streaks, key=lambda each: each[0].first.run.started, reverse=True):
+        ending = [_ending(streak, streak.after)] if streak.after else []
+        groups.setdefault((run_name(streak.first.run), _circumstances(streak), *ending), []).append(trend)
     return groups
 
 
-def _circumstances(onset: Onset) -> str:
+def _ending(streak: Streak, after: Point) -> str:
+    was, now = streak.points[-1].result, after.result
+    changes = []
+    if was.model and now.model and was.model != now.model:
+        changes.append(f"the server reported {now.model}")
+    if was.provider != now.provider:
+        changes.append(f"the provider was {now.provider}")
+    if was.baseline != now.baseline:
+        changes.append(_EDITED)
+    became = "green again" if now.status in GREEN else now.status
+    lasted = f"red for {count(len(streak.points), 'run')}, then {became} in run {after.run.id}"
+    return f"{lasted}, when {' and '.join(changes)}" if changes else f"{lasted}, with nothing changed"
+
+
+def _circumstances(onset: Streak) -> str:
     now = onset.first.result
     reported = f"the server reported {now.model}" if now.model else "no model was reported"
     if onset.before is None:
@@ -57,7 +98,7 @@ def _circumstances(onset: Onset) -> str:
         reported += ", as before" if was.model == now.model else f", and {was.model} before"
     if was.provider != now.provider:
         reported += f"; the provider changed from {was.provider} to {now.provider}"
-    return reported + ("; the prompt, params, golden or tolerance had changed" if was.baseline != now.baseline else "")
+    return reported + (f"; {_EDITED}" if was.baseline != now.baseline else "")
 
 
 def flakiness(trend: Trend) -> str:
