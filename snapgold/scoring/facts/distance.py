@@ -1,0 +1,97 @@
+"""Outputs as wholes: far from the others, much longer or shorter, or no longer the same word for word."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from statistics import fmean
+from typing import ClassVar
+
+from snapgold.scoring.facts.base import Change, Fact, Kind, Move, Nature, SetKind, Side
+from snapgold.scoring.facts.reading import Reading, place_of
+from snapgold.scoring.facts.values import extremes
+from snapgold.scoring.tokens import text_similarity
+
+# Keeps "Yes" against "Yes, it is" from counting as three times as long.
+_LENGTH_SMOOTHING = 5
+
+
+class Far(Kind):
+    """Each output after is less like those before than `share` of their likeness to each other."""
+
+    name = "similarity"
+    moves = ("swap",)
+    share: ClassVar[float] = 0.6
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        """`went` is the usual similarity, and `came` that of the nearest output after."""
+        pairs = [first.similarity(second) for first, second in combinations(before, 2)] or [1.0]
+        usual, nearest = fmean(pairs), 0.0
+        for reading in after:
+            nearest = max(nearest, sum(map(reading.similarity, before)) / len(before))
+            if nearest >= self.share * usual or nearest >= min(pairs):
+                return
+        yield Change(self, move, (f"{usual:.2f}",), (f"{nearest:.2f}",))
+
+
+class VeryFar(Far):
+    """Noise comes this far much less often, so it has fewer rivals."""
+
+    share = 0.3
+
+
+class Length(Kind):
+    name = "length"
+    nature: ClassVar[Nature] = "style"
+    moves = ("swap",)
+    share: ClassVar[float] = 0.6
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        old, new = sorted([each.profile.length for each in before]), sorted([each.profile.length for each in after])
+        if min(length_ratio(new[-1], old[0]), length_ratio(old[-1], new[0])) <= self.share:
+            yield Change(self, move, extremes(old), extremes(new))
+
+    def may_differ(self, readings: Side) -> bool:
+        lengths = [each.profile.length for each in readings]
+        return length_ratio(min(lengths), max(lengths)) <= self.share
+
+
+class GrossLength(Length):
+    """An output that is a third as long has lost more than its style."""
+
+    nature = "fact"
+    share = 0.35
+
+
+class Verbatim(SetKind):
+    name = "verbatim"
+    nature = "wording"
+    moves = ("loss",)
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        yield Fact(reading.identity)
+
+
+class FixedStrings(SetKind):
+    """A JSON string that never varied, and now differs by more than its tolerance."""
+
+    name = "fixed string"
+    nature = "wording"
+    moves = ("loss",)
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        for leaf in reading.leaves:
+            if leaf.label is None and isinstance(leaf.value, str):
+                yield Fact(leaf.value, place_of(leaf.location, any_index=False))
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        lost = {change.place: change for change in super().changes(move, before, after)}
+        for reading in after if lost else ():
+            for leaf in reading.leaves:
+                change = lost.get(place_of(leaf.location, any_index=False))
+                tolerance = reading.rules.tolerance if leaf.rule.tolerance is None else leaf.rule.tolerance
+                if change and isinstance(leaf.value, str) and text_similarity(change.went[0], leaf.value) >= tolerance:
+                    del lost[change.place]
+        yield from lost.values()
+
+
+def length_ratio(shorter: int, longer: int) -> float:
+    return (shorter + _LENGTH_SMOOTHING) / (longer + _LENGTH_SMOOTHING)

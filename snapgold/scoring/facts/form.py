@@ -1,0 +1,76 @@
+"""The form of an output: what a program that reads it relies on."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from snapgold.scoring.facts.base import Fact, Moves, SetKind
+from snapgold.scoring.facts.reading import Reading, place_of
+from snapgold.scoring.shape import is_refusal
+from snapgold.scoring.tokens import is_prose
+
+_SENTENCE_ENDS = tuple(".!?。！？।؟")
+_CLOSERS = "\"'”’»)]*_ "
+_TYPE_NAMES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
+
+
+class FormKind(SetKind):
+    nature = "form"
+    moves: ClassVar[Moves] = ("loss", "gain")
+    firm = True
+
+
+class Refusal(FormKind):
+    name = "refusal"
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        if not reading.fields_only and is_refusal(reading.output):
+            yield Fact("refusal")
+
+
+class Format(FormKind):
+    """JSON or text, fenced or bare, and text around the JSON."""
+
+    name = "format"
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        shape = reading.shape
+        traits = {"json": shape.is_json, "fence": shape.fenced, "text before": shape.before, "text after": shape.after}
+        return (Fact(trait, about=(trait,)) for trait, present in traits.items() if present)
+
+
+class Tools(FormKind):
+    name = "tool"
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        if not reading.fields_only:
+            yield from (Fact(call.name) for call in reading.output.tool_calls)
+
+
+class Keys(FormKind):
+    name = "key"
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        for location in {leaf.path: leaf.location for leaf in reading.leaves}.values():
+            for depth, step in enumerate(location):
+                if isinstance(step, str):
+                    yield Fact(place_of(location[: depth + 1]))
+
+
+class Types(FormKind):
+    name = "type"
+    moves = ("swap",)
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        return (Fact(_TYPE_NAMES.get(type(leaf.value), "null"), leaf.path) for leaf in reading.leaves)
+
+
+class Ending(SetKind):
+    """Prose that ends with a whole sentence, as a text that was cut short does not."""
+
+    name = "ending"
+    nature = "form"
+    moves = ("swap",)
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        if reading.text and is_prose(reading.text):
+            yield Fact("whole" if reading.text.rstrip(_CLOSERS).endswith(_SENTENCE_ENDS) else "open")

@@ -1,0 +1,246 @@
+"""Words and names in prose. They are known by their place and their capitals, with no list, so in any language."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import pairwise, product
+from typing import ClassVar
+
+from snapgold.scoring.facts.base import Change, Fact, Kind, Move, SetKind, Side, only_in
+from snapgold.scoring.facts.passage import NO_PASSAGE, Passage
+from snapgold.scoring.facts.reading import Reading
+from snapgold.scoring.facts.values import order_of
+
+# Two words hold the same place if they share this many of their two neighbours, on average over the outputs.
+_SHARED_NEIGHBOURS = 0.5
+# In Latin letters, shorter words are mostly grammar, and words that share this many first letters are one word.
+_STEM = 4
+_COMMAS = frozenset(",;、，")
+_ITEM_WORDS = 3
+
+
+class WordKind(Kind):
+    """Finds the words that went and came at each place. A subclass says which of them count."""
+
+    as_written: ClassVar[bool] = False
+
+    def counts(self, word: str, side: Side, place: str) -> bool:
+        return True
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        for place in before[0].passages:
+            went = frozenset() if move == "gain" else self._only_in(before, after, place)
+            if move != "gain" and not went:
+                continue
+            came = frozenset() if move == "loss" else self._only_in(after, before, place)
+            if move == "swap" and came:
+                yield from self._swap(went, came, passages_at(before, place), passages_at(after, place), place)
+            elif move != "swap" and (went or came):
+                yield Change(self, move, _in_order(went, before, place), _in_order(came, after, place), place)
+
+    def learnt(self, stored: Side) -> Iterator[Fact]:
+        for place in stored[0].passages:
+            constant = frozenset.intersection(*(self._vocabulary(each, place) for each in stored))
+            yield from (Fact(word, place) for word in constant if self.counts(word, stored, place))
+
+    def may_differ(self, readings: Side) -> bool:
+        return any(each.texts != readings[0].texts for each in readings)
+
+    def _vocabulary(self, reading: Reading, place: str) -> frozenset[str]:
+        passage = reading.passages.get(place, NO_PASSAGE)
+        return passage.capitalised if self.as_written else passage.words
+
+    def _only_in(self, having: Side, lacking: Side, place: str) -> frozenset[str]:
+        found = only_in(having, lacking, lambda reading: self._vocabulary(reading, place))
+        return frozenset([word for word in found if self.counts(word, having, place)])
+
+    def _swap(
+        self, went: Set[str], came: Set[str], before: Sequence[Passage], after: Sequence[Passage], place: str
+    ) -> Iterator[Change]:
+        old, new = [self._neighbours(went, each) for each in before], [self._neighbours(came, each) for each in after]
+        shared = 0
+        pairs: Counter[tuple[str, str]] = Counter()
+        for was, now in product(old, new):
+            matches = [key for key in was if key in now and self.is_swap(was[key], now[key])]
+            shared += len({side for side, _ in matches})
+            pairs.update((was[key], now[key]) for key in matches)
+        if shared >= _SHARED_NEIGHBOURS * len(old) * len(new):
+            was_phrase, now_phrase = max(pairs, key=pairs.__getitem__)
+            yield Change(self, "swap", (was_phrase,), (now_phrase,), place)
+
+    def is_swap(self, was: str, now: str) -> bool:
+        return True
+
+    def _neighbours(self, words: Set[str], passage: Passage) -> dict[tuple[str, str], str]:
+        """The stretches of `words`, by the term to their left and by the term to their right."""
+        found = {}
+        for start, end in passage.runs(words, self.as_written):
+            phrase = " ".join(passage.terms[start:end])
+            found["left", passage.folded[start - 1]] = found["right", passage.folded[end]] = phrase
+        return found
+
+
+class Names(WordKind):
+    name = "name"
+    as_written = True
+
+    def counts(self, word: str, side: Side, place: str) -> bool:
+        return any(each.is_name(each.terms.index(word)) for each in passages_at(side, place))
+
+
+class GivenNames(Names):
+    """A name that the prompt supplies is hardly ever swapped by chance for one that it does not."""
+
+    name = "given name"
+    moves = ("swap", "loss")
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        prompt = before[0].prompt
+        for change in super().changes(move, before, after) if prompt else ():
+            if any(name in prompt for name in change.went) and not any(name in prompt for name in change.came):
+                yield change
+
+    def learnt(self, stored: Side) -> Iterator[Fact]:
+        yield from ()
+
+
+class ContentWords(WordKind):
+    """A word that all outputs keep in one place, and another that takes it: approved, then denied."""
+
+    name = "word"
+    moves = ("swap",)
+
+    def is_swap(self, was: str, now: str) -> bool:
+        if (was + now).isascii() and max(map(len, f"{was} {now}".split())) < _STEM:
+            return False
+        stem = max(_STEM, min(len(was), len(now)) - 2)
+        return was[:stem].casefold() != now[:stem].casefold()
+
+    def learnt(self, stored: Side) -> Iterator[Fact]:
+        return (fact for fact in super().learnt(stored) if len(fact.value) >= _STEM or not fact.value.isascii())
+
+
+class NamedWords(ContentWords):
+    """A name that takes the place of a word, or a word that takes the place of a name."""
+
+    name = "named word"
+
+    def is_swap(self, was: str, now: str) -> bool:
+        return not now.islower() and now != now.casefold() and super().is_swap(was, now)
+
+    def learnt(self, stored: Side) -> Iterator[Fact]:
+        yield from ()
+
+
+class ListItems(WordKind):
+    """The first words after a bullet, and the words between the commas of an enumeration."""
+
+    name = "list item"
+    moves = ("loss", "gain")
+
+    def counts(self, word: str, side: Side, place: str) -> bool:
+        if len(word) < _STEM - 1 and word.isascii():
+            return False
+        return all(_is_item(each, each.folded.index(word)) for each in passages_at(side, place))
+
+
+class Insertions(Kind):
+    """A word that comes between two that always stood together, or goes from there. Most languages negate so."""
+
+    name = "insertion"
+    moves = ("swap",)
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        for place in before[0].passages:
+            if phrases := _inserted(after, before, place):
+                yield Change(self, move, phrases[:1], phrases[1:], place)
+            elif phrases := _inserted(before, after, place):
+                yield Change(self, move, phrases[1:], phrases[:1], place)
+
+    def may_differ(self, readings: Side) -> bool:
+        return any(each.texts != readings[0].texts for each in readings)
+
+
+class Wording(WordKind):
+    """Any word that went or came, wherever it stood."""
+
+    name = "wording"
+    nature = "wording"
+    moves = ("loss", "gain")
+
+    def learnt(self, stored: Side) -> Iterator[Fact]:
+        yield from ()
+
+
+class NameOrder(SetKind):
+    """Which of two neighbouring names comes first, as in a ranking or in who pays whom."""
+
+    name = "order of names"
+    moves = ("swap",)
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        for place, passage in reading.passages.items():
+            names = dict.fromkeys([term for term in passage.terms if term in passage.capitalised])
+            yield from (order_of(first, second, place) for first, second in pairwise(names))
+
+
+class Pairings(SetKind):
+    """What is said right after each name. It shows two names that trade their verdicts, although no word goes."""
+
+    name = "pairing"
+    moves = ("swap",)
+
+    def read(self, reading: Reading) -> Iterator[Fact]:
+        for place, passage in reading.passages.items():
+            for at in passage.positions(passage.capitalised, as_written=True):
+                about = (passage.terms[at],)
+                yield from (Fact(word, place, about) for word in passage.following(at, _ITEM_WORDS))
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        swaps = list(super().changes(move, before, after))
+        seen = {(each.place, went, came) for each in swaps for went, came in product(each.went, each.came)}
+        for each in swaps:
+            for went, came in product(each.went, each.came):
+                if (each.place, came, went) in seen:
+                    yield Change(self, move, (went,), (came,), each.place, each.about)
+
+    def learnt(self, stored: Side) -> Iterable[Fact]:
+        return ()
+
+
+def passages_at(side: Side, place: str) -> list[Passage]:
+    return [reading.passages.get(place, NO_PASSAGE) for reading in side]
+
+
+def _in_order(words: Set[str], side: Side, place: str) -> tuple[str, ...]:
+    if not words:
+        return ()
+    passage = side[0].passages[place]
+    terms = passage.folded if words <= passage.words else passage.terms
+    return tuple(dict.fromkeys(filter(words.__contains__, terms)))
+
+
+def _is_item(passage: Passage, position: int) -> bool:
+    near = passage.folded[max(0, position - _ITEM_WORDS) : position + _ITEM_WORDS + 1]
+    before = passage.folded[max(0, position - _ITEM_WORDS - 1) : position]
+    if any(first == "\n" and second in "-*•+" for first, second in pairwise(before)):
+        return True
+    return sum(term in _COMMAS for term in near) >= 2
+
+
+def _inserted(having: Side, lacking: Side, place: str) -> tuple[str, ...]:
+    """Two neighbours without the word and with it, or nothing."""
+    words = only_in(having, lacking, lambda reading: reading.passages.get(place, NO_PASSAGE).words)
+    if not words:
+        return ()
+    longer, shorter = passages_at(having, place), passages_at(lacking, place)
+    found = None
+    for passage in longer:
+        triples = [tuple(passage.folded[at - 1 : at + 2]) for at in passage.positions(words)]
+        found = [each for each in triples if found is None or each in found]
+    for passage in shorter if found else ():
+        neighbours = set(pairwise(passage.folded))
+        found = [each for each in found or () if (each[0], each[2]) in neighbours]
+    for left, word, right in found or ():
+        if left[0].isalnum() and right[0].isalnum():
+            return f"{left} {right}", f"{left} {word} {right}"
+    return ()
