@@ -11,7 +11,7 @@ import msgspec
 from snapgold import user_code
 from snapgold.engine.calls.models import Models
 from snapgold.errors import Place, Problems, SnapgoldError, suggest
-from snapgold.providers.responses import as_data
+from snapgold.providers.values import as_data
 from snapgold.records import Fingerprint, Message, Request
 from snapgold.run import PYTEST_SUITE
 from snapgold.scoring.normalise import unify_line_ends
