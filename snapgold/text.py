@@ -37,6 +37,12 @@ def shorten(text: str, width: int = 60) -> str:
     return well_formed(line if len(line) <= width else line[: width - 3] + "...")
 
 
+def slug(text: str, longest: int = 48) -> str:
+    """Whole words in lower case, joined by hyphens, for a name or an id."""
+    words = re.sub(r"[\x00-,./:-@\[-^`{-\xbf\s\u2000-\u206f-]+", "-", nfc(text).lower()).strip("-_")
+    return words if len(words) <= longest else words[: longest + 1].rsplit("-", 1)[0]
+
+
 def to_json(value: Any, indent: int | None = None) -> str:
     """JSON for people to read."""
     return well_formed(json.dumps(value, ensure_ascii=False, indent=indent))

@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 from snapgold.checks.registry import read_contracts
 from snapgold.errors import SnapgoldError
 from snapgold.suites.templates.tags import has_placeholder
-from snapgold.text import nfc
+from snapgold.text import slug
 from snapgold.typed import as_text
-
-_LONGEST_SLUG = 48
 
 
 class Unsupported(Exception):
@@ -128,11 +126,6 @@ def new_case(case_id: str, variables: dict[str, Any], checks: list[dict[str, Any
     others = {name: value for name, value in variables.items() if name != "input" or value is None}
     case = {"id": case_id, "input": variables.get("input"), "vars": others or None, "checks": checks or None}
     return {key: value for key, value in case.items() if value is not None}
-
-
-def slug(text: str) -> str:
-    words = re.sub(r"[\x00-,./:-@\[-^`{-\xbf\s\u2000-\u206f-]+", "-", nfc(text).lower()).strip("-_")
-    return words if len(words) <= _LONGEST_SLUG else words[: _LONGEST_SLUG + 1].rsplit("-", 1)[0]
 
 
 def numbered_apart(names: list[str]) -> list[str]:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from snapgold.errors import Place, SnapgoldError
-from snapgold.importers.draft import Draft, PromptFile, Suite, literal, new_case, slug
+from snapgold.importers.draft import Draft, PromptFile, Suite, literal, new_case
 from snapgold.importers.reading import read_document
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.suites.templates.rendering import Renderer
-from snapgold.text import nfc
+from snapgold.text import nfc, slug
 
 _PROMPT = re.compile(r"(.+)_v(\d+)\.(?:md|txt)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"{{\s*(\w+)(?:\.\w+)*\s*}}|(?<![{$]){(\w+)}(?!})")

@@ -1,6 +1,5 @@
 """Reads a source's files with the readers that suites use."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,6 @@ from snapgold.typed import as_text
 
 YAML = (".yaml", ".yml")
 JSON = (".json", ".jsonl", ".ndjson")
-_CELL = re.compile(r'[^,;\t|"\s]+(?: +[^,;\t|"\s]+)*')
 
 
 def read_document(path: Path, root: Path) -> Any:
@@ -29,21 +27,15 @@ def read_document(path: Path, root: Path) -> Any:
 
 
 def read_table(path: Path, root: Path, columns: Iterable[str]) -> list[tuple[Place, dict[str, str]]]:
-    """Rows of a table that need not have ids. `columns` tell the header from titles, and give their own spelling."""
-    lines = read_text(path, root).split("\n")
+    """Rows of a table. `columns` tell the header from titles, and give their own spelling."""
     spelled = {name.casefold(): name for name in columns}
-    cells = [(at, cell) for at, line in enumerate(lines[:30]) for cell in _CELL.finditer(line)]
-    if not cells:
-        return []
-    known = [(at, cell) for at, cell in cells if cell[0].casefold() in spelled or cell[0].startswith("__")]
-    at, key = (known or cells)[0]
-    key = next((cell for line, cell in cells if line == at and cell[0].casefold() == "id"), key)
-    # The reader finds the header by its `id` column, so one column goes by that name for a while.
-    lines[: at + 1] = [*[""] * at, f"{lines[at][: key.start()]}id{lines[at][key.end() :]}"]
+
+    def is_known(name: str) -> bool:
+        return name.casefold() in spelled or name.startswith("__")
+
     problems = Problems()
-    rows = list(table_rows("\n".join(lines), shown(path, root), problems))
+    rows = list(table_rows(read_text(path, root), shown(path, root), problems, is_known))
     problems.raise_any()
-    spelled["id"] = spelled.get(key[0].casefold(), key[0])
     return [(place, {spelled.get(name.casefold(), name): cell for name, cell in row.items()}) for place, row in rows]
 
 

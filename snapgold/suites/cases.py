@@ -12,7 +12,8 @@ from snapgold.checks.registry import Contract
 from snapgold.errors import Place, PlacedError, Problems, SnapgoldError
 from snapgold.records import Attachment, Fingerprint, Message, Request
 from snapgold.suites.attachments import AttachmentReader, attached
-from snapgold.suites.case_files import near_case_key
+from snapgold.suites.case_files import FILE_NAME, near_case_key
+from snapgold.suites.case_ids import content_id
 from snapgold.suites.contracts import ContractReader, check_entries
 from snapgold.suites.conversation import read_turns
 from snapgold.suites.fingerprint import fingerprint
@@ -57,6 +58,9 @@ class CaseBuilder:
         self._attachments = AttachmentReader(self.project.root)
         self.setup = self._build_setup([], None)
         self.used = set(self.setup.variables)
+        with self.problems.at(self.place):
+            if id_template := self._id_template(self.setup):
+                self.used |= id_template.variables
         entries = check_entries(self.suite_checks, self.place)
         for place, entry in entries:
             with self.problems.at(place):
@@ -64,9 +68,25 @@ class CaseBuilder:
         self._contracts = ContractReader(self.project.root, self.renderer, entries, self.problems, self.plugins_skipped)
         self._default_prompt = self.renderer.from_text("{{ input }}", self.setup.place)
 
-    def build(self, place: Place, entry: dict[str, Any]) -> Case:
+    def id_of(self, place: Place, entry: dict[str, Any]) -> tuple[str, bool]:
+        """A case's id, and whether it was made from the case's content."""
+        if given := given_id(entry):
+            return given, False
+        variables = self._variables(entry, place)
+        if template := self._id_template(self._setup_for(entry, place)):
+            if rendered := nfc(self.renderer.render(template, variables).strip()):
+                return rendered, False
+            raise SnapgoldError("`case_id` is empty for this case. Fill in its variable, or give the case an `id`.")
+        if file_name := entry.get(FILE_NAME):
+            return nfc(file_name.strip()), False
+        return content_id(variables, entry.get("messages")), True
+
+    def _id_template(self, setup: Setup) -> Template | None:
+        source = setup.options.case_id
+        return self.renderer.from_text(source, setup.places["case_id"]) if source else None
+
+    def build(self, place: Place, entry: dict[str, Any], case_id: str) -> Case:
         """Builds one case. A mistake is added to `problems` if the rest can still be read, and is raised if not."""
-        case_id = read_id(entry)
         setup = self._setup_for(entry, place)
         variables = self._variables(entry, place)
         mention = f"case `{case_id}` at {place}"
@@ -169,12 +189,11 @@ class CaseBuilder:
             return ""
 
 
-def read_id(entry: dict[str, Any]) -> str:
+def given_id(entry: dict[str, Any]) -> str:
     value = entry.get("id")
-    text = "" if value is None or isinstance(value, (list, dict)) else as_text(value).strip()
-    if not text:
-        raise SnapgoldError("this case has no `id`. Add one: it names the golden file.")
-    return nfc(text)
+    if isinstance(value, list | dict):
+        raise SnapgoldError("a case's `id` is text. Write it as one, or leave it out.")
+    return "" if value is None else nfc(as_text(value).strip())
 
 
 def _tags(value: Any) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Loads a project's suites. Everything that is wrong with them is reported together."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,8 +10,8 @@ from msgspec import Meta
 from snapgold import user_code
 from snapgold.errors import Place, PlacedError, Problems, SnapgoldError, suggest
 from snapgold.run import PYTEST_SUITE
-from snapgold.suites.case_files import CaseReader
-from snapgold.suites.cases import Case, CaseBuilder, read_id
+from snapgold.suites.case_files import CaseReader, Entry
+from snapgold.suites.cases import Case, CaseBuilder, given_id
 from snapgold.suites.options import Options
 from snapgold.suites.project import NO_OPTIONS, Layer, Project, read_layer
 from snapgold.suites.readers.text_file import inside, read_text, shown
@@ -120,19 +121,39 @@ def _read_suite(path: Path, root: Path, place: Place) -> dict[str, Any]:
     return document
 
 
+class _Ids:
+    """Keeps the ids of one suite apart."""
+
+    def __init__(self, builder: CaseBuilder) -> None:
+        self._builder = builder
+        self._first: dict[str, Entry] = {}
+        self._copies: Counter[str] = Counter()
+
+    def claim(self, place: Place, entry: dict[str, Any]) -> str:
+        case_id, from_content = self._builder.id_of(place, entry)
+        if case_id not in self._first:
+            self._first[case_id] = place, entry
+            return case_id
+        first_place, first = self._first[case_id]
+        if not from_content:
+            fix = "Rename one." if given_id(entry) else "Give one an `id`, or add a variable to `case_id`."
+            raise SnapgoldError(f"the id `{case_id}` is already used at {first_place}. {fix}")
+        if any(entry.get(key) != first.get(key) for key in ("checks", "tags", "options")):
+            raise SnapgoldError(f"this case has the same variables as the one at {first_place}. Give one an `id`.")
+        # Published files repeat rows. The copies are alike, so it does not matter which gets which number.
+        self._copies[case_id] += 1
+        return f"{case_id}-{self._copies[case_id] + 1}"
+
+
 def _build_cases(builder: CaseBuilder, listed: Any, place: Place) -> list[Case]:
     problems = builder.problems
     before = len(problems)
     cases: list[Case] = []
-    seen: dict[str, Place] = {}
+    ids = _Ids(builder)
     reader = CaseReader(builder.project.root, builder.used, builder.used_by, problems)
     for case_place, entry in reader.entries(listed or [], place):
         try:
-            case_id = read_id(entry)
-            if case_id in seen:
-                raise SnapgoldError(f"the id `{case_id}` is already used at {seen[case_id]}. Rename one.")
-            seen[case_id] = case_place
-            cases.append(builder.build(case_place, entry))
+            cases.append(builder.build(case_place, entry, ids.claim(case_place, entry)))
         except SnapgoldError as error:
             problems.add_error(case_place, error)
     if not cases and len(problems) == before:

@@ -30,6 +30,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     system_text: Annotated[str, _doc("The system prompt, inline.")] = ""
     prompt: Annotated[str, _doc("The file that holds the user turn.")] = ""
     prompt_text: Annotated[str, _doc("The user turn, inline. The default is {{ input }}.")] = ""
+    case_id: Annotated[str, _doc("A template for the ids of cases that have none, such as {{ task_id }}.")] = ""
     provider: Annotated[
         str,
         _doc(

@@ -60,9 +60,9 @@ def _case() -> Schema:
         "checks": (_ref("checks"), "Added to the suite's checks."),
         "tags": (_optional(_one_or_more(_TEXT)), "For selecting with --tag."),
         "options": (_optional(_ref("options")), "This case's own settings."),
-        "id": (_TEXT, "Names the case and its golden file."),
+        "id": (_TEXT, "Names the case and its golden file. The default comes from `case_id` or the content."),
     }
-    return _record({key: _described(*described) for key, described in keys.items()}, ["id"])
+    return _record({key: _described(*described) for key, described in keys.items()})
 
 
 def _turn() -> Schema:

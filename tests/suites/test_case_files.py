@@ -1,5 +1,6 @@
 """Case files and replay files, as programs, spreadsheets and people save them."""
 
+import gzip
 import json
 
 import pytest
@@ -90,7 +91,8 @@ REFUSED = {
     "utf16.csv": (CSV.encode("utf-16"), ":1: this file is not UTF-8"),
     "utf16-bare.jsonl": (ROWS[1].encode("utf-16-le"), ":1: this file is not UTF-8"),
     "book.xlsx": (b"PK", " is not a case file"),
-    "no-id.csv": ("name,input\na,b", ":1: no header row has an `id` column"),
+    "no-header.csv": ("What is 2+2?,3,4,B", ":1: no header row has a column `due_date` or `input`. This row has `What"),
+    "cut-off.jsonl.gz": (gzip.compress(ROWS[0].encode())[:-9], " is not a whole gzip file"),
     "twice.csv": ("id,input,Input\na,b,c", ":1: the column `input` is repeated"),
     "alike.csv": ("id,input,Due Date,due-date\na,b,c,d", ":2: `Due Date` and `due-date` are read as the same name"),
     "unclosed.csv": (CSV + 'c,"oops,1\nd,e,f', ":4: a quoted value is not closed"),

@@ -8,13 +8,14 @@ from math import prod
 from typing import Any
 
 from snapgold.errors import Place, SnapgoldError
-from snapgold.importers.draft import Unsupported, listed, new_case, slug
+from snapgold.importers.draft import Unsupported, listed, new_case
 from snapgold.importers.promptfoo.assertions import from_cell, read_checks
 from snapgold.importers.promptfoo.config import Config, as_javascript, printed
 from snapgold.importers.promptfoo.providers import read_provider
 from snapgold.importers.reading import as_object, read_table
 from snapgold.suites.readers.text_file import shown
 from snapgold.suites.templates.tags import has_placeholder
+from snapgold.text import slug
 from snapgold.typed import place_of
 
 _MOST_COMBINATIONS = 10_000

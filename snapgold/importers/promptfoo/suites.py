@@ -4,11 +4,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from snapgold.importers.draft import Draft, PromptFile, Suite, numbered_apart, slug
+from snapgold.importers.draft import Draft, PromptFile, Suite, numbered_apart
 from snapgold.importers.promptfoo.cases import read_cases
 from snapgold.importers.promptfoo.config import Config
 from snapgold.importers.promptfoo.prompts import Prompt, read_prompts
 from snapgold.importers.promptfoo.providers import Model, read_providers
+from snapgold.text import slug
 
 _KEYS = ("description", "prompts", "providers", "targets", "tests", "defaultTest", "assertionTemplates")
 _WITHOUT_EFFECT = ("$schema", "outputPath", "sharing", "tags", "metadata", "writeLatestResults", "definitions")

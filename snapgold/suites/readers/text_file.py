@@ -1,6 +1,7 @@
 """Reads the user's text files, and keeps a suite's paths inside its project."""
 
 import glob
+import io
 import os
 import re
 from pathlib import Path
@@ -24,9 +25,12 @@ def shown(path: Path, root: Path) -> str:
 
 
 def read_text(path: Path, root: Path) -> str:
-    """UTF-8 with or without a byte order mark, and with any line ends."""
+    """UTF-8 with or without a byte order mark, and with any line ends. A `.gz` file is unzipped."""
+    content = read_bytes(path, root)
+    if path.suffix.lower() == ".gz":
+        content = _unzipped(content, shown(path, root))
     try:
-        text = read_bytes(path, root).decode("utf-8-sig")
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise _not_utf8(Place(shown(path, root), error.object.count(b"\n", 0, error.start) + 1)) from None
     # UTF-16 without a mark can be valid UTF-8, with a NUL beside each letter.
@@ -34,6 +38,25 @@ def read_text(path: Path, root: Path) -> str:
         raise _not_utf8(Place(shown(path, root), 1))
     # Files that were joined end to end keep their marks.
     return unify_line_ends(text).replace("\n\ufeff", "\n")
+
+
+def _unzipped(content: bytes, name: str) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        unzipped = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise SnapgoldError(
+            f"{name} is not a whole gzip file. Fetch it again, or remove `.gz` from its name."
+        ) from None
+    if len(unzipped) > limits.FILE_BYTES:
+        raise _too_large(name)
+    return unzipped
+
+
+def _too_large(name: str) -> LimitError:
+    return LimitError(f"{name} is past the file size limit of {limits.FILE_BYTES >> 20} MB. Split it.")
 
 
 def _not_utf8(place: Place) -> PlacedError:
@@ -44,7 +67,7 @@ def read_bytes(path: Path, root: Path) -> bytes:
     name = shown(path, root)
     try:
         if path.stat().st_size > limits.FILE_BYTES:
-            raise LimitError(f"{name} is past the file size limit of {limits.FILE_BYTES >> 20} MB. Split it.")
+            raise _too_large(name)
         return path.read_bytes()
     except FileNotFoundError:
         match = nearest(path.name, os.listdir(path.parent) if os.path.isdir(path.parent) else [])
