@@ -47,6 +47,8 @@ class Draft:
     # Dicts, as ordered sets: one fault of a shared default is met once for each test.
     dropped: dict[str, None] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
+    # Counts every drop, the repeated ones too.
+    drops: int = 0
 
     def name(self, default: str) -> str:
         return slug(self.given.get("name") or default) or "imported"
@@ -58,6 +60,7 @@ class Draft:
 
     def drop(self, where: object, what: str) -> None:
         self.dropped[f"{where}: {what}"] = None
+        self.drops += 1
 
     def note(self, text: str) -> None:
         self.notes[text] = None

@@ -55,11 +55,10 @@ def _document(suite: Suite) -> dict[str, Any]:
     options = [{key: value for key, value in case.get("options", {}).items() if key not in settings} for case in cases]
 
     # The source judged by its assertions alone. A case without any can only be held to a golden.
-    if not suite.goldens and any("checks" in case for case in cases):
+    by_checks = ["checks" in case and "compare" not in case.get("options", {}) for case in cases]
+    if not suite.goldens and any(by_checks):
         settings["compare"] = "none"
-        options = [
-            own if "checks" in case else {**own, "compare": "auto"} for case, own in zip(cases, options, strict=True)
-        ]
+        options = [own if alone else {**own, "compare": "auto"} for alone, own in zip(by_checks, options, strict=True)]
 
     # By their JSON, since to Python `equals: [1]` and `equals: [true]` are one check.
     checks = [{canonical_json(check): check for check in case.get("checks", ())} for case in cases]

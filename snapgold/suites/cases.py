@@ -85,8 +85,9 @@ class CaseBuilder:
         source = setup.options.case_id
         return self.renderer.from_text(source, setup.places["case_id"]) if source else None
 
-    def build(self, place: Place, entry: dict[str, Any], case_id: str) -> Case:
+    def build(self, place: Place, entry: dict[str, Any], case_id: str = "") -> Case:
         """Builds one case. A mistake is added to `problems` if the rest can still be read, and is raised if not."""
+        case_id = case_id or self.id_of(place, entry)[0]
         setup = self._setup_for(entry, place)
         variables = self._variables(entry, place)
         mention = f"case `{case_id}` at {place}"

@@ -156,3 +156,64 @@ def test_a_config_cannot_copy_a_file_from_outside(project):
     project.write("../private.txt", "private")
     configure(project, tests=[{"vars": {"reply": "file://../private.txt"}}])
     assert "outside the project" in project.refused("import", "promptfooconfig.yaml")
+
+
+def sent(project):
+    cases = project.check(code=None)["cases"]
+    return {f"{case['suite']}/{case['id']}": case["request"]["messages"][-1]["content"] for case in cases}
+
+
+def test_a_test_gets_promptfoos_prompt_or_is_dropped(project):
+    project.write("t.csv", "q,age\nchild,9\nadult,100\n")
+    prompt = "{{ q }} {% if age > 17 %}old{% else %}young{% endif %}{% if docs %} with docs{% endif %}"
+    configure(project, prompts=[prompt], tests=["file://t.csv", {"vars": {"q": "empty", "age": 1, "docs": []}}])
+    out = project.run("import", "promptfooconfig.yaml", code=1).out
+    assert 'this test is left out: promptfoo would send "mpty young with docs" where snapgold sends' in out
+    assert sent(project) == {"promptfoo/child": "child young", "promptfoo/adult": "adult old"}
+
+
+def test_each_prompt_is_imported_or_dropped_by_itself(project):
+    prompts = ['{{ tone | default("calm") }}', "{{ q }}{{ tone }}", "{{ q | shout }}", "{{ 10 / 2 }}"]
+    configure(project, prompts=prompts, tests=[{"vars": {"q": "a"}}])
+    out = project.run("import", "promptfooconfig.yaml", code=1).out
+    assert "a prompt is left out: the filter `shout`" in out
+    assert 'a prompt is left out: promptfoo would send "5" where snapgold sends "5.0"' in out
+    assert sent(project) == {"promptfoo-prompt/a": "calm", "promptfoo-prompt-2/a": "a"}
+
+
+def test_files_of_variables_are_merged_and_found_from_the_file_that_names_them(project):
+    project.write("vars/a.yaml", "first: one\nsecond: lost")
+    project.write("vars/b.yaml", "second: two")
+    project.write("tests/t.yaml", "- {description: beside, vars: ../vars/a.yaml}")
+    tests = [{"description": "glob", "vars": "vars/*.yaml"}, "file://tests/t.yaml"]
+    tests.append({"description": "list", "vars": ["vars/b.yaml", "file://vars/a.yaml"]})
+    configure(project, prompts=["{{ first }} {{ second }}"], tests=tests)
+    project.run("import", "promptfooconfig.yaml")
+    assert sent(project) == {"promptfoo/glob": "one two", "promptfoo/beside": "one lost", "promptfoo/list": "one lost"}
+
+
+def test_scenarios_pair_each_config_with_each_test(project):
+    languages = [{"vars": {"language": "Dutch", "hello": "hoi"}}, {"vars": {"language": "Czech", "hello": "ahoj"}}]
+    tests = [{"vars": {"word": "hoi"}, "assert": [{"type": "contains", "value": "{{ hello }}"}]}]
+    configure(project, prompts=["{{ word }} in {{ language }}"], scenarios=[{"config": languages, "tests": tests}])
+    project.run("import", "promptfooconfig.yaml")
+    assert project.check(code=1).statuses == {"dutch-hoi": "pass", "czech-hoi": "fail"}
+
+
+def test_a_providers_tools_are_sent(project, server):
+    tool = {"type": "function", "function": {"name": "find", "parameters": {"type": "object", "properties": {}}}}
+    project.write("tools.json", json.dumps([tool]))
+    provider = {"id": "openai:m", "config": {"tools": "file://tools.json", "tool_choice": "auto"}}
+    configure(project, providers=[provider], tests=[{"vars": {"reply": "a"}}])
+    project.run("import", "promptfooconfig.yaml")
+    project.run("update")
+    body = server.requests[0].body
+    assert (body["tools"][0]["function"]["name"], body["tool_choice"]) == ("find", "auto")
+
+
+def test_a_case_that_keeps_only_a_limit_is_compared_with_a_golden(project):
+    limit, code = {"type": "latency", "threshold": 90000}, {"type": "javascript", "value": "true"}
+    tests = [{"vars": {"reply": "lost"}, "assert": [code]}, {"vars": {"reply": "also"}, "assert": [code]}]
+    configure(project, defaultTest={"assert": [limit]}, tests=[*tests, {"vars": {"reply": "timed"}}])
+    project.run("import", "promptfooconfig.yaml", code=1)
+    assert project.check(code=1).statuses == {"lost": "new", "also": "new", "timed": "pass"}

@@ -95,7 +95,7 @@ def test_json_lines_read_back_with_their_lines(rows, ascii_only):
 @given(soup(*",;\t|\r", "id", '"id"', "id,input\n", "Total", "---"))
 def test_tables(text):
     with suppress(SnapgoldError):
-        assert all("id" in map(str.casefold, row) for _, row in table_rows(text, "f", Problems()))
+        assert all("id" in row for _, row in table_rows(text, "f", Problems(), "id".__eq__, ["id"]))
 
 
 @given(st.lists(st.text(st.sampled_from(list(',;\t|" \naé-\u2028'))), min_size=1, max_size=4), st.sampled_from(",;\t"))
@@ -104,7 +104,7 @@ def test_a_table_reads_back(cells, separator):
     writer = csv.DictWriter(file := io.StringIO(), ["id", "input"], delimiter=separator)
     writer.writeheader()
     writer.writerows(rows)
-    assert [row for _, row in table_rows(file.getvalue(), "f", Problems())] == rows
+    assert [row for _, row in table_rows(file.getvalue(), "f", Problems(), "id".__eq__)] == rows
 
 
 INNER_KEYS = ("regex", "json", "pick", "fenced", "python", "provider", "input", "output", "compare", "tolerance", "$.a")

@@ -79,7 +79,6 @@ def test_the_schema_takes_what_snapgold_takes(project, suite):
         "checks: [{max_words: many}]" + CASE,
         "extract: {a: {regx: x}}" + CASE,
         "cases: [{id: a, imput: x}]",
-        "cases: [{input: x}]",
         "cases: [{id: a, input: x, options: {sample: 2}}]",
         "cases: [{id: a, messages: [{usr: x}]}]",
         "samples: 2",

@@ -7,7 +7,8 @@ from typing import Any
 from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Unsupported, listed, one_or_all, texts, usable, word_bounds
 from snapgold.importers.js_regex import regex_check
-from snapgold.importers.promptfoo.config import Config, as_javascript, printed
+from snapgold.importers.promptfoo.config import Config
+from snapgold.importers.promptfoo.javascript import as_javascript, printed
 from snapgold.importers.promptfoo.providers import read_provider
 from snapgold.importers.reading import as_object
 from snapgold.suites.readers.yaml_file import read_yaml
@@ -78,19 +79,30 @@ def _read_check(config: Config, assertion: dict[str, Any], variables: dict[str, 
     def filled(value: Any) -> Any:
         if isinstance(value, str) and value.startswith("file://"):
             return config.resolved(value)
-        return config.render(value, dict(variables)) if isinstance(value, str) and has_placeholder(value) else value
+        is_template = isinstance(value, str) and has_placeholder(value)
+        return config.render_as_promptfoo(value, variables) if is_template else value
 
     source = assertion.get("value")
     value = list(map(filled, source)) if isinstance(source, list) else filled(source)
     check = usable(_check(kind, negated, value, assertion.get("threshold")))
     # A placeholder stays one where snapgold would fill it with the same text.
-    is_template = kind in _ONE_TEXT and isinstance(source, str) and has_placeholder(source)
-    if is_template and all(isinstance(variables.get(name), str) for name in config.variables_in(str(source))):
+    if kind in _ONE_TEXT and isinstance(source, str) and _fills_alike(config, source, variables):
         check[next(iter(check))] = source
     if kind == "llm-rubric" and assertion.get("provider"):
         with config.draft.carrying(where, "the grader"):
             check["provider"] = read_provider(config, assertion["provider"], where).spec
     return check
+
+
+def _fills_alike(config: Config, source: str, variables: dict[str, Any]) -> bool:
+    if not has_placeholder(source):
+        return False
+    if not all(isinstance(variables.get(name), str) for name in config.variables_in(source)):
+        return False
+    try:
+        return config.render(source, dict(variables)) == config.render_as_promptfoo(source, variables)
+    except Unsupported:
+        return False
 
 
 def _check(kind: str, negated: bool, value: Any, threshold: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from snapgold.errors import SnapgoldError
+from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Unsupported, listed
 from snapgold.importers.promptfoo.config import Config
 from snapgold.importers.reading import YAML
@@ -26,6 +26,7 @@ class Prompt(NamedTuple):
     parts: dict[str, str]
     earlier_turns: Shared
     file: Path | None
+    place: Place
 
     @property
     def templates(self) -> list[str]:
@@ -44,7 +45,7 @@ def read_prompts(config: Config) -> list[Prompt]:
         with config.draft.carrying(place, "a prompt"):
             for text, file in _texts(config, given.get("raw", given.get("id"))):
                 with config.draft.carrying(place, "a prompt"):
-                    prompt = _prompt(str(given.get("label") or (file.stem if file else "prompt")), text, file)
+                    prompt = _prompt(str(given.get("label") or (file.stem if file else "prompt")), text, file, place)
                     for template in prompt.templates:
                         config.variables_in(template)
                     prompts.append(prompt)
@@ -66,12 +67,12 @@ def _texts(config: Config, source: Any) -> list[tuple[str, Path | None]]:
     return found
 
 
-def _prompt(label: str, text: str, file: Path | None) -> Prompt:
+def _prompt(label: str, text: str, file: Path | None, place: Place) -> Prompt:
     # Here a comment needs a space after its opening.
     text = re.sub(r"{#(?![ -])(?=.*?#})", "{# ", text, flags=re.DOTALL)
     is_yaml = text.lstrip().startswith("- role:") or bool(file and file.suffix.lower() in YAML)
     if not (is_yaml or _LIKE_MESSAGES.match(text)):
-        return Prompt(label, {"prompt": text}, Shared(), file)
+        return Prompt(label, {"prompt": text}, Shared(), file, place)
     quoted = _DUMPED.sub(r'"{{ \1 }}"', text)
     try:
         messages = listed(read_yaml(quoted, label) if is_yaml else parse_json(quoted))
@@ -82,9 +83,8 @@ def _prompt(label: str, text: str, file: Path | None) -> Prompt:
     turns = [turn for turn in turns if "system" not in turn]
     if not turns or "user" not in turns[-1] or any("assistant" not in turn for turn in turns[-2:-1]):
         raise Unsupported("its messages do not end with one user turn")
-    return Prompt(
-        label, {**({"system": system} if system else {}), "prompt": turns[-1]["user"]}, Shared(turns[:-1]), file
-    )
+    parts = {"system": system} if system else {}
+    return Prompt(label, {**parts, "prompt": turns[-1]["user"]}, Shared(turns[:-1]), file, place)
 
 
 def _turn(message: Any) -> dict[str, str]:

@@ -11,7 +11,7 @@ from snapgold.importers.promptfoo.prompts import Prompt, read_prompts
 from snapgold.importers.promptfoo.providers import Model, read_providers
 from snapgold.text import slug
 
-_KEYS = ("description", "prompts", "providers", "targets", "tests", "defaultTest", "assertionTemplates")
+_KEYS = ("description", "prompts", "providers", "targets", "tests", "scenarios", "defaultTest", "assertionTemplates")
 _WITHOUT_EFFECT = ("$schema", "outputPath", "sharing", "tags", "metadata", "writeLatestResults", "definitions")
 
 
@@ -22,14 +22,16 @@ def convert(draft: Draft, document: dict[str, Any], path: Path) -> None:
     if not prompts:
         return
     models = _models(config)
-    cases = read_cases(config, [template for prompt in prompts for template in prompt.templates])
+    by_prompt = read_cases(config, prompts)
     shared = {"description": str(document["description"])} if document.get("description") else {}
-    judge = _judge(draft, models, cases)
+    judge = _judge(draft, models, [case for cases in by_prompt for case in cases])
 
     base = draft.name("promptfoo")
-    for (prompt, prompt_name), (model, model_name) in product(_named(prompts), _named(models)):
+    kept = [(*named, cases) for named, cases in zip(_named(prompts), by_prompt, strict=True) if cases]
+    for (prompt, prompt_name, cases), (model, model_name) in product(kept, _named(models)):
         settings = {**shared, **_templates(prompt, base + prompt_name), "provider": model.spec}
-        settings |= {key: value for key, value in (("params", model.params), ("judge", judge)) if value}
+        optional = {"params": model.params, "tools": model.tools, "judge": judge}
+        settings |= {key: value for key, value in optional.items() if value}
         if model.spec == "echo" and len(prompt.templates) > 1:
             draft.drop(config.place, "`echo` answers with the last user turn, and not with the whole list of messages")
         own = [{**case, "messages": prompt.earlier_turns} for case in cases] if prompt.earlier_turns else cases
@@ -45,8 +47,8 @@ def _models(config: Config) -> list[Model]:
         if len(models) == 1 and models[0].spec.partition(":")[0] == spec.partition(":")[0]:
             return [models[0]._replace(spec=spec)]
         draft.dropped = already_dropped
-        draft.note(f"{spec} takes the place of the config's providers and their settings")
-        return [Model("", spec, {})]
+        draft.note(f"{spec} takes the place of the config's providers and their params")
+        return [Model("", spec, {}, next((model.tools for model in models if model.tools), []))]
     if any(model.spec.startswith("openai:") and "temperature" not in model.params for model in models):
         draft.note("promptfoo adds `temperature: 0` for most OpenAI models; snapgold sends only what is in `params`")
     return models
