@@ -21,7 +21,7 @@ inputs:
     description: The webhook's address, from a secret.
     default: ""
   webhook-format:
-    description: slack or json.
+    description: slack, teams or json.
     default: slack
   reports:
     description: The folder for run.json and report.html, from the working directory.
@@ -46,7 +46,10 @@ runs:
         EXTRAS: ${{ inputs.extras }}
       run: |
         cd "$GITHUB_ACTION_PATH"
-        python -m pip install --quiet --disable-pip-version-check ".${EXTRAS:+[$EXTRAS]}"
+        # The code under test keeps the vendors' SDKs that the job installed for it.
+        held=$(mktemp)
+        python -m pip list --format freeze --disable-pip-version-check | grep -iE '^(anthropic|openai)==' >"$held" || true
+        python -m pip install --quiet --disable-pip-version-check --constraint "$held" ".${EXTRAS:+[$EXTRAS]}"
 
     - name: Check
       id: check

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import httpx2
 
 from snapgold.errors import SnapgoldError
+from snapgold.providers.endpoint import new_client, trusted_certificates, valid_url
 from snapgold.providers.http import retry_after
 
 T = TypeVar("T")
@@ -27,21 +28,16 @@ class _Hiccup(Undelivered):
 
 
 def checked_url(address: str, variable: str) -> httpx2.URL:
-    try:
-        url = httpx2.URL(address)
-        # Encoding the host rejects a name with an empty or overlong part. It would otherwise fail in the DNS lookup,
-        # whose error would reveal the name.
-        if url.scheme in ("http", "https") and url.host and url.raw_host.decode().encode("idna"):
-            return url
-    except (httpx2.InvalidURL, UnicodeError):
-        pass
+    if url := valid_url(address):
+        return url
     raise SnapgoldError(f"{variable} is not an address that starts with https:// or http://. Correct it.")
 
 
 class Sender:
     def __init__(self, party: str, headers: Mapping[str, str] | None = None) -> None:
         self._party = party
-        self._client = httpx2.Client(headers={"User-Agent": "snapgold", **(headers or {})}, timeout=_TIMEOUT_SECONDS)
+        all_headers = {"User-Agent": "snapgold", **(headers or {})}
+        self._client = new_client(trusted_certificates(), headers=all_headers, timeout=_TIMEOUT_SECONDS)
         self._waited = 0.0
 
     def send(self, method: str, url: httpx2.URL, body: Any = None) -> httpx2.Response:
@@ -49,7 +45,7 @@ class Sender:
         for waits in range(_MOST_WAITS + 1):
             try:
                 response = self._client.request(method, url, json=body)
-            except httpx2.HTTPError as error:
+            except Exception as error:
                 # The error's own message is left out, because it can contain the secret address.
                 raise _Hiccup(f"cannot reach {self._party} ({type(error).__name__}). Try again later.") from None
             if response.is_server_error:

@@ -1,4 +1,4 @@
-"""Posts a run as a Slack-compatible message or as plain JSON. The address is a secret, and is never shown."""
+"""Posts a run as a Slack message, a Teams card or plain JSON. The address is a secret, and is never shown."""
 
 import html
 import os
@@ -20,8 +20,8 @@ _MOST_REASONS = 3
 
 
 class Webhook:
-    def __init__(self, run: Run, for_slack: bool, always: bool) -> None:
-        self._payload = _slack(run) if for_slack else _plain(run)
+    def __init__(self, run: Run, shape: str, always: bool) -> None:
+        self._payload = {"slack": _slack, "teams": _teams, "json": _plain}[shape](run)
         quiet = run.verdict == "pass" and not always
         self._nothing_to_do = "The run passes, so nothing is sent. --always sends it anyway." if quiet else ""
 
@@ -73,15 +73,50 @@ def _plain(run: Run) -> dict[str, Any]:
     }
 
 
-def _slack(run: Run) -> dict[str, Any]:
+def _details(run: Run) -> list[str]:
+    """A line for each of the first reasons and cases."""
     cases = wording.notable(run)
     details = [*run.reasons, *(f"{case.status} {case.name}: {'; '.join(case.reasons)}" for case in cases[:_MOST_LINES])]
-    listed = [_inert(line) for line in details[:_MOST_LINES]]
+    listed = details[:_MOST_LINES]
     if (more := len(run.reasons) + len(cases) - len(listed)) > 0:
         listed.append(f"... and {more:,} more")
+    return listed
+
+
+def _repository() -> str:
+    return os.environ.get("GITHUB_REPOSITORY") or os.environ.get("CI_PROJECT_PATH", "")
+
+
+def _teams(run: Run) -> dict[str, Any]:
+    """An Adaptive Card, which a Teams workflow requires. Unlike a TextBlock, a TextRun is never read as Markdown."""
+
+    def paragraph(text: str, **style: str) -> dict[str, Any]:
+        return {"type": "RichTextBlock", "inlines": [{"type": "TextRun", "text": text, **style}]}
+
+    summary = [_repository(), wording.summary_line(run), outage_words(run), wording.pass_rate_line(run)]
+    card = {
+        "type": "AdaptiveCard",
+        "version": "1.4",
+        "body": [
+            paragraph(TITLES[kind_of(run)], weight="Bolder"),
+            *map(paragraph, filter(None, summary)),
+            *(paragraph(one_line(shorten(line, 160)), fontType="Monospace") for line in _details(run)),
+        ],
+        "actions": [{"type": "Action.OpenUrl", "title": "The job that ran it", "url": url}]
+        if (url := job_url())
+        else [],
+    }
+    return {
+        "type": "message",
+        "attachments": [{"contentType": "application/vnd.microsoft.card.adaptive", "content": card}],
+    }
+
+
+def _slack(run: Run) -> dict[str, Any]:
+    listed = [_inert(line) for line in _details(run)]
     lines = [
         f"*{TITLES[kind_of(run)]}*",
-        _inert(os.environ.get("GITHUB_REPOSITORY") or os.environ.get("CI_PROJECT_PATH", "")),
+        _inert(_repository()),
         wording.summary_line(run),
         outage_words(run),
         _inert(wording.pass_rate_line(run)),

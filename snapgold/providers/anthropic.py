@@ -14,7 +14,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from snapgold.errors import SnapgoldError
-from snapgold.providers import headers
+from snapgold.providers import headers, media_sizes
 from snapgold.providers.base import Call, Target, thinking_budget
 from snapgold.providers.hosted import HostedProvider, body_params
 from snapgold.records import Request
@@ -32,6 +32,7 @@ class AnthropicProvider(HostedProvider):
     vendor_url = "https://api.anthropic.com"
     prefix = "ANTHROPIC"
     other_key_header = "x-api-key"
+    media_limits = media_sizes.ANTHROPIC
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
@@ -84,7 +85,8 @@ class AnthropicProvider(HostedProvider):
         return client.with_options(default_headers={spelling.get(name, name): wanted[name] for name in wanted})
 
     @classmethod
-    def check_request(cls, request: Request, target: Target) -> None:
+    def check_request(cls, request: Request) -> None:
+        super().check_request(request)
         _with_accepted_schemas(request)
 
     def most_output_tokens(self, params: dict[str, Any]) -> int | None:

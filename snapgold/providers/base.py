@@ -108,7 +108,7 @@ class Provider:
         """Raises `SnapgoldError` for params that cannot work."""
 
     @classmethod
-    def check_request(cls, request: Request, target: Target) -> None:
+    def check_request(cls, request: Request) -> None:
         """Raises `SnapgoldError` for a request that the server would refuse. It is asked before any call."""
 
     def header_values(self, params: dict[str, Any], secrets_only: bool) -> list[str]:

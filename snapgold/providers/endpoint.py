@@ -21,17 +21,14 @@ _MOST_REDIRECTS = 3
 _ERROR_BYTES = 64 * 2**10
 
 
-def read_url(address: str, source: str) -> httpx2.URL:
-    """`source` says where the address was set. The address is never shown, since it may hold a key."""
-    if not address.lower().startswith(("http://", "https://")):
-        raise SnapgoldError(f"the base URL in {source} must start with http:// or https://. Correct it.")
-    try:
+def valid_url(address: str) -> httpx2.URL | None:
+    with suppress(httpx2.InvalidURL, UnicodeError):
         url = httpx2.URL(address)
-        if url.host and url.raw_host.decode().encode("idna") and 0 < (url.port or 1) < 2**16:
+        # Labels that are empty or too long would only fail in the name lookup, with the name in the error.
+        has_host = url.host and url.raw_host.decode().encode("idna")
+        if url.scheme in ("http", "https") and has_host and 0 < (url.port or 1) < 2**16:
             return url
-    except (httpx2.InvalidURL, UnicodeError):
-        pass
-    raise SnapgoldError(f"the base URL in {source} has no valid host and port. Write it like http://localhost:8080/v1.")
+    return None
 
 
 def trusted_certificates() -> ssl.SSLContext:

@@ -4,9 +4,9 @@ import os
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from snapgold.errors import ProviderError, SnapgoldError
-from snapgold.providers import headers, http
+from snapgold.providers import headers, http, media_sizes
 from snapgold.providers.base import Call, Provider, Target
-from snapgold.records import Reply, Verbatim
+from snapgold.records import Reply, Request, Verbatim
 from snapgold.wire.formats import parse_body
 from snapgold.wire.turns import without
 
@@ -33,7 +33,7 @@ class Replies(Protocol):
 
     PATH: str
 
-    def decode_response(self, body: Any) -> Reply: ...
+    def decode_response(self, body: Any, /) -> Reply: ...
 
     def model_turn(self, body: Any) -> Verbatim | None: ...
 
@@ -45,12 +45,18 @@ class HostedProvider(Provider):
     prefix: ClassVar[str]
     # Where compatible servers that take no bearer token expect the key.
     other_key_header: ClassVar[str]
+    media_limits: ClassVar[media_sizes.Limits]
 
     def __init__(self, target: Target) -> None:
-        from snapgold.providers.endpoint import read_url
+        from snapgold.providers.endpoint import valid_url
 
         super().__init__(target)
-        url = read_url(self.address(target), "the settings" if target.base_url else f"{self.prefix}_BASE_URL")
+        if (url := valid_url(self.address(target))) is None:
+            # The address is not shown, since it may hold a key.
+            source = "`base_url`" if target.base_url else f"{self.prefix}_BASE_URL"
+            raise SnapgoldError(
+                f"{source} must start with http:// or https://, and have a valid host and port. Correct it."
+            )
         # Portals show the address of the whole endpoint, and people paste that.
         self.url = url.copy_with(path=url.path.rstrip("/").removesuffix(f"/{self.wire.PATH}"))
         self.is_vendor = self.is_vendors(url.host)
@@ -99,6 +105,11 @@ class HostedProvider(Provider):
             raise SnapgoldError("`params` cannot set `n`: one output is judged a call. Use `samples` or `passes`.")
         if not isinstance(params.get("tools", []), list):
             raise SnapgoldError("`tools` in `params` is a list of the vendor's built-in tools. Correct it.")
+
+    @classmethod
+    def check_request(cls, request: Request) -> None:
+        if any(turn.attachments for turn in request.messages):
+            media_sizes.check_limits(request, cls.media_limits)
 
     def header_values(self, params: dict[str, Any], secrets_only: bool) -> list[str]:
         sent = self._custom_headers | headers.extra_headers(params)

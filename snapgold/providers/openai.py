@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from snapgold.providers import headers
+from snapgold.providers import headers, media_sizes
 from snapgold.providers.base import Call, Target, output_limit
 from snapgold.providers.hosted import HostedProvider, body_params
 from snapgold.records import Request
@@ -21,6 +21,7 @@ class OpenAIServer(HostedProvider):
     vendor_url = "https://api.openai.com/v1"
     prefix = "OPENAI"
     other_key_header = "api-key"
+    media_limits = media_sizes.OPENAI
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)

@@ -155,10 +155,15 @@ class CaseBuilder:
             turns = self._turns(entry, variables, place, mention)
             system = "\n\n".join(filter(None, [system, *(turn.content for turn in turns if turn.role == "system")]))
             turns = [turn for turn in turns if turn.role != "system"]
+        files = self._files(setup, variables, mention) if setup.attachments else ()
+        has_input = variables.get("input") not in (None, "")
+        if setup.attachments and not (turns or has_input or setup.prompt):
+            # The files alone are the user's turn, as when the system prompt says what to do with a receipt.
+            turns.append(Message("user"))
         # Add the suite's user turn, unless the case's `messages` already make a whole conversation.
-        if not turns or variables.get("input") not in (None, "") or (setup.prompt and turns[-1].role == "assistant"):
+        elif not turns or has_input or (setup.prompt and turns[-1].role == "assistant"):
             turns.append(Message("user", self._render(setup.prompt or self._default_prompt, variables, mention)))
-        if setup.attachments and (files := self._files(setup, variables, mention)):
+        if files:
             turns = attached(turns, files)
         return Request(tuple(turns), system, setup.tools, setup.output_schema)
 

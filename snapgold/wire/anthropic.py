@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 
 from snapgold.records import Attachment, Message, Reply, Request, Tool, Usage, Verbatim
-from snapgold.typed import as_text
 from snapgold.wire import media, replies, turns
 from snapgold.wire.replies import Tokens
 from snapgold.wire.turns import Sent, Turn, Wire
@@ -29,7 +28,7 @@ class Block(Wire):
     text: Any = None
     source: Any = None
     id: Any = None
-    name: str | None = None
+    name: Any = None
     input: Any = None
     tool_use_id: Any = None
     content: Any = None
@@ -181,7 +180,7 @@ def decode_turn(entry: Any) -> list[Turn]:
             case Block(type="tool_result") as block:
                 results.append(turns.decode_result(block.content, block.tool_use_id, decode_part))
             case Block(type="tool_use", name=str(name)) as block:
-                calls.append((block.id, turns.decode_call(name, block.input)))
+                calls.append((block.id, turns.decode_call(name, part.get("arguments", block.input))))
             case _:
                 parts.append(part)
     if not (parts or calls):
@@ -191,8 +190,6 @@ def decode_turn(entry: Any) -> list[Turn]:
 
 def decode_part(part: Any) -> str | Attachment | None:
     match turns.if_shaped(part, Block):
-        case Block(type="text", text=text) if text is not None:
-            return as_text(text)
         case Block(type=kind) if kind in THINKING_BLOCKS:
             return ""
         case Block(type="image" | "document") as block if source := turns.if_shaped(block.source, Source):
@@ -202,6 +199,7 @@ def decode_part(part: Any) -> str | Attachment | None:
     return None
 
 
+@replies.response_decoder
 def decode_response(body: Any) -> Reply:
     response = replies.response_as(body, ResponseBody)
     texts = [block.text for block in response.content if block.type == "text"]
@@ -235,6 +233,7 @@ def model_turn(body: Any) -> Verbatim | None:
     return replies.verbatim_of(NAME, blocks, [block.get("id") for block in blocks if block["type"] == "tool_use"])
 
 
+@replies.response_decoder
 def join_stream(events: list[Any]) -> dict[str, Any]:
     """The body that the same request would have got without streaming."""
     body: dict[str, Any] = {}
@@ -252,7 +251,7 @@ def join_stream(events: list[Any]) -> dict[str, Any]:
                 block[key] = f"{block.get(key) or ''}{event.delta[key]}"
         elif event.type == "message_delta":
             counted = {key: value for key, value in (event.usage or {}).items() if value is not None}
-            body |= {**event.delta, "usage": {**(body.get("usage") or {}), **counted}}
+            body |= {**event.delta, "usage": (turns.if_shaped(body.get("usage"), dict[str, Any]) or {}) | counted}
     if not body:
         raise replies.holds_no_reply(events)
     if body.get("stop_reason") == replies.STREAM_BROKE_OFF:

@@ -147,6 +147,7 @@ def decode_part(part: Any) -> str | Attachment | None:
     return None
 
 
+@replies.response_decoder
 def decode_response(body: Any) -> Reply:
     response = replies.response_as(_snake_case(body), ResponseBody)
     model, usage = response.model_version, _decode_usage(response.usage_metadata)

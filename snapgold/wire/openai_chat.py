@@ -253,8 +253,6 @@ def decode_call(entry: Any) -> tuple[Any, ToolCall]:
 
 def decode_part(part: Any) -> str | Attachment | None:
     match turns.if_shaped(part, Part):
-        case Part(type="text", text=text) if text is not None:
-            return as_text(text)
         case Part(type="refusal", refusal=str(text)):
             return text
         case Part(type="thinking" | "reasoning"):
@@ -266,15 +264,13 @@ def decode_part(part: Any) -> str | Attachment | None:
     return None
 
 
+@replies.response_decoder
 def decode_response(body: Any) -> Reply:
     response = replies.response_as(body, ResponseBody)
     reasons = [choice.finish_reason for choice in response.choices]
     messages = [choice.message for choice in response.choices]
-    try:
-        calls = [[call for _, call in _calls_of(message)] for message in messages]
-    except SnapgoldError:
-        raise replies.holds_no_reply(body) from None
-    if "error" in reasons or any(isinstance(message.content, dict) for message in messages):
+    calls = [[call for _, call in _calls_of(message)] for message in messages]
+    if "error" in reasons or not all(isinstance(_content_of(message), str | list | None) for message in messages):
         raise replies.holds_no_reply(body)
     texts = [turns.decode_content(_content_of(message), decode_part).text for message in messages]
     # Some gateways split one answer into a choice with the text and a choice with the calls.
@@ -318,6 +314,7 @@ def model_turn(body: Any) -> Verbatim | None:
     return replies.verbatim_of(NAME, [turn], [call.get("id") for call in message["tool_calls"]])
 
 
+@replies.response_decoder
 def join_stream(events: list[Any]) -> dict[str, Any]:
     """The body that the same request would have got without streaming."""
     body: dict[str, Any] = {}

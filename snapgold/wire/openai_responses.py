@@ -7,7 +7,6 @@ import msgspec
 
 from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
 from snapgold.text import to_json
-from snapgold.typed import as_text
 from snapgold.wire import media, replies, turns
 from snapgold.wire.replies import Tokens
 from snapgold.wire.turns import Content, Sent, Turn, Wire
@@ -184,7 +183,7 @@ def decode_turn(entry: Any) -> list[Turn]:
     if item.type in _CALLS and item.name:
         return [Content("").turn("assistant", [(item.call_id, item.call)])._replace(continues=True)]
     if item.type in _RESULTS:
-        return [turns.decode_result(item.output, item.call_id, decode_part)]
+        return [turns.decode_content(item.output, decode_part).turn("tool", answers=item.call_id)]
     if item.type == "reasoning":
         return []
     return [Content("", unread=(entry,)).turn("assistant")._replace(continues=True)]
@@ -204,8 +203,8 @@ def join_model_turns(items: Iterable[Turn]) -> list[Turn]:
 
 def decode_part(part: Any) -> str | Attachment | None:
     match turns.if_shaped(part, Part):
-        case Part(type="input_text" | "output_text" | "text", text=text) if text is not None:
-            return as_text(text)
+        case Part(type="input_text" | "output_text", text=str(text)):
+            return text
         case Part(type="refusal", refusal=str(text)):
             return text
         case Part(type="input_image", image_url=url):
@@ -215,6 +214,7 @@ def decode_part(part: Any) -> str | Attachment | None:
     return None
 
 
+@replies.response_decoder
 def decode_response(body: Any) -> Reply:
     response = replies.response_as(body, ResponseBody)
     if response.status not in (None, "completed", "incomplete"):

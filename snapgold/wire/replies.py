@@ -1,12 +1,14 @@
 """What all formats share on the way back: whether a reply is complete, and what a body without one means."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from snapgold.errors import ProviderError
+from snapgold.errors import LimitError, ProviderError, SnapgoldError
 from snapgold.records import Output, Reply, ToolCall, Usage, Verbatim
+from snapgold.scoring.shape import too_deep
 from snapgold.text import shorten, to_json
 
 T = TypeVar("T")
@@ -69,6 +71,23 @@ def response_as(body: Any, kind: type[T]) -> T:
         return msgspec.convert(body, kind)
     except (msgspec.ValidationError, UnicodeError):
         raise holds_no_reply(body) from None
+
+
+def response_decoder(decode: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Responses share their readers with requests, whose errors speak to the author of a suite."""
+
+    @wraps(decode)
+    def decode_or_refuse(body: Any) -> T:
+        try:
+            return decode(body)
+        except LimitError as error:
+            raise ProviderError(str(error)) from None
+        except RecursionError:
+            raise ProviderError(str(too_deep())) from None
+        except SnapgoldError:
+            raise holds_no_reply(body) from None
+
+    return decode_or_refuse
 
 
 def holds_no_reply(body: Any) -> ProviderError:

@@ -12,7 +12,7 @@ from snapgold.scoring.shape import parse_json
 from snapgold.typed import as_text, in_plain_words, plain
 
 T = TypeVar("T")
-# Gives a part's text or file, or None for a part that snapgold's records cannot hold.
+# Gives a part's text or file, or None for one that no record can hold. Plain `text` parts never reach it.
 PartDecoder = Callable[[Any], str | Attachment | None]
 
 
@@ -78,7 +78,7 @@ def if_shaped(value: Any, kind: type[T]) -> T | None:
 def decode_content(content: Any, decode_part: PartDecoder) -> Content:
     if not isinstance(content, list):
         return Content("" if content is None else as_text(content))
-    parts = [decode_part(part) for part in content]
+    parts = [as_text(part.get("text", "")) if _is_text(part) else decode_part(part) for part in content]
     return Content(
         "".join(part for part in parts if isinstance(part, str)),
         tuple(part for part in parts if isinstance(part, Attachment)),
@@ -86,11 +86,17 @@ def decode_content(content: Any, decode_part: PartDecoder) -> Content:
     )
 
 
+def _is_text(part: Any) -> bool:
+    return isinstance(part, dict) and part.get("type") == "text"
+
+
 def decode_result(content: Any, call_id: Any, decode_part: PartDecoder) -> Turn:
-    """A tool's result may be text, parts or any data. A list that is not all parts is data."""
+    """A tool's result may be any data. A list counts as parts if it is all text parts, or holds an image or a PDF."""
     decoded = decode_content(content, decode_part)
-    if decoded.unread or content == []:
-        decoded = Content(as_text(content))
+    if isinstance(content, list):
+        is_text = content and all(_is_text(part) and "text" in part for part in content)
+        if not (is_text or decoded.attachments):
+            decoded = Content(as_text(content))
     return decoded.turn("tool", answers=call_id)
 
 

@@ -226,6 +226,23 @@ def test_the_webhook_posts_slack_text_or_plain_json(project, night, github):
     assert not any("authorization" in seen.headers for seen in github.requests)
 
 
+def test_teams_gets_an_adaptive_card_in_which_a_reply_stays_text(project, github):
+    project.suite(compare="none", checks=[{"contains": "five"}])
+    project.replies(a="[click](http://127.0.0.1:9)")
+    project.run("check", code=1)
+    project.run("notify", "webhook", "--format", "teams")
+    (attachment,) = github.hooks[0]["attachments"]
+    assert attachment["contentType"] == "application/vnd.microsoft.card.adaptive"
+    runs = [run for block in attachment["content"]["body"] for run in block["inlines"]]
+    assert {run["type"] for run in runs} == {"TextRun"}
+    assert "[click]" in runs[-1]["text"]
+
+
+@pytest.mark.parametrize("env", [{"ALL_PROXY": "gopher://127.0.0.1:9"}, {"SSL_CERT_FILE": "absent.pem"}])
+def test_a_mistake_in_the_environment_is_named(project, red, github, env):
+    assert next(iter(env)) in project.refused("notify", "webhook", env=env)
+
+
 def test_a_new_case_is_not_called_a_regression(project, github):
     project.suite()
     project.replies(a=SAME)

@@ -70,7 +70,7 @@ def comment(key: str, pr: int | None, reports: tuple[Path, ...], dry_run: bool) 
 
 
 @command.command()
-@click.option("--format", "shape", type=click.Choice(["slack", "json"]), default="slack", show_default=True)
+@click.option("--format", "shape", type=click.Choice(["slack", "teams", "json"]), default="slack", show_default=True)
 @click.option("--always", is_flag=True, help="Post a passing run too.")
 @_shared
 def webhook(shape: str, always: bool, reports: tuple[Path, ...], dry_run: bool) -> None:
@@ -82,7 +82,7 @@ def webhook(shape: str, always: bool, reports: tuple[Path, ...], dry_run: bool) 
     """
     from snapgold.notify.webhook import Webhook
 
-    _tell(Webhook(run_to_tell(reports), shape == "slack", always), dry_run)
+    _tell(Webhook(run_to_tell(reports), shape, always), dry_run)
 
 
 class _Alert(Protocol):
