@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from snapgold.engine.approval.decision import Update
+from snapgold.engine.approval.outcome import Update
 from snapgold.engine.options import RunOptions, provider_from
 from snapgold.errors import Place, Problems, SnapgoldError
+from snapgold.reports.reasons import sentences
 from snapgold.run import Run
 from snapgold.scoring import compare as comparing
 from snapgold.scoring.rules import DEFAULT_TOLERANCE, Share
@@ -64,7 +65,8 @@ def compare(
     layer = read_layer(plain(given), place, problems)
     setup = build_setup(project, Renderer(project.root, project.settings.prompts_dir), layer, place, problems)
     problems.raise_any()
-    return Comparison(*comparing.compare(read_value(golden).output, read_value(output).output, setup.rules))
+    similarity, reasons = comparing.compare(read_value(golden).output, read_value(output).output, setup.rules)
+    return Comparison(similarity, sentences(reasons))
 
 
 def check(

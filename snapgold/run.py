@@ -18,6 +18,39 @@ REPORT_VERSION = 1
 PYTEST_SUITE = "_pytest"
 
 
+CauseKind = Literal[
+    # How an output moved: in what it says, in its shape, only in its words, under `exact`, or with its whole suite.
+    "fact",
+    "form",
+    "wording",
+    "text",
+    "shift",
+    # All else that gives a case or a run its status.
+    "check",
+    "flaw",
+    "new",
+    "stale",
+    "error",
+    "skipped",
+    "pass rate",
+    "other",
+]
+
+
+class Cause(Struct, frozen=True, omit_defaults=True):
+    """What a program needs to know of one reason, so that none has to read the sentence."""
+
+    kind: CauseKind = "other"
+    # The check, JSON path or suite that it is about.
+    subject: str = ""
+    # For saying once what many cases share: the sentence without this case's own values, and a wider heading for it.
+    # Each is empty where it adds nothing.
+    gist: str = ""
+    topic: str = ""
+    # The words of the outputs that it points to.
+    cited: tuple[str, ...] = ()
+
+
 class Side(Struct, frozen=True):
     """How a case did elsewhere: on the base of a comparison, or on the screening model."""
 
@@ -88,6 +121,10 @@ class CaseResult(Struct, omit_defaults=True):
     profiles: tuple[Profile, ...] = ()
     # Sharded runs: its place among all shards' cases.
     position: int = 0
+    # One for each of `reasons`.
+    causes: tuple[Cause, ...] = ()
+    # The golden's other samples. Left out of a plain pass.
+    golden_samples: tuple[Output, ...] = ()
 
     @property
     def name(self) -> str:
@@ -178,6 +215,8 @@ class Run(Struct):
     # Only those of prompts that changed.
     templates: dict[str, Templates] = {}
     cases: list[CaseResult] = []
+    # One for each of `reasons`.
+    causes: tuple[Cause, ...] = ()
 
     @property
     def exit_code(self) -> int:

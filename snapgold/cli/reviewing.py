@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from snapgold.cli.console import view
 from snapgold.cli.screen import draw, full_screen
+from snapgold.engine.approval.review import Review, Waiting
 from snapgold.errors import SnapgoldError
 from snapgold.reports.terminal import review as review_screen
 from snapgold.reports.terminal.diff import case_lines
 from snapgold.reports.terminal.rows import View
 from snapgold.text import count
-from snapgold.workflows.review import Change, Review
 
 _QUIT = ("q", "Q", "\x04", "\x1b")
 # Letters, then the arrow and page keys of POSIX terminals and of Windows.
@@ -24,7 +24,7 @@ class Reviewer:
         self._side_by_side, self._full = side_by_side, False
         self._top = self._page = 0
         self._message = ""
-        self._drawn: tuple[Change, View, list[str]] | None = None
+        self._drawn: tuple[Waiting, View, list[str]] | None = None
 
     def run(self) -> None:
         # After the last decision, wait for one more key, so that this decision can be undone too.
@@ -73,7 +73,7 @@ class Reviewer:
         padding = [""] * (self._page - len(part))
         draw([*title, *part, *padding, review_screen.position(self._top, len(part), len(body), shown_as), *footer])
 
-    def _body(self, change: Change, shown_as: View) -> list[str]:
+    def _body(self, change: Waiting, shown_as: View) -> list[str]:
         if not self._drawn or self._drawn[:2] != (change, shown_as):
             self._top, self._drawn = 0, (change, shown_as, case_lines(self._review.run, change.result, shown_as))
         return self._drawn[2]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from snapgold.engine.policy import Approves, Policy
 from snapgold.errors import Place
-from snapgold.run import Flags
+from snapgold.run import Command, Flags
 from snapgold.suites.project import Layer
 from snapgold.suites.readers.text_file import shown
 
@@ -45,6 +46,12 @@ class RunOptions:
         if isinstance(self.tolerance, int):
             values["tolerance"] = float(self.tolerance)
         return Layer(values, {key: Place(f"--{key}") for key in values})
+
+    def policy(self, command: Command, false_alarm_rate: float) -> Policy:
+        approves: Approves = "nothing" if command != "update" else "all" if self.fresh else "changes"
+        if self.shard:
+            return Policy(approves, self.allow_stale, self.force, false_alarm_rate / self.shard[1], "shard")
+        return Policy(approves, self.allow_stale, self.force, false_alarm_rate)
 
     def flags(self) -> Flags:
         return Flags(**{name: getattr(self, name) for name in Flags.__struct_fields__ if hasattr(self, name)})

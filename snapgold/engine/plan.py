@@ -7,7 +7,7 @@ import msgspec
 
 from snapgold.checks.delegated import Judge
 from snapgold.engine.options import RunOptions
-from snapgold.engine.trial import Trial
+from snapgold.engine.planned import Aim, PlannedCase
 from snapgold.errors import Problems, SnapgoldError
 from snapgold.providers.registry import read_spec
 from snapgold.records import Source
@@ -20,7 +20,7 @@ from snapgold.suites.setup import Setup
 from snapgold.text import canonical_json, digest
 
 
-def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, with_goldens: bool = True) -> list[Trial]:
+def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim: Aim = "golden") -> list[PlannedCase]:
     problems = Problems()
     cases = load_cases(
         project,
@@ -42,18 +42,19 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, with
         params = {key: value for key, value in setup.source.params.items() if key != "extra_headers"}
         return Source(setup.source.provider, params), runs_code
 
-    trials = []
+    planned = []
     for case in cases:
         source, runs_code = source_of(case.setup)
         if runs_code:
             source = msgspec.structs.replace(source, vars_digest=digest(canonical_json(case.vars)))
         try:
             _check_judges(project, case, options)
-            trials.append(Trial(case, goldens.read(case.suite, case.id) if with_goldens else None, source))
+            golden = None if aim == "checks" else goldens.read(case.suite, case.id)
+            planned.append(PlannedCase(case, golden, source, aim))
         except SnapgoldError as error:
             problems.add_error(case.setup.place, error)
     problems.raise_any()
-    return trials
+    return planned
 
 
 def _check_provider(project: Project, setup: Setup, options: RunOptions, problems: Problems) -> bool:
@@ -81,17 +82,17 @@ def _check_judges(project: Project, case: Case, options: RunOptions) -> None:
             inside(project.root, spec.target.argument)
 
 
-def in_shard(trials: Sequence[Trial], shard: tuple[int, int]) -> list[Trial]:
+def in_shard(cases: Sequence[PlannedCase], shard: tuple[int, int]) -> list[PlannedCase]:
     """By a hash of the name, so that adding a case moves no other."""
     index, total = shard
-    return [trial for trial in trials if int(digest(trial.case.name), 16) % total == index - 1]
+    return [planned for planned in cases if int(digest(planned.case.name), 16) % total == index - 1]
 
 
-def plan_digest(trials: Sequence[Trial]) -> str:
-    return digest("\n".join(f"{t.case.name} {t.case.fingerprint.prompt_hash} {t.source.provider}" for t in trials))
+def plan_digest(cases: Sequence[PlannedCase]) -> str:
+    return digest("\n".join(f"{t.case.name} {t.case.fingerprint.prompt_hash} {t.source.provider}" for t in cases))
 
 
-def needs_call_when_changed(trial: Trial) -> bool:
-    golden = trial.golden
-    untracked_code = bool(trial.source.vars_digest) and not trial.case.setup.dependencies
-    return golden is None or bool(trial.staleness) or golden.source != trial.source or untracked_code
+def needs_call_when_changed(planned: PlannedCase) -> bool:
+    golden = planned.golden
+    untracked_code = bool(planned.source.vars_digest) and not planned.case.setup.dependencies
+    return golden is None or bool(planned.staleness) or golden.source != planned.source or untracked_code

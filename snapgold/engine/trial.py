@@ -1,132 +1,93 @@
-"""One case on its way through a run."""
+"""One case on its way through a run: its plan, and the draws so far. Nothing here is ever changed in place."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
-from snapgold.records import Golden, Reply, Source
-from snapgold.run import CaseResult, Profile, Side
-from snapgold.scoring.rules import Comparison
-from snapgold.suites.cases import Case
+from msgspec import Struct, structs
 
-_PART_NAMES = {
-    "system": "the system prompt",
-    "messages": "the user prompt or the case's input",
-    "tools": "the tools",
-    "output_schema": "the output schema",
-    "depends_on": "a file in `depends_on`",
-}
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.reasons import CutOff, EmptyReply
+from snapgold.reasons import Reason
+from snapgold.records import Reply
+from snapgold.run import Profile
 
 
-class Draw(NamedTuple):
-    """A reply, and how it did on the checks."""
+class Checked(NamedTuple):
+    """How one output did on its case's checks."""
 
-    reply: Reply
     # What was found, by the label of each check that broke.
     broken: dict[str, str]
     unchecked: tuple[str, ...] = ()
     # Why a check could not decide.
     error: str = ""
 
-    @property
-    def flaw(self) -> str:
-        """Why it can never be a golden."""
-        if self.reply.cut_off:
-            return f"the reply was cut off: {self.reply.cut_off}"
-        return "the reply is empty" if self.reply.output.is_empty else ""
+
+class Draw(NamedTuple):
+    """A reply with its secrets taken out, and how it did on the checks."""
+
+    reply: Reply
+    checked: Checked
 
 
-@dataclass(slots=True, eq=False)
-class Trial:
-    case: Case
-    golden: Golden | None
-    source: Source
-    # Replies that an earlier run or a batch paid for. They are used, in order, before any call.
-    carried: tuple[Reply, ...] = ()
-    # After a batch there are no calls, and `missing` says why a reply is not among the carried ones.
-    only_carried: bool = False
-    missing: str = ""
-    draws: list[Draw] = field(default_factory=list)
-    # Draws before this index belong to attempts that were retried.
-    set_aside: int = 0
-    # The draw that is compared, shown and approved, once that is settled.
-    shown: int | None = None
+def flaw_of(reply: Reply) -> Reason | None:
+    """Why the reply can never be a golden."""
+    if reply.cut_off:
+        return CutOff(reply.cut_off)
+    return EmptyReply() if reply.output.is_empty else None
 
-    # Why a draw that was needed did not come.
+
+class End(NamedTuple):
+    """Why a case gets no more draws. A recording that runs out is only an error before the first attempt is whole."""
+
+    kind: Literal["error", "ran out", "stopped"]
+    message: str = ""
+
+
+NO_MORE = End("ran out", "no more outputs were drawn")
+STOPPED = End("stopped")
+
+
+class Ruling(NamedTuple):
+    """How a case's outputs compare with its golden, at a fixed tolerance or against the stored samples."""
+
+    similarity: float | None = None
+    # Why they count as different. Empty if they do not.
+    moved: tuple[Reason, ...] = ()
+    # How many outputs it takes to go on with an open question.
+    outputs_wanted: int = 0
+    # Why no comparison could be made.
     error: str = ""
-    # No more can be drawn: the recording ran out, or the run stopped.
-    exhausted: bool = False
-    skipped: str = ""
-    # Only the checks count: in `compare`, and on a screening model.
-    contracts_only: bool = False
-    # A screening model's latency and cost say nothing of production's.
-    screening: bool = False
-    # Under --offline the one draw is the golden itself.
-    golden_stands_in: bool = False
-
-    comparison: Comparison | None = None
+    notes: tuple[Reason, ...] = ()
     usual_range: tuple[float, float] | None = None
     too_noisy: bool = False
+    # A suspicion could not be settled.
+    unclear: bool = False
+    # Its suite shifted as a whole.
     shifted: bool = False
-    retried_for: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    # In a shard: what the test of the whole suite needs, once the shards are merged.
     profiles: tuple[Profile, ...] = ()
-    screen: Side | None = None
 
-    @property
-    def attempt(self) -> list[Draw]:
-        return self.draws[self.set_aside :] if self.set_aside else self.draws
 
-    @property
-    def compares(self) -> bool:
-        return not self.contracts_only and self.case.setup.rules.method != "none"
+class Seen(NamedTuple):
+    """What an earlier run showed of the replies in hand. Approval keeps to it."""
 
-    @property
-    def calibrated(self) -> bool:
-        return self.compares and self.case.setup.calibrated and bool(self.golden and self.golden.other_samples)
+    shown: int
+    # None where today's comparison is to be made instead.
+    ruling: Ruling | None
 
-    @property
-    def samples_wanted(self) -> int:
-        return self.case.setup.options.samples if self.compares else 1
 
-    @property
-    def staleness(self) -> list[str]:
-        """Why the golden no longer belongs to the case. Empty if it does, or if there is none."""
-        golden, today = self.golden, self.case.fingerprint
-        if golden is None:
-            return []
-        reasons = []
-        if golden.fingerprint.prompt_hash != today.prompt_hash:
-            changed = [
-                words
-                for part, words in _PART_NAMES.items()
-                if golden.fingerprint.parts.get(part) != today.parts.get(part)
-            ]
-            reasons.append(f"{' and '.join(changed) or 'the prompt'} changed")
-        if (stored := len(golden.other_samples) + 1) < self.samples_wanted:
-            reasons.append(f"the golden has {stored} of the {self.samples_wanted} samples that the suite asks for")
-        return reasons
+class Trial(Struct, frozen=True, eq=False):
+    planned: PlannedCase
+    # Replies that an earlier run or a batch paid for. They are drawn, in order, before any call is made.
+    in_hand: tuple[Reply, ...] = ()
+    # Set where no call may follow the replies in hand.
+    then: End | None = None
+    seen: Seen | None = None
+    draws: tuple[Draw, ...] = ()
+    end: End | None = None
 
-    def awaits_approval(self, allow_stale: bool) -> bool:
-        """Whatever the model says, the case is new or stale."""
-        return self.compares and (self.golden is None or (not allow_stale and bool(self.staleness)))
+    def plus(self, draws: Iterable[Draw], end: End | None = None) -> "Trial":
+        return structs.replace(self, draws=(*self.draws, *draws), end=end)
 
-    def asked_the_same(self, result: CaseResult) -> bool:
-        """Whether a saved result answers today's request."""
-        return result.prompt_hash == self.case.fingerprint.prompt_hash and result.source == self.source
-
-    def has_golden_of(self, result: CaseResult) -> bool:
-        """Whether a saved result was judged against today's golden."""
-        return result.golden_digest == (self.golden.digest if self.golden else "")
-
-    def failing(self) -> list[Draw]:
-        """The draws that make the case `fail`: flawed ones, or too many that break a check not known to break."""
-        known = self.golden.known_failures if self.golden else ()
-        attempt = self.attempt
-        breaking = [draw for draw in attempt if draw.broken and any(label not in known for label in draw.broken)]
-        return [draw for draw in attempt if draw.flaw] or (breaking if self.too_many(len(breaking)) else [])
-
-    def too_many(self, breaking: int) -> bool:
-        needed, out_of = self.case.setup.passes
-        if needed == out_of or self.golden_stands_in:
-            return breaking > 0
-        return breaking > max(out_of, len(self.draws) - self.set_aside) * (out_of - needed) // out_of
+    def without_calls(self, why: End = NO_MORE) -> "Trial":
+        return structs.replace(self, then=why)

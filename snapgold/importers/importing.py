@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from snapgold.engine.approval.writer import Approval, write
 from snapgold.engine.options import RunOptions, provider_from
 from snapgold.engine.plan import plan
-from snapgold.engine.trial import Trial
+from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
 from snapgold.importers.draft import Draft
 from snapgold.importers.formats import read_source
 from snapgold.importers.layout import lay_out
 from snapgold.records import Golden, Output
 from snapgold.root import SETTINGS_FILE, settings_file
-from snapgold.scoring.normalise import apply_masks
 from snapgold.store.files import write_atomically
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.loader import suite_files
@@ -58,14 +58,14 @@ def import_source(source: Path, given: dict[str, str], ask: Callable[[str, str],
     try:
         for name, text in files.items():
             write_atomically(project.root / name, well_formed(text).encode())
-        trials = _load(project, names)
+        cases = _load(project, names)
     except BaseException:
         _remove([project.root / name for name in files], new_folders)
         raise
-    goldens = _write_goldens(project, draft, trials)
+    goldens = _write_goldens(project, draft, cases)
     outputs = {suite.name: suite.goldens for suite in draft.suites}
-    waiting = sum(trial.compares and trial.case.id not in outputs[trial.case.suite] for trial in trials)
-    return Imported([*files, *goldens], names, len(trials), waiting, list(draft.notes), list(draft.dropped))
+    waiting = sum(planned.compares and planned.case.id not in outputs[planned.case.suite] for planned in cases)
+    return Imported([*files, *goldens], names, len(cases), waiting, list(draft.notes), list(draft.dropped))
 
 
 def _refuse_to_overwrite(project: Project, files: dict[str, str], suites: list[str]) -> None:
@@ -77,7 +77,7 @@ def _refuse_to_overwrite(project: Project, files: dict[str, str], suites: list[s
         raise SnapgoldError(f"this would overwrite {', '.join(existing)}. Nothing was written; choose another --name.")
 
 
-def _load(project: Project, suites: list[str]) -> list[Trial]:
+def _load(project: Project, suites: list[str]) -> list[PlannedCase]:
     try:
         return plan(project, RunOptions(selectors=tuple(suites), offline=True))
     except SnapgoldError as error:
@@ -90,19 +90,16 @@ def _remove(files: list[Path], folders: set[Path]) -> None:
             path.rmdir() if path in folders else path.unlink()
 
 
-def _write_goldens(project: Project, draft: Draft, trials: list[Trial]) -> list[str]:
+def _write_goldens(project: Project, draft: Draft, cases: list[PlannedCase]) -> list[str]:
     suites = {suite.name: suite for suite in draft.suites if suite.goldens}
     if not suites:
         return []
     store = GoldenStore(project)
     with store.writing():
-        for trial in trials:
-            case = trial.case
+        for planned in cases:
+            case = planned.case
             if (suite := suites.get(case.suite)) and (text := suite.goldens.get(case.id)):
-                kept = apply_masks(text, case.setup.redactions)
-                golden = Golden(
-                    case.id, Output(kept), case.fingerprint, trial.source, suite.model, redacted=kept != text
-                )
-                store.write(case.suite, golden, case.setup.templates)
+                golden = Golden(case.id, Output(text), case.fingerprint, planned.source, suite.model)
+                write(store, [Approval(case.suite, golden, case.setup.templates, case.setup.redactions)])
     folder = shown(project.goldens, project.root)
     return [f"{folder}/{name}/ ({count(len(suite.goldens), 'golden')})" for name, suite in suites.items()]

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from snapgold.engine.judging.gate import gates, rate_fell
-from snapgold.engine.judging.shards import merge_runs
 from snapgold.run import Run
 from snapgold.store.runs import last_run, read_run
 from snapgold.suites.project import open_project
 from snapgold.text import count
+from snapgold.workflows.merge import merge_runs
 
 Kind = Literal["regression", "approval", "outage", "unfinished", "pass"]
 TITLES: dict[Kind, str] = {

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from snapgold.pytest_plugin.observed import Observed
 from snapgold.pytest_plugin.tracker import Tracker
 
 if TYPE_CHECKING:
     from snapgold.pytest_plugin.fixture import GoldenFixture
 
-_TRACKER = pytest.StashKey[Tracker]()
+_OBSERVED = pytest.StashKey[Observed]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -20,8 +21,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "snapgold: a case of a snapgold suite, collected by --snapgold")
-    config.stash[_TRACKER] = tracker = Tracker(config)
-    config.pluginmanager.register(tracker, "snapgold-tracker")
+    config.stash[_OBSERVED] = observed = Observed(config)
+    config.pluginmanager.register(Tracker(observed), "snapgold-tracker")
 
 
 @pytest.fixture
@@ -29,6 +30,6 @@ def golden(request: pytest.FixtureRequest) -> "GoldenFixture":
     """Compares a model's output with its approved golden: `assert reply == golden(prompt=..., tolerance=...)`."""
     from snapgold.pytest_plugin.fixture import fixture_for, open_assertions
 
-    tracker = request.config.stash[_TRACKER]
-    tracker.assertions = tracker.assertions or open_assertions(tracker)
-    return fixture_for(request.node, tracker.assertions)
+    observed = request.config.stash[_OBSERVED]
+    observed.assertions = observed.assertions or open_assertions(request.config)
+    return fixture_for(request.node, observed.assertions)

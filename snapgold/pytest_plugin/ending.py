@@ -4,20 +4,18 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 import pytest
 
+from snapgold.engine.approval.saved import SavedResults
 from snapgold.errors import SnapgoldError
 from snapgold.pytest_plugin import messages
-from snapgold.pytest_plugin.project import name_of
+from snapgold.pytest_plugin.observed import Observed
+from snapgold.pytest_plugin.project import name_of, project_of
 from snapgold.run import Run
 from snapgold.workflows import prune
 from snapgold.workflows.pytest_run import ending as after_pytest
-
-if TYPE_CHECKING:
-    from snapgold.pytest_plugin.tracker import Tracker
 
 _NAME_ENDS = re.compile(r"::|[/\[#]|$")
 
@@ -34,39 +32,42 @@ class Seen(msgspec.Struct):
     cut_short: set[str]
 
 
-def _seen_by(tracker: "Tracker") -> Seen:
-    root = tracker.project.root
-    assertions = tracker.assertions
-    stopped = [*tracker.skipped_collectors, *(item for item in tracker.collected if item.nodeid in tracker.not_passed)]
+def _seen_by(observed: Observed) -> Seen:
+    root = project_of(observed.config).root
+    assertions = observed.assertions
+    stopped = [
+        *observed.skipped_collectors,
+        *(item for item in observed.collected if item.nodeid in observed.not_passed),
+    ]
     return Seen(
         runs=[
-            *(tracker.suite_plugin.runs if tracker.suite_plugin else ()),
+            *observed.suite_runs,
             *([assertions.finish()] if assertions else ()),
         ],
         asserted=assertions.asserted if assertions else set(),
-        collected={item.nodeid for item in tracker.collected},
-        ran=tracker.passed | tracker.not_passed,
-        files={name_of(file, root) for file in tracker.files},
+        collected={item.nodeid for item in observed.collected},
+        ran=observed.passed | observed.not_passed,
+        files={name_of(file, root) for file in observed.files},
         # With an empty list of parameters, pytest skips one stand-in for all of them.
         cut_short={name_of(node, root).removesuffix("[NOTSET]") for node in stopped},
     )
 
 
-def hand_over(tracker: "Tracker") -> bytes | None:
+def hand_over(observed: Observed) -> bytes | None:
     with suppress(SnapgoldError):
-        return msgspec.json.encode(_seen_by(tracker))
+        return msgspec.json.encode(_seen_by(observed))
     return None
 
 
-def conclude(tracker: "Tracker", handed_over: Sequence[bytes | None], succeeded: bool) -> list[str]:
+def conclude(observed: Observed, handed_over: Sequence[bytes | None], succeeded: bool) -> list[str]:
     """Returns the lines of the summary."""
     try:
         workers = [msgspec.json.decode(each, type=Seen) for each in handed_over if each]
-        seen = workers if handed_over else [_seen_by(tracker)]
+        seen = workers if handed_over else [_seen_by(observed)]
         runs = [run for each in seen for run in each.runs]
-        after_pytest.save_as_last_run(tracker.project, runs)
-        whole = succeeded and all(handed_over) and _ran_everything(tracker.config, seen)
-        return [*messages.summary(runs), *_tidy_up(tracker, seen, whole)]
+        after_pytest.save_as_last_run(project_of(observed.config), runs)
+        whole = succeeded and all(handed_over) and _ran_everything(observed.config, seen)
+        return [*messages.summary(runs), *_tidy_up(observed, seen, whole)]
     except SnapgoldError as error:
         return [messages.plain([str(error)])]
 
@@ -82,15 +83,16 @@ def _ran_everything(config: pytest.Config, seen: Sequence[Seen]) -> bool:
     return all(each.collected <= ran for each in seen)
 
 
-def _tidy_up(tracker: "Tracker", seen: Sequence[Seen], whole: bool) -> list[str]:
+def _tidy_up(observed: Observed, seen: Sequence[Seen], whole: bool) -> list[str]:
     """Reports or removes the goldens that no test uses, and forgets saved results that wait for nothing."""
-    project, option = tracker.project, tracker.config.getoption
+    project, option = project_of(observed.config), observed.config.getoption
     asserted = set[str]().union(*(each.asserted for each in seen))
-    waiting = after_pytest.waiting_ids(project)
+    saved = SavedResults(project)
+    waiting = [each.result.id for each in saved.of_tests()]
     others = after_pytest.other_goldens(project, asserted) if whole else {}
     gone = _without_a_test([*others, *set(waiting) - asserted], seen, project.root) if whole else set()
     if waiting:
-        after_pytest.forget_settled(project, gone)
+        saved.keep_after_tests(gone)
     unused = [path for case_id, path in others.items() if case_id in gone]
     if not unused or option("disable_unused_snapshots", False):
         return []

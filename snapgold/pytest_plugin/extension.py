@@ -26,9 +26,9 @@ class GoldenExtension(AbstractSyrupyExtension):
         return self.candidate
 
     def read_snapshot_data_from_location(self, **_: Any) -> Any:
-        trial, result, _approval = self.candidate.judged
+        planned, result, _approval = self.candidate.judged
         # Under `compare="none"` a test passes without a golden, and syrupy would fail it for that.
-        return trial.golden or ("" if result.status in PASSING else None)
+        return planned.golden or ("" if result.status in PASSING else None)
 
     def matches(self, **_: Any) -> bool:
         return self.candidate.judged.result.status in PASSING

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import pytest
 from syrupy.assertion import SnapshotAssertion
@@ -12,14 +12,11 @@ from snapgold.errors import Place, SnapgoldError
 from snapgold.pytest_plugin import messages
 from snapgold.pytest_plugin.explainer import Explainer, Failure
 from snapgold.pytest_plugin.extension import Candidate, GoldenExtension
-from snapgold.pytest_plugin.project import name_of, refuse_shared_folder
+from snapgold.pytest_plugin.project import name_of, project_of, refuse_shared_folder
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.scoring.rules import Method
 from snapgold.text import nfc, one_line
 from snapgold.workflows.pytest_run.assertions import Assertions, Judged
-
-if TYPE_CHECKING:
-    from snapgold.pytest_plugin.tracker import Tracker
 
 
 class Settings(TypedDict, total=False):
@@ -113,6 +110,8 @@ class _Test:
         config: Any = self.item.config
         may_record = judged.approval is not None
         snapshot = SnapshotAssertion(
+            # The public way to the session is the `snapshot` fixture. Asking for that makes syrupy look through
+            # `__snapshots__` folders and delete what it takes for unused, and other plugins define that name too.
             session=config._syrupy,
             extension_class=GoldenExtension,
             test_location=PyTestLocation(self.item),
@@ -130,16 +129,16 @@ class _Test:
         return passed, outcome.created or outcome.updated
 
 
-def open_assertions(tracker: "Tracker") -> Assertions:
+def open_assertions(config: pytest.Config) -> Assertions:
     """Called when the first test asks for the fixture."""
-    if not hasattr(tracker.config, "_syrupy"):
+    if not hasattr(config.option, "update_snapshots"):
         pytest.fail("the golden fixture needs the syrupy plugin, which is turned off. Add: -p syrupy", False)
     try:
-        assertions = Assertions(tracker.project)
+        assertions = Assertions(project_of(config))
     except SnapgoldError as error:
         raise messages.as_failure(error, traceback=False) from None
-    if tracker.config.getoption("update_snapshots"):
-        refuse_shared_folder(tracker)
+    if config.getoption("update_snapshots"):
+        refuse_shared_folder(config)
     return assertions
 
 

@@ -3,7 +3,7 @@
 import os
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
@@ -12,11 +12,16 @@ from snapgold.root import settings_file
 from snapgold.suites.project import Project, open_project
 from snapgold.text import nfc, one_line
 
-if TYPE_CHECKING:
-    from snapgold.pytest_plugin.tracker import Tracker
+_PROJECT = pytest.StashKey[Project]()
 
 
 def project_of(config: pytest.Config) -> Project:
+    if _PROJECT not in config.stash:
+        config.stash[_PROJECT] = _find_project(config)
+    return config.stash[_PROJECT]
+
+
+def _find_project(config: pytest.Config) -> Project:
     for start in (config.invocation_params.dir, config.rootpath):
         if settings_file(start.resolve()):
             return open_project(start)
@@ -37,15 +42,15 @@ def _from_root(path: Path, root: Path) -> str:
     return Path(os.path.relpath(path.parent.resolve() / path.name, root)).as_posix()
 
 
-def refuse_shared_folder(tracker: "Tracker") -> None:
+def refuse_shared_folder(config: pytest.Config) -> None:
     """An update deletes every file that syrupy does not know in its own folder, which may be beside any test."""
     try:
-        goldens = tracker.project.goldens
+        goldens = project_of(config).goldens
     except SnapgoldError as error:
         raise pytest.UsageError(str(error)) from None
-    name = tracker.config.option.snapshot_dirname
+    name = config.option.snapshot_dirname
     tail = Path(*(part for part in Path(name).parts if part != os.pardir))
-    bases = (folder for folder in goldens.parents if folder.is_relative_to(tracker.project.root))
+    bases = (folder for folder in goldens.parents if folder.is_relative_to(project_of(config).root))
     if any(goldens.is_relative_to(base / tail) or (base / tail).is_relative_to(goldens) for base in bases):
         raise pytest.UsageError(
             f"syrupy would delete snapgold's goldens: its folder `{name}` overlaps {goldens}. "

@@ -6,26 +6,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import pytest
 
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
-from snapgold.engine.session import Session
 from snapgold.errors import SnapgoldError
 from snapgold.pytest_plugin import messages
+from snapgold.pytest_plugin.project import project_of
 from snapgold.run import CaseResult, Run
 from snapgold.store.files import locked, write_atomically
 from snapgold.suites.cases import Case
 from snapgold.suites.loader import suite_files
 from snapgold.suites.readers.text_file import shown
-from snapgold.workflows.check import check_trials
+from snapgold.workflows.check import check_cases
+from snapgold.workflows.session import Session
 from snapgold.workflows.update import update
-
-if TYPE_CHECKING:
-    from snapgold.pytest_plugin.tracker import Tracker
 
 _TOKEN = "snapgold_token"
 
@@ -46,12 +44,12 @@ class SuiteFile(pytest.File):
 
     def collect(self) -> Iterator["CaseItem"]:
         try:
-            trials = plan(self.plugin.project, RunOptions(selectors=(self.suite,)))
+            cases = plan(self.plugin.project, RunOptions(selectors=(self.suite,)))
         except SnapgoldError as error:
             raise self.CollectError(messages.plain([str(error)])) from None
-        self.plugin.sizes[self.suite] = len(trials)
-        for trial in trials:
-            yield CaseItem.from_parent(self, name=trial.case.id, case=trial.case, plugin=self.plugin)
+        self.plugin.sizes[self.suite] = len(cases)
+        for planned in cases:
+            yield CaseItem.from_parent(self, name=planned.case.id, case=planned.case, plugin=self.plugin)
 
 
 class CaseItem(pytest.Item):
@@ -78,17 +76,17 @@ class CaseItem(pytest.Item):
 
 
 class SuitePlugin:
-    def __init__(self, tracker: "Tracker") -> None:
-        self._config = config = tracker.config
+    def __init__(self, config: pytest.Config, runs: list[Run]) -> None:
+        """Each check that this process makes is added to `runs`."""
+        self._config, self._runs = config, runs
         try:
-            self.project = tracker.project
+            self.project = project_of(config)
             self._suites = {path: name for name, path in suite_files(self.project).items()}
         except SnapgoldError as error:
             raise pytest.UsageError(messages.plain([str(error)])) from None
         if not self._suites:
             raise pytest.UsageError(f"--snapgold found no suite in {self.project.fixtures}. Start one: snapgold init")
-        # The runs that this process made, and each suite's number of cases.
-        self.runs: list[Run] = []
+        # Each suite's number of cases.
         self.sizes: dict[str, int] = {}
         self._selected: list[Case] = []
         self._unclaimed: dict[str, Checked] = {}
@@ -160,12 +158,12 @@ class SuitePlugin:
     def _check(self, cases: Sequence[Case]) -> Checked:
         options = RunOptions(selectors=self._selectors(cases))
         try:
-            trials = plan(self.project, options)
+            planned = plan(self.project, options)
             with Session(self.project, options, "check") as session:
                 # With one id, the history counts all that a pytest run checks as one run.
                 session.run.id = self._token
-                run = check_trials(session, trials)
-            self.runs.append(run)
+                run = check_cases(session, planned)
+            self._runs.append(run)
             if session.models.interrupted:
                 raise KeyboardInterrupt
             results: dict[str, CaseResult | None] = {result.name: result for result in run.cases}

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from click import unstyle
 
-from snapgold.engine.judging.gate import PASS_RATE_FELL, gates
+from snapgold.engine.judging.gate import gates
 from snapgold.reports import wording
 from snapgold.reports.terminal.diff import case_lines
 from snapgold.run import CaseResult, Run
@@ -61,7 +61,7 @@ def _outcome(test: Element, tag: str, kind: str, reasons: Sequence[str]) -> Elem
 
 def _whole_run(run: Run, root: Element) -> Element | None:
     """A test for what no one case is to blame for: a shift, a fall in pass rate, an unfinished run."""
-    of_suites = any(case.shifted for case in run.cases) or any(r.startswith(PASS_RATE_FELL) for r in run.reasons)
+    of_suites = any(case.shifted for case in run.cases) or any(cause.kind == "pass rate" for cause in run.causes)
     if run.verdict == "fail" and (of_suites or root.find(".//failure") is None):
         tag = "failure"
     elif run.unfinished or (run.verdict == "error" and root.find(".//error") is None):

@@ -1,10 +1,10 @@
 """Finds what many cases have in common, so that a report can say it once."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from snapgold.reasons import Recalled, recalled
 from snapgold.reports.diff.changes import statements
 from snapgold.reports.diff.lines import Row
 from snapgold.run import CaseResult
@@ -16,8 +16,6 @@ _MOST_PATTERNS = 10
 _MOST_CONTENT_PATTERNS = 2
 _LENGTH_FACTOR = 3
 _MEASURED_CHARACTERS = 50_000
-_OWN_VALUE = re.compile(r"( is missing| is new) \(.*\)$|(?<=similarity) [\d.]+(?= is below )")
-_PATH_CHANGE = re.compile(r"(\$\S*): .* -> ")
 
 
 class Pattern(NamedTuple):
@@ -25,19 +23,14 @@ class Pattern(NamedTuple):
     cases: list[CaseResult]
 
 
-def gist(reason: str) -> str:
+def gist(reason: Recalled) -> str:
     """A reason without the value or the figure that is the case's own."""
-    return _OWN_VALUE.sub(r"\1", reason) if len(reason) < 1000 else reason
+    return reason.cause.gist or reason.text
 
 
-def _topic(reason: str, case: CaseResult) -> str:
+def _topic(reason: Recalled) -> str:
     """What a reason is about: one check, or one path."""
-    for label in case.broken:
-        if reason.startswith(f"{label}: "):
-            return f"the check `{label}` breaks"
-    path = _PATH_CHANGE.match(reason)
-    topic = f"{path[1]} changed" if path else gist(reason)
-    return re.sub(r"\[\d+\]", "[*]", topic) if topic.startswith("$") else topic
+    return reason.cause.topic or gist(reason)
 
 
 def find_patterns(cases: Sequence[CaseResult]) -> list[Pattern]:
@@ -45,8 +38,8 @@ def find_patterns(cases: Sequence[CaseResult]) -> list[Pattern]:
     topics: dict[str, dict[str, CaseResult]] = {}
     gists: dict[str, set[str]] = {}
     for case in cases:
-        for reason in case.reasons:
-            topic = _topic(reason, case)
+        for reason in recalled(case):
+            topic = _topic(reason)
             topics.setdefault(topic, {})[case.name] = case
             gists.setdefault(topic, set()).add(gist(reason))
     of_reasons = (
@@ -84,7 +77,7 @@ def _of_content(moved: Sequence[tuple[CaseResult, str, str]]) -> list[Pattern]:
     came: dict[str, list[CaseResult]] = {}
     went: dict[str, list[CaseResult]] = {}
     for case, old, new in moved:
-        if not any(reason.startswith("$") for reason in case.reasons):
+        if not any(cause.subject.startswith("$") for cause in case.causes):
             before, after = statements(old), statements(new)
             for differing, found in ((after - before, came), (before - after, went)):
                 for statement in differing:
@@ -102,7 +95,7 @@ def _of_content(moved: Sequence[tuple[CaseResult, str, str]]) -> list[Pattern]:
 
 def signature(case: CaseResult) -> tuple[str, ...]:
     """Equal for cases that went wrong in the same way."""
-    return (case.status, *(_topic(reason, case) for reason in case.reasons))
+    return (case.status, *map(_topic, recalled(case)))
 
 
 def varied(cases: Sequence[CaseResult], most: int) -> list[CaseResult]:

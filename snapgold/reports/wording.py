@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from snapgold.engine.approval.decision import decide, standing_as_saved
+from snapgold.engine.policy import Policy
 from snapgold.reports import shell
 from snapgold.run import STATUSES, CaseResult, Run, Spend
 from snapgold.text import count
@@ -54,8 +56,7 @@ def why(case: CaseResult) -> list[str]:
 
 def approvable(case: CaseResult) -> bool:
     """Whether `update` would record its output; if it is `fail`, then only with --force."""
-    flawed = any(reply.cut_off or reply.output.is_empty for reply in case.replies[case.set_aside :])
-    return bool(case.replies and not flawed and case.needs_decision)
+    return decide(standing_as_saved(case), Policy("changes", force=True)) == "approve"
 
 
 def some_names(cases: Sequence[CaseResult]) -> str:
@@ -238,7 +239,7 @@ def calibration_hint(run: Run) -> str:
         if (
             case.status == "drift"
             and case.tolerance is not None
-            and any(" is below " in reason for reason in case.reasons)
+            and any(cause.kind == "wording" for cause in case.causes)
         ):
             return "If the model only rephrased, set `samples: 5` in the suite: the goldens then measure its own noise."
     return ""

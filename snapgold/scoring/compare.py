@@ -1,8 +1,10 @@
 """Compares an output with its golden at a fixed tolerance."""
 
+from snapgold.reasons import Reason
 from snapgold.records import Output
 from snapgold.scoring.normalise import normalise
-from snapgold.scoring.rules import SAME, Comparison, Rules, below, broken
+from snapgold.scoring.reasons import FormChanged, GoldenIsNotJson, OtherToolsCalled, TextDiffers, TooUnlike, Trait
+from snapgold.scoring.rules import SAME, Comparison, Rules, broken
 from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.structural import compare_trees
 from snapgold.scoring.tokens import text_similarity, word_count
@@ -21,7 +23,7 @@ def compare(golden: Output, new: Output, rules: Rules) -> Comparison:
     if golden.steps or new.steps:
         result = _worst(compare_steps(golden, new, rules), result)
     if golden.refusal != new.refusal:
-        return broken(result.similarity, "now a refusal" if new.refusal else "no longer a refusal", *result.reasons)
+        return broken(result.similarity, FormChanged("refusal", new.refusal), *result.reasons)
     return result
 
 
@@ -34,9 +36,7 @@ def _compare_tool_calls(golden: Output, new: Output, rules: Rules) -> Comparison
     before, after = ([call.name for call in output.tool_calls] for output in (golden, new))
     if result.passed or sorted(before) == sorted(after):
         return result
-    return Comparison(
-        result.similarity, (f"tool calls: {', '.join(before) or 'none'} -> {', '.join(after) or 'none'}",)
-    )
+    return Comparison(result.similarity, (OtherToolsCalled(tuple(before), tuple(after)),))
 
 
 def _compare_text(golden_text: str, new_text: str, rules: Rules) -> Comparison:
@@ -65,41 +65,37 @@ def _compare_text(golden_text: str, new_text: str, rules: Rules) -> Comparison:
     elif was.is_json or now.is_json:
         return broken(text_similarity(golden, new), *changes)
     elif rules.method == "structural":
-        return broken(text_similarity(golden, new), "the golden is not JSON, so use `compare: auto` or `jaccard`")
+        return broken(text_similarity(golden, new), GoldenIsNotJson())
     else:
         result = _at_tolerance(text_similarity(golden, new), rules)
     return broken(result.similarity, *changes, *result.reasons) if changes else result
 
 
 def _at_tolerance(similarity: float, rules: Rules) -> Comparison:
-    return Comparison(similarity, () if similarity >= rules.tolerance else (below(similarity, rules.tolerance),))
+    return Comparison(similarity, () if similarity >= rules.tolerance else (TooUnlike(similarity, rules.tolerance),))
 
 
-def _changes_of_form(was: Shape, now: Shape) -> list[str]:
-    changes = []
-    if was.is_json != now.is_json:
-        changes.append("now JSON" if now.is_json else "no longer valid JSON")
-    if was.fenced != now.fenced:
-        changes.append("now in a code fence" if now.fenced else "no longer in a code fence")
+def _changes_of_form(was: Shape, now: Shape) -> list[Reason]:
+    traits: dict[Trait, tuple[bool, bool]] = {"json": (was.is_json, now.is_json), "fence": (was.fenced, now.fenced)}
     if was.is_json and now.is_json:
-        for side, old, new in (("before", was.before, now.before), ("after", was.after, now.after)):
-            if bool(old) != bool(new):
-                changes.append(f"now has text {side} the JSON" if new else f"no longer has text {side} the JSON")
-    return changes
+        traits["text before"] = bool(was.before), bool(now.before)
+        traits["text after"] = bool(was.after), bool(now.after)
+    return [FormChanged(trait, gained=has) for trait, (had, has) in traits.items() if had != has]
 
 
 def _compare_surroundings(was: Shape, now: Shape, rules: Rules) -> Comparison:
     old, new = (normalise(f"{shape.before}\n{shape.after}", rules.masks) for shape in (was, now))
     if not (old and new) or max(word_count(old), word_count(new)) <= _LONGEST_PREAMBLE_WORDS:
         return SAME
-    result = _at_tolerance(text_similarity(old, new), rules)
-    return Comparison(result.similarity, tuple(f"text around the JSON: {reason}" for reason in result.reasons))
+    similarity = text_similarity(old, new)
+    too_unlike = (TooUnlike(similarity, rules.tolerance, "around the JSON"),)
+    return Comparison(similarity, too_unlike if similarity < rules.tolerance else ())
 
 
-def _first_difference(golden: str, new: str) -> str:
+def _first_difference(golden: str, new: str) -> Reason:
     at = next(
         (i for i, pair in enumerate(zip(golden, new, strict=False)) if pair[0] != pair[1]), min(len(golden), len(new))
     )
     start = max(golden.rfind("\n", 0, at) + 1, at - 15)
     line = golden.count("\n", 0, at) + 1
-    return f'differs at line {line}: "{shorten(golden[start:], 40)}" -> "{shorten(new[start:], 40)}"'
+    return TextDiffers(line, shorten(golden[start:], 40), shorten(new[start:], 40))

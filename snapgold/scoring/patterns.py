@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any, TypeVar
 
@@ -48,9 +48,16 @@ class TimedRegex:
         group = 1 if self._compiled.groups else 0
         return self._timed(lambda timeout: [m[group] or "" for m in self._compiled.finditer(text, timeout=timeout)])
 
-    def replace(self, text: str, replacement: str) -> str:
+    def replace(self, text: str, replacement: str, except_within: Collection[str] = ()) -> str:
+        """A match is left alone where it is only a part of one of the texts in `except_within`."""
+
         # A function, so that backslashes in the replacement stay text and empty matches add nothing.
-        return self._timed(self._compiled.sub, lambda match: replacement if match[0] else "", text)
+        def substitute(match: Any) -> Any:
+            start, end = match.span()
+            spared = any(text.find(each, max(0, end - len(each)), start + len(each)) >= 0 for each in except_within)
+            return match[0] if spared or start == end else replacement
+
+        return self._timed(self._compiled.sub, substitute, text)
 
     def _timed(self, search: Callable[..., _Result], *arguments: Any) -> _Result:
         # Once is enough: a thousand cases must not each wait out the limit.

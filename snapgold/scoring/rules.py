@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
+from snapgold.reasons import Reason
 from snapgold.scoring.normalise import Mask
 from snapgold.scoring.tokens import is_prose
 
@@ -47,7 +48,7 @@ class Comparison(NamedTuple):
     """`reasons` says why the outputs count as different, and is empty if they do not."""
 
     similarity: float
-    reasons: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -57,12 +58,6 @@ class Comparison(NamedTuple):
 SAME = Comparison(1.0)
 
 
-def broken(similarity: float, *reasons: str) -> Comparison:
+def broken(similarity: float, *reasons: Reason) -> Comparison:
     """A difference that no tolerance excuses. Halving ranks it below any rewording."""
     return Comparison(min(similarity / 2, 0.49), reasons)
-
-
-def below(similarity: float, tolerance: float) -> str:
-    """Adds digits until the two no longer look equal."""
-    places = next((n for n in range(2, 6) if round(similarity, n) < tolerance), 6)
-    return f"similarity {similarity:.{places}f} is below {tolerance:g}"

@@ -3,12 +3,14 @@
 import math
 from typing import Any
 
+from snapgold.reasons import Reason
 from snapgold.scoring.json_diff import Difference, json_diff
 from snapgold.scoring.paths import leaves, spell
-from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, below, broken
+from snapgold.scoring.reasons import MoreDifferences, TooUnlike, ValueDiffers
+from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, broken
 from snapgold.scoring.tokens import text_similarity
 from snapgold.scoring.trees import line_up, path_overrides, prepare, rule_at
-from snapgold.text import canonical_json, shorten, to_json
+from snapgold.text import canonical_json
 
 _MOST_REASONS = 20
 
@@ -25,24 +27,24 @@ def compare_trees(golden: Any, new: Any, rules: Rules) -> Comparison:
     if canonical_json(golden) == canonical_json(new):
         return SAME
     overrides = path_overrides(golden, rules)
-    breaks: list[str] = []
-    reworded: list[str] = []
+    breaks: list[Reason] = []
+    reworded: list[Reason] = []
     lowest, lost, gained = 1.0, 0, 0
     for difference in differences(golden, line_up(golden, new, rules)):
-        path, rule = spell(difference.location), rule_at(difference.location, overrides)
+        rule = rule_at(difference.location, overrides)
         if _is_rewording(difference, rule):
             similarity = text_similarity(difference.old, difference.new)
             tolerance = rules.tolerance if rule.tolerance is None else rule.tolerance
             lowest = min(lowest, similarity)
             if similarity < tolerance:
-                reworded.append(f"{path}: {below(similarity, tolerance)}")
+                reworded.append(TooUnlike(similarity, tolerance, difference.location))
         elif not _is_close(difference, rule.margin(rules)):
-            breaks.append(f"{path}{_describe(difference)}")
+            breaks.append(ValueDiffers(difference))
             lost += _size(difference.old) if difference.kind != "added" else 0
             gained += _size(difference.new) if difference.kind == "added" else 0
     reasons = breaks + reworded
     if len(reasons) > _MOST_REASONS:
-        reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS:,} more differences"]
+        reasons[_MOST_REASONS:] = [MoreDifferences(len(reasons) - _MOST_REASONS)]
     if breaks:
         return broken((_size(golden) - lost) / (_size(golden) + gained), *reasons)
     return Comparison(lowest, tuple(reasons))
@@ -65,16 +67,3 @@ def _is_close(difference: Difference, margin: float) -> bool:
         return bool(gap <= margin) or math.isclose(gap, margin)
     except OverflowError:
         return False
-
-
-def _describe(difference: Difference) -> str:
-    if difference.kind == "removed":
-        return f" is missing (was {show_value(difference.old)})"
-    if difference.kind == "added":
-        return f" is new ({show_value(difference.new)})"
-    quote = type(difference.old) is not type(difference.new)
-    return f": {show_value(difference.old, quote)} -> {show_value(difference.new, quote)}"
-
-
-def show_value(value: Any, quote: bool = False) -> str:
-    return shorten(value if isinstance(value, str) and value and not quote else to_json(value))

@@ -23,6 +23,7 @@ _NEEDS_ESCAPE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]|^(?=<{7}|>{7}).", re.MULTILINE
 )
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,4})\}")
+_DATA_FILE = re.compile(rb'^(templates|other_samples): "([0-9a-f]{16})"', re.MULTILINE)
 _SEPARATORS = {"compact": (",", ":"), "spaced": (", ", ": ")}
 _RESTORE = "Restore it from git, or delete it and run: snapgold update"
 
@@ -149,6 +150,15 @@ def parse(content: bytes, file: str) -> tuple[Golden, str]:
         digest=digest(text),
     )
     return golden, header.other_samples
+
+
+def data_files(content: bytes) -> list[str]:
+    """The digests that a golden names. It is searched, not parsed, so one with a merge conflict gives both sides'."""
+    return [name.decode() for _, name in _DATA_FILE.findall(content)]
+
+
+def has_samples(content: bytes) -> bool:
+    return any(key == b"other_samples" for key, _ in _DATA_FILE.findall(content))
 
 
 def _read_header(head: str, complete: bool, file: str) -> Header:

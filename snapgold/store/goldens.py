@@ -22,7 +22,6 @@ SUFFIX = ".golden"
 DATA_FOLDER = "_data"
 
 _DIGEST = re.compile(r"[0-9a-f]{16}")
-_REFERENCE = re.compile(rb'^(?:templates|other_samples): "([0-9a-f]{16})"', re.MULTILINE)
 _FOLD_IN_REVIEWS = b"*.json linguist-generated=true -diff\n"
 _Data = TypeVar("_Data")
 
@@ -59,6 +58,9 @@ class GoldenStore:
             return msgspec.structs.replace(golden, other_samples=samples)
         return golden
 
+    def count_with_samples(self, suite: str) -> int:
+        return sum(golden_format.has_samples(path.read_bytes()) for path in self.files(suite))
+
     def templates(self, suite: str, templates_digest: str) -> Templates | None:
         return self._read_data(suite, templates_digest, Templates)
 
@@ -75,12 +77,17 @@ class GoldenStore:
             ) from None
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """`write` and `delete` go inside this. At its end, data files that no golden names are removed."""
+    def writing(self, sweep: bool = True) -> Iterator[None]:
+        """`write` and `delete` go inside this. The sweep at its end removes the data files that no golden names."""
         with locked(self._project.state, "goldens"):
             yield
-            while self._touched:
+            while sweep and self._touched:
                 self._sweep(self._touched.pop())
+
+    def sweep_up(self) -> None:
+        """Makes up for the sweeps that `writing` was told to leave out."""
+        with self.writing():
+            pass
 
     def write(self, suite: str, golden: Golden, templates: Templates | None = None) -> bool:
         """Whether the file changed."""
@@ -117,9 +124,8 @@ class GoldenStore:
         for golden in self.files(suite):
             if not unused:
                 break
-            # A search and not a parse, so that a golden in the middle of a merge keeps both sides' files.
-            for name in _REFERENCE.findall(golden.read_bytes()):
-                unused.pop(name.decode(), None)
+            for name in golden_format.data_files(golden.read_bytes()):
+                unused.pop(name, None)
         for path in (*unused.values(), *folder.glob(f"**/.*{TEMPORARY_SUFFIX}")):
             path.unlink(missing_ok=True)
         if data.is_dir() and os.listdir(data) == [".gitattributes"]:

@@ -8,6 +8,7 @@ import msgspec
 
 from snapgold.records import Templates
 from snapgold.run import CaseResult, Command
+from snapgold.store.earlier_reports import complete_case
 from snapgold.store.files import cannot_write, file_stem, locked, state_folder, write_atomically
 from snapgold.suites.project import Project
 
@@ -61,10 +62,15 @@ class ResultStore:
         state_folder(self._state)
         write_atomically(self._path(suite), (_ENCODER.encode(saved) + b"\n" for saved in entries))
 
-    def merge(self, suite: str, entries: Iterable[Saved] = (), drop: Callable[[Saved], bool] | None = None) -> None:
+    def merge(
+        self, suite: str, entries: Iterable[Saved] = (), drop: Callable[[Saved], bool] | None = None
+    ) -> list[Saved]:
+        """Returns those that were dropped."""
         with locked(self._state, "results"):
             kept = self.read(suite) | {saved.result.id: saved for saved in entries}
-            self.replace(suite, (saved for saved in kept.values() if not (drop and drop(saved))))
+            dropped = [kept.pop(case_id) for case_id, saved in list(kept.items()) if drop and drop(saved)]
+            self.replace(suite, kept.values())
+        return dropped
 
     def keep_templates(self, templates: Mapping[str, Templates]) -> None:
         for name, texts in templates.items():
@@ -87,6 +93,8 @@ def _whole_lines(path: Path) -> Iterator[Saved]:
     with open(path, "rb") as file:
         for line in file:
             try:
-                yield _DECODER.decode(line)
+                saved = _DECODER.decode(line)
             except (msgspec.DecodeError, UnicodeDecodeError):
                 continue
+            complete_case(saved.result)
+            yield saved

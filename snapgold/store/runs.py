@@ -6,8 +6,9 @@ from pathlib import Path
 import msgspec
 
 from snapgold.errors import LimitError, Place, PlacedError, SnapgoldError
-from snapgold.run import REPORT_VERSION, CaseResult, Run
+from snapgold.run import REPORT_VERSION, CaseResult, Cause, Run
 from snapgold.scoring.shape import check_nesting
+from snapgold.store.earlier_reports import complete_run
 from snapgold.store.files import state_folder, write_atomically
 from snapgold.store.history import record
 from snapgold.suites.project import Project
@@ -49,7 +50,7 @@ def read_run(path: Path) -> Run:
         raise PlacedError(
             place, f"this is not a whole snapgold report ({error}). Save one with: snapgold check --json FILE"
         ) from None
-    return run
+    return complete_run(run)
 
 
 def _check_case(case: CaseResult) -> None:
@@ -57,7 +58,7 @@ def _check_case(case: CaseResult) -> None:
         raise ValueError(f"{case.name} shows a reply that it does not have")
     if any(abs(score or 0) > 1 for score in (case.similarity, case.tolerance, *(case.usual_range or ()))):
         raise ValueError(f"{case.name} has a similarity past 1")
-    outputs = filter(None, (case.golden, *(reply.output for reply in case.replies)))
+    outputs = filter(None, (case.golden, *case.golden_samples, *(reply.output for reply in case.replies)))
     calls = [call for output in outputs for call in output.all_calls]
     if case.request:
         calls += [call for message in case.request.messages for call in message.tool_calls]
@@ -89,11 +90,13 @@ def last_run(project: Project) -> Run:
     decoder = msgspec.json.Decoder(CaseResult)
     for line in lines[1:]:
         if line == b"]}":
-            return run
+            return complete_run(run)
         try:
             run.cases.append(decoder.decode(line.removesuffix(b",")))
         except (msgspec.DecodeError, UnicodeDecodeError):
             continue
     run.unfinished, run.verdict = True, "fail" if run.verdict == "fail" else "error"
+    complete_run(run)
     run.reasons.append("the saved run is cut short, so some cases are missing")
+    run.causes += (Cause("error"),)
     return run

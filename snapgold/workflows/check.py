@@ -1,129 +1,106 @@
 """`check`: call the model and judge. Never writes a golden."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from snapgold.engine.calls.drawing import Progress
 from snapgold.engine.calls.models import CaseServices
 from snapgold.engine.judging.assess import assess_golden
-from snapgold.engine.judging.gate import settle
+from snapgold.engine.judging.verdict import CaseVerdict, verdict_without_reply
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import in_shard, needs_call_when_changed, plan, plan_digest
-from snapgold.engine.session import Session
-from snapgold.engine.trial import Trial
-from snapgold.run import CaseResult, Run
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.reasons import NoGoldenOffline, NothingChanged
+from snapgold.engine.trial import Checked, Trial
+from snapgold.run import Run
 from snapgold.store.runs import save_last_run
 from snapgold.suites.project import Project
 from snapgold.text import count
+from snapgold.workflows.results import settle
+from snapgold.workflows.screen import Screened, screen
+from snapgold.workflows.session import Session
 
 
 def check(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
-    trials = plan(project, options)
+    cases = plan(project, options)
     with Session(project, options, "check", progress) as session:
-        return check_trials(session, trials)
+        return check_cases(session, cases)
 
 
-def check_trials(session: Session, trials: Sequence[Trial]) -> Run:
+def check_cases(session: Session, all_cases: Sequence[PlannedCase]) -> Run:
     options, run = session.options, session.run
-    positions = {trial: position for position, trial in enumerate(trials)} if options.shard else {}
-    if options.shard:
-        run.plan_digest, trials = plan_digest(trials), in_shard(trials, options.shard)
-    if options.offline:
-        run.cases = [_judge_offline(session, trial) for trial in trials]
-    else:
-        _call(session, to_be_called(trials, options))
-        run.cases = [session.judge(trial) for trial in trials]
-    for trial, result in zip(trials, run.cases, strict=True):
-        result.position = positions.get(trial, 0)
+    cases = in_shard(all_cases, options.shard) if options.shard else all_cases
+    trials = to_be_called(session, cases)
+    session.open_providers(trials)
+    screened = screen(session, trials) if options.screen else Screened({}, None)
+    called = screened.instead or session.examine(session.by_batch(trials) if options.batch else trials)
+
+    by_name = {verdict.planned.case.name: verdict for verdict in called}
+    run.cases = [session.result_of(by_name.get(each.case.name) or _without_call(session, each)) for each in cases]
+    positions = {planned: position for position, planned in enumerate(all_cases)} if options.shard else {}
+    for planned, result in zip(cases, run.cases, strict=True):
+        result.position, result.screen = positions.get(planned, 0), screened.sides.get(result.name)
         if options.max_drop is not None:
-            result.golden_meets_checks = _golden_meets_checks(session, trial)
-    run.notes += _overridden_calibration(trials, options)
+            result.golden_meets_checks = _golden_meets_checks(session, planned)
+    run.plan_digest = plan_digest(all_cases) if options.shard else ""
+    run.notes += _overridden_calibration(cases, options)
     session.finish()
     settle(run)
-    session.try_saving(_save, session, trials)
+    with session.saving():
+        _save(session, called)
     return run
 
 
-def to_be_called(trials: Sequence[Trial], options: RunOptions) -> list[Trial]:
-    for trial in trials if options.changed else ():
-        if not needs_call_when_changed(trial):
-            trial.skipped = "nothing changed since its golden"
-    return [trial for trial in trials if not trial.skipped]
-
-
-def _call(session: Session, trials: list[Trial]) -> None:
+def to_be_called(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
+    """A trial for each case that needs the model, with the replies that `--resume` can use again."""
     options = session.options
-    if options.resume:
-        carry_over(session, trials)
-    if options.screen:
-        from snapgold.workflows.screen import screen
-
-        session.models.open_for(trial.case for trial in trials)
-        if not screen(session, trials):
-            return
-    session.start(trials)
-    if options.batch:
-        from snapgold.engine.calls.batch import draw_by_batch
-
-        draw_by_batch(session, trials)
-    session.examine(trials)
-
-
-def carry_over(session: Session, trials: Sequence[Trial]) -> None:
-    for suite, group in groupby(trials, lambda trial: trial.case.suite):
-        entries = session.results.read(suite)
-        for trial in group:
-            saved = entries.get(trial.case.id)
-            if saved and saved.resumable and trial.asked_the_same(saved.result):
-                trial.carried, session.run.id = saved.result.replies, saved.run_id
-    replies = sum(len(trial.carried) for trial in trials)
+    if options.offline:
+        return []
+    cases = list(filter(needs_call_when_changed, cases)) if options.changed else cases
+    if not options.resume:
+        return [Trial(planned) for planned in cases]
+    resumed = list(session.saved.for_resume(cases))
+    session.run.id = next((each.saved.run_id for each in reversed(resumed) if each.saved), session.run.id)
+    replies = sum(len(each.trial.in_hand) for each in resumed)
     session.run.notes.append(
         f"resumed with {count(replies, 'saved reply', 'saved replies')}" if replies else "there was nothing to resume"
     )
+    return [each.trial for each in resumed]
 
 
-def _judge_offline(session: Session, trial: Trial) -> CaseResult:
-    """The golden stands in for a reply, and is then taken out again: it is not an output to show or approve."""
-    if trial.golden:
-        trial.golden_stands_in = True
-        trial.draws = [assess_golden(trial.case, trial.golden, CaseServices(session.models, trial.case))]
-    else:
-        trial.skipped = "there is no golden to check offline"
-    result = session.judge(trial)
-    result.replies, result.output, result.golden = (), None, trial.golden.output if trial.golden else None
-    if not trial.golden:
-        result.unchecked = [contract.label for contract in trial.case.contracts]
-    return result
+def _without_call(session: Session, planned: PlannedCase) -> CaseVerdict:
+    if not session.options.offline:
+        return verdict_without_reply(planned, session.policy, None, NothingChanged())
+    if of_golden := _check_golden(session, planned):
+        return verdict_without_reply(planned, session.policy, of_golden)
+    unchecked = Checked({}, tuple(contract.label for contract in planned.case.contracts))
+    return verdict_without_reply(planned, session.policy, unchecked, NoGoldenOffline())
 
 
-def _golden_meets_checks(session: Session, trial: Trial) -> bool | None:
-    if trial.golden is None:
+def _check_golden(session: Session, planned: PlannedCase) -> Checked | None:
+    if planned.golden is None:
         return None
-    draw = assess_golden(trial.case, trial.golden, CaseServices(session.models, trial.case))
-    labels = {contract.label for contract in trial.case.contracts}
-    return not draw.broken and labels.isdisjoint(trial.golden.known_failures)
+    return assess_golden(planned.case, planned.golden, CaseServices(session.models, planned.case))
 
 
-def _overridden_calibration(trials: Sequence[Trial], options: RunOptions) -> list[str]:
+def _golden_meets_checks(session: Session, planned: PlannedCase) -> bool | None:
+    if (checked := _check_golden(session, planned)) is None:
+        return None
+    return not checked.broken and not any(each.label in planned.known_failures for each in planned.case.contracts)
+
+
+def _overridden_calibration(cases: Sequence[PlannedCase], options: RunOptions) -> list[str]:
     if options.tolerance in (None, "auto"):
         return []
-    overridden = (t for t in trials if t.samples_wanted > 1 and t.case.setup.places["tolerance"].file == "--tolerance")
-    suites = dict.fromkeys(trial.case.suite for trial in overridden)
+    sampled = (planned.case for planned in cases if planned.samples_wanted > 1)
+    suites = dict.fromkeys(case.suite for case in sampled if case.setup.places["tolerance"].file == "--tolerance")
     note = f"--tolerance {options.tolerance:g} overrides `auto` in {', '.join(suites)}: its samples are not used"
     return [note] if suites else []
 
 
-def _save(session: Session, trials: Sequence[Trial]) -> None:
-    run, store = session.run, session.results
-    if not session.options.offline and run.command == "check":
-        resumable = run.unfinished or any(trial.error or any(draw.error for draw in trial.draws) for trial in trials)
-        for suite, group in groupby(run.cases, lambda result: result.suite):
-            results = list(group)
-            # A case without a reply keeps its earlier result, which was paid for.
-            answered = [session.saved(result, resumable) for result in results if result.replies]
-            if len(answered) == len(results) and session.options.covers_whole_suites:
-                store.replace(suite, answered)
-            elif answered:
-                store.merge(suite, answered)
-        store.keep_templates(run.templates)
+def _save(session: Session, called: Sequence[CaseVerdict]) -> None:
+    run, options = session.run, session.options
+    if run.command == "check" and not options.offline:
+        resumable = run.unfinished or any(verdict.had_errors for verdict in called)
+        results = [session.to_save(result, resumable) for result in run.cases]
+        session.saved.keep_after_check(results, run.templates, options.covers_whole_suites)
     save_last_run(session.project, run)

@@ -8,17 +8,22 @@ from typing import Any
 import msgspec
 
 from snapgold.engine.calls.drawing import Progress
-from snapgold.engine.judging.against_golden import compare_outputs, undecided_as_error
-from snapgold.engine.judging.gate import pass_rate, settle
+from snapgold.engine.judging.against_golden import between
+from snapgold.engine.judging.gate import pass_rate
+from snapgold.engine.judging.verdict import CaseVerdict, verdict
 from snapgold.engine.options import RunOptions, provider_from
 from snapgold.engine.plan import plan
-from snapgold.engine.session import Session
+from snapgold.engine.reasons import OnTheBase
 from snapgold.engine.trial import Trial
 from snapgold.errors import Place, Problems, SnapgoldError
+from snapgold.reasons import recalled
+from snapgold.reports.reasons import set_reasons
 from snapgold.run import CaseResult, Run, Side
 from snapgold.store.runs import save_last_run
 from snapgold.suites.project import Layer, Project, read_layer
 from snapgold.suites.readers.yaml_file import read_yaml
+from snapgold.workflows.results import settle
+from snapgold.workflows.session import Session
 
 _TEXT_SETTINGS = ("system", "system_text", "prompt", "prompt_text", "provider")
 
@@ -34,25 +39,25 @@ def compare(
     if list(base) == list(candidate):
         raise SnapgoldError("both sides are the same. Set one apart, as in: --base system=prompts/v1.md")
     before, after = (
-        plan(project, options, _overrides(project, flag, given), with_goldens=False)
+        plan(project, options, _overrides(project, flag, given), aim="checks")
         for flag, given in (("--base", base), ("--candidate", candidate))
     )
     with Session(project, replace(options, record=None), "compare", progress) as session:
-        for trial in (*before, *after):
-            trial.contracts_only = True
-        session.start([*before, *after])
-        session.examine([*before, *after])
+        trials = [Trial(planned) for planned in (*before, *after)]
+        session.open_providers(trials)
+        verdicts = session.examine(trials)
         run = session.run
         run.flags = msgspec.structs.replace(run.flags, base=tuple(base), candidate=tuple(candidate))
-        run.cases = [_side_by_side(session, *pair) for pair in zip(before, after, strict=True)]
+        run.cases = [_side_by_side(session, *pair) for pair in zip(verdicts, verdicts[len(before) :], strict=False)]
         run.pass_rate = pass_rate((case.name, case.base.passed, case.meets_checks) for case in run.cases if case.base)
-        if unchecked := sum(not trial.case.contracts for trial in after):
+        if unchecked := sum(not planned.case.contracts for planned in after):
             run.notes.append(
                 f"{unchecked:,} of the cases have no checks, so only an empty or cut-off reply can fail there"
             )
         session.finish()
         settle(run)
-        session.try_saving(save_last_run, project, run)
+        with session.saving():
+            save_last_run(project, run)
         return run
 
 
@@ -73,24 +78,25 @@ def _overrides(project: Project, flag: str, given: Sequence[str]) -> Layer:
     return layer
 
 
-def _side_by_side(session: Session, base: Trial, candidate: Trial) -> CaseResult:
+def _side_by_side(session: Session, base: CaseVerdict, candidate: CaseVerdict) -> CaseResult:
     """The candidate's result, with the base where the golden would be. Only a regression is `fail`."""
-    old = session.judge(base)
-    if (before := old.shown_output) and candidate.shown is not None:
-        with undecided_as_error(candidate):
-            moved = compare_outputs(candidate, before, candidate.draws[candidate.shown].reply.output, session.models)
-            candidate.comparison = moved._replace(reasons=())
-    result = session.judge(candidate)
-    result.golden, result.base = before, Side(base.source.provider, old.meets_checks, old.reasons)
+    old, evidence = session.result_of(base), candidate.evidence
+    if (before := old.shown_output) and evidence and evidence.shown is not None:
+        after = evidence.attempt.outputs[evidence.shown]
+        # The similarity is only shown here: two prompts may well word an answer differently.
+        ruling = between(candidate.planned.case, before, after, session.fields)._replace(moved=())
+        candidate = verdict(evidence._replace(ruling=ruling), session.policy)
+    result = session.result_of(candidate)
+    result.golden, result.base = before, Side(base.planned.source.provider, old.meets_checks, old.reasons)
     result.flaky = result.flaky or old.flaky
     if old.meets_checks is None:
         result.status = "skipped" if old.status == "skipped" else "error"
-        result.reasons = [f"base: {reason}" for reason in old.reasons] + result.reasons
+        set_reasons(result, [*map(OnTheBase, recalled(old)), *recalled(result)])
     elif result.status == "fail" and not old.meets_checks:
         result.status = "known"
     if old.templates_digest != result.templates_digest:
         result.golden_templates_digest = old.templates_digest
         session.run.templates |= {
-            trial.case.setup.templates_digest: trial.case.setup.templates for trial in (base, candidate)
+            setup.templates_digest: setup.templates for setup in (base.planned.case.setup, candidate.planned.case.setup)
         }
     return result

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from snapgold.engine.judging.status import unjudged
+from snapgold.engine import reasons
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
-from snapgold.engine.trial import Trial
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.redaction import redactor
 from snapgold.errors import LimitError
+from snapgold.reasons import Reason
 from snapgold.records import Golden, Reply, Templates
+from snapgold.reports.reasons import add_reasons, set_reasons
 from snapgold.run import CaseResult, Flags, Run
 from snapgold.scoring.compare import compare
-from snapgold.scoring.normalise import apply_masks
 from snapgold.scoring.rules import Rules
 from snapgold.store import golden_format
 from snapgold.store.git import Revision
@@ -24,7 +26,8 @@ from snapgold.suites.loader import suite_files
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import shown
 from snapgold.suites.selection import Selection
-from snapgold.text import canonical_json, count, to_json
+from snapgold.text import canonical_json
+from snapgold.workflows.results import unjudged
 
 
 class _Stored(NamedTuple):
@@ -60,29 +63,27 @@ def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) ->
         for suite in store.suites()
         for path in store.files(suite)
     ]
-    trials = {t.case.name: t for t in plan(project, RunOptions(offline=True))} if suite_files(project) else {}
+    declared = {t.case.name: t for t in plan(project, RunOptions(offline=True))} if suite_files(project) else {}
 
     started = datetime.now(UTC).isoformat(timespec="seconds")
     run = Run("", "diff", started, flags=Flags(selectors=tuple(selectors), base=(base,), offline=True))
     pairs = {stored.name: (old, new) for old, new in _paired(before, now) if (stored := new or old)}
-    chosen = Selection(selectors).choose([*pairs, *trials])
+    chosen = Selection(selectors).choose([*pairs, *declared])
     for name in sorted(chosen.intersection(pairs)):
         old, new = pairs[name]
-        trial = trials.get(name)
-        case = _result(old, new, trial)
+        planned = declared.get(name)
+        case = _result(old, new, planned)
         run.cases.append(case)
         was, today = case.golden_templates_digest, case.templates_digest
         if old and new and was != today and not (was in run.templates and today in run.templates):
             run.templates[was] = _templates(files.get(f"{old.suite}/{DATA_FOLDER}/{was}.json", b""))
-            run.templates[today] = trial.case.setup.templates if trial else store.templates(new.suite, today) or {}
+            run.templates[today] = planned.case.setup.templates if planned else store.templates(new.suite, today) or {}
 
     if stale := sum(case.status == "stale" for case in run.cases):
         run.verdict = "fail"
-        run.reasons.append(
-            f"{count(stale, 'golden')} left stale: the prompt changed, and no output was approved for it"
-        )
-    if missing := sum(trial.golden is None for name, trial in trials.items() if name in chosen):
-        run.reasons.append(f"{count(missing, 'case')} without a golden")
+        add_reasons(run, reasons.GoldensLeftStale(stale))
+    if missing := sum(planned.golden is None for name, planned in declared.items() if name in chosen):
+        add_reasons(run, reasons.CasesWithoutGolden(missing))
     return run
 
 
@@ -105,12 +106,11 @@ def _paired(before: Sequence[_Stored], now: Sequence[_Stored]) -> list[_Pair]:
     return [*pairs, *((old, None) for old in went.values()), *((None, new) for new in came.values())]
 
 
-def _result(old: _Stored | None, new: _Stored | None, trial: Trial | None) -> CaseResult:
+def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | None) -> CaseResult:
     stored = new or old
     assert stored
-    if trial:
-        redactions = trial.case.setup.redactions
-        case = unjudged(trial, (), (lambda text: apply_masks(text, redactions)) if redactions else None)
+    if planned:
+        case = unjudged(planned, (), redactor(planned.case.setup.redactions))
     else:
         prompt_hash = stored.golden.fingerprint.prompt_hash
         case = CaseResult(stored.suite, stored.golden.id, "pass", None, [], prompt_hash, None, False, [])
@@ -120,44 +120,43 @@ def _result(old: _Stored | None, new: _Stored | None, trial: Trial | None) -> Ca
         (old.golden.digest, old.golden.templates_digest) if old else ("", "")
     )
     if new is None:
-        case.status, case.reasons = "skipped", ["its golden was deleted"]
+        set_reasons(case, [reasons.GoldenDeleted()])
+        case.status = "skipped"
         return case
 
     case.output, case.replies = new.golden.output.text, (Reply(new.golden.output, new.golden.model),)
+    why: list[Reason] = []
     if old is None:
         case.status = "new"
     else:
-        case.status, case.reasons = "drift" if case.golden else "pass", _other_changes(old, new)
+        case.status, why = "drift" if case.golden else "pass", _other_changes(old, new)
         with suppress(LimitError):
-            moved = compare(old.golden.output, new.golden.output, _offline_rules(trial))
+            moved = compare(old.golden.output, new.golden.output, _offline_rules(planned))
             case.similarity = round(moved.similarity, 6)
-            case.reasons += moved.reasons
+            why += moved.reasons
     known = old.golden.known_failures if old else ()
-    case.reasons += [
-        f"approved although this check breaks: {label}" for label in new.golden.known_failures if label not in known
-    ]
-    if trial and trial.staleness:
-        case.status, case.reasons = "stale", [*trial.staleness, *case.reasons]
+    why += [reasons.ApprovedWithFailure(label) for label in new.golden.known_failures if label not in known]
+    if planned and planned.staleness:
+        case.status, why = "stale", [*planned.staleness, *why]
         # The golden's own output says nothing of what today's prompt does.
         if old and not case.golden:
             case.similarity, case.output, case.replies, case.golden = None, None, (), old.golden.output
+    set_reasons(case, why)
     return case
 
 
-def _other_changes(old: _Stored, new: _Stored) -> list[str]:
+def _other_changes(old: _Stored, new: _Stored) -> list[Reason]:
     was, now = old.golden, new.golden
-    changes = {
-        f"renamed from {old.name}": old.name != new.name,
-        "approved for a changed prompt": was.fingerprint.prompt_hash != now.fingerprint.prompt_hash,
-        f"the provider changed: {was.source.provider} -> {now.source.provider}": was.source.provider
-        != now.source.provider,
-        f"the params changed: {to_json(was.source.params)} -> {to_json(now.source.params)}": was.source.params
-        != now.source.params,
-    }
-    return [reason for reason, holds in changes.items() if holds]
+    changes = [
+        (reasons.GoldenRenamed(old.name), old.name != new.name),
+        (reasons.ApprovedForNewPrompt(), was.fingerprint.prompt_hash != now.fingerprint.prompt_hash),
+        (reasons.ProviderChanged(was.source.provider, now.source.provider), was.source.provider != now.source.provider),
+        (reasons.ParamsChanged(was.source.params, now.source.params), was.source.params != now.source.params),
+    ]
+    return [reason for reason, holds in changes if holds]
 
 
-def _offline_rules(trial: Trial | None) -> Rules:
+def _offline_rules(planned: PlannedCase | None) -> Rules:
     """The suite's masks and ignored paths, but no method that runs the user's code or loads a model."""
-    rules = trial.case.setup.rules if trial else Rules()
+    rules = planned.case.setup.rules if planned else Rules()
     return msgspec.structs.replace(rules, method="auto")

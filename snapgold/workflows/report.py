@@ -6,12 +6,15 @@ from pathlib import Path
 
 import msgspec
 
-from snapgold.engine.judging.gate import PASS_RATE_FELL, pass_rate, settle
-from snapgold.engine.judging.shards import merge_runs
+from snapgold.engine.judging.gate import pass_rate
+from snapgold.reasons import recalled
+from snapgold.reports.reasons import set_reasons
 from snapgold.run import Run
 from snapgold.store.runs import last_run, read_run
 from snapgold.suites.project import open_project
 from snapgold.suites.selection import Selection
+from snapgold.workflows.merge import merge_runs
+from snapgold.workflows.results import settle
 
 
 def is_report(argument: str) -> bool:
@@ -36,7 +39,7 @@ def _narrow(run: Run, chosen: set[str]) -> None:
     suites = {case.suite for case in run.cases}
     run.cases = [case for case in run.cases if case.name in chosen]
     left_out = suites - {case.suite for case in run.cases}
-    of_others = (PASS_RATE_FELL, *(f"{suite} shifted" for suite in left_out))
-    run.reasons = [reason for reason in run.reasons if not reason.startswith(of_others)]
+    findings = [each for each in recalled(run) if each.cause.kind != "pass rate" and each.cause.subject not in left_out]
+    set_reasons(run, findings)
     run.pass_rate = pass_rate((case.name, case.base.passed, case.meets_checks) for case in run.cases if case.base)
     settle(run)

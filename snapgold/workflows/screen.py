@@ -1,51 +1,49 @@
-"""`check --screen`: the contracts on a cheap model first."""
+"""`check --screen`: the checks on a cheap model first."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from msgspec import structs
+
+from snapgold.engine.judging.verdict import CaseVerdict, verdict_without_reply
 from snapgold.engine.plan import plan
-from snapgold.engine.session import Session
+from snapgold.engine.reasons import ScreenFailed, StoppedAtScreen
 from snapgold.engine.trial import Trial
 from snapgold.errors import Place, SnapgoldError
+from snapgold.reports.reasons import add_reasons
 from snapgold.run import Side
 from snapgold.suites.project import Layer
-from snapgold.text import count
+from snapgold.workflows.session import Session
 
 
-def screen(session: Session, trials: Sequence[Trial]) -> bool:
-    """Whether to go on to the production model. If not, the trials take on what the screen found."""
+class Screened(NamedTuple):
+    # How each case did on the screening model, by name.
+    sides: dict[str, Side]
+    # The run's verdicts, if it is not to go on to the production model.
+    instead: list[CaseVerdict] | None
+
+
+def screen(session: Session, trials: Sequence[Trial]) -> Screened:
     spec = session.options.screen or ""
-    wanted = {trial.case.name: trial for trial in trials if trial.case.contracts}
-    if trials and not wanted:
+    with_checks = {trial.planned.case.name for trial in trials if trial.planned.case.contracts}
+    if trials and not with_checks:
         raise SnapgoldError("--screen runs the checks on a cheap model, and no selected case has any. Add checks.")
     forced = Layer({"provider": spec}, {"provider": Place("--screen")})
-    stand_ins = [
-        each
-        for each in plan(session.project, replace(session.options, provider=None), forced)
-        if each.case.name in wanted
-    ]
-    for stand_in in stand_ins:
-        stand_in.contracts_only = stand_in.screening = True
-    session.models.open_for(stand_in.case for stand_in in stand_ins)
-    session.examine(stand_ins)
+    on_screen = plan(session.project, replace(session.options, provider=None), forced, aim="screen")
+    stand_ins = [Trial(planned) for planned in on_screen if planned.case.name in with_checks]
+    session.open_providers(stand_ins)
+    verdicts = {verdict.planned.case.name: verdict for verdict in session.examine(stand_ins)}
 
-    stopped_by = 0
-    for stand_in in stand_ins:
-        result = session.judge(stand_in)
-        wanted[result.name].screen = Side(spec, result.meets_checks, result.reasons)
-        stopped_by += result.status not in ("pass", "known")
-    if not stopped_by or session.options.past_screen:
-        return True
-
+    sides = {name: Side(spec, each.meets_checks, session.result_of(each).reasons) for name, each in verdicts.items()}
+    stopped = {name: verdict for name, verdict in verdicts.items() if verdict.status not in ("pass", "known")}
+    if not stopped or session.options.past_screen:
+        return Screened(sides, None)
     session.run.command = "screen"
-    session.run.reasons.append(
-        f"{count(stopped_by, 'case')} did not get past the screen on {spec}, so the production model was not called"
-    )
-    for trial in trials:
-        trial.contracts_only, trial.skipped = True, "the production model was not called"
-    for stand_in in stand_ins:
-        trial = wanted[stand_in.case.name]
-        if trial.screen and (stand_in.failing() or trial.screen.passed is None):
-            trial.source, trial.draws, trial.error = stand_in.source, stand_in.draws, stand_in.error
-            trial.set_aside, trial.shown = stand_in.set_aside, stand_in.shown
-    return False
+    add_reasons(session.run, ScreenFailed(spec, len(stopped)))
+    instead = [
+        stopped.get(trial.planned.case.name)
+        or verdict_without_reply(structs.replace(trial.planned, aim="checks"), session.policy, None, StoppedAtScreen())
+        for trial in trials
+    ]
+    return Screened(sides, instead)

@@ -1,75 +1,117 @@
 """`update`: approve what was seen, and call the model for the rest."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from snapgold.engine.approval.decision import Approval, Update, decide, is_due, write
-from snapgold.engine.approval.seen import from_last_results, from_report, look_again
+from snapgold.engine.approval.outcome import Proposal, Update
+from snapgold.engine.approval.seen import from_report, obstacle_to_taking
+from snapgold.engine.approval.writer import write
 from snapgold.engine.calls.drawing import Progress
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
-from snapgold.engine.session import Session
+from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Trial
-from snapgold.run import Run
-from snapgold.store.results import Saved
+from snapgold.errors import SnapgoldError
+from snapgold.reports.reasons import set_reasons
+from snapgold.run import CaseResult, Run
 from snapgold.suites.project import Project
-from snapgold.workflows.pytest_run.approval import decide_pytest_results, split_selection
+from snapgold.text import count
+from snapgold.workflows.proposals import propose, propose_for_tests
+from snapgold.workflows.pytest_run.selection import split_selection
+from snapgold.workflows.session import Session
 
 
 def update(
     project: Project, options: RunOptions, progress: Progress | None = None, report: Run | None = None
 ) -> Update:
     """With a `report`, only its outputs are approved and nothing is called."""
-    of_suites, of_pytest = (options, []) if report else split_selection(project, options)
-    trials = plan(project, of_suites) if of_suites else []
+    of_suites, of_tests = (options, []) if report else split_selection(project, options)
+    cases = plan(project, of_suites) if of_suites else []
     with Session(project, options, "update", progress) as session:
         outcome = Update(session.run)
         if report:
-            trials, outcome.refused = from_report(session, trials, report)
-            seen = trials
-            look_again(session, seen)
+            trials, outcome.refused = _of_report(session, cases, report)
         else:
-            seen = from_last_results(session, trials)
-            _call_for_the_rest(session, trials, seen)
-        approvals = decide(session, trials, outcome) + decide_pytest_results(session, of_pytest, outcome)
+            trials = _ready_to_call(session, last_outputs(session, cases))
+        proposals = [propose(session, verdict) for verdict in session.examine(trials)]
+        proposals += propose_for_tests(session, of_tests)
+        session.run.cases = [proposal.result for proposal in proposals]
         session.finish()
         if session.models.interrupted:
-            outcome.unanswered += [approval.result for approval in approvals]
-            approvals = []
-        seen_names = {*(trial.case.name for trial in seen), *(result.name for result in of_pytest)}
-        write(session, approvals, outcome, seen_names)
-        session.try_saving(_save, session, outcome, approvals, seen_names, report is not None)
+            proposals = [each._replace(decision="wait", approval=None) if each.approval else each for each in proposals]
+        _carry_out(session, proposals, outcome)
+        with session.saving():
+            _save(session, proposals, outcome)
         return outcome
 
 
-def _call_for_the_rest(session: Session, trials: Sequence[Trial], seen: Sequence[Trial]) -> None:
-    adopted = set(seen)
-    unseen = [trial for trial in trials if trial not in adopted]
-    short = [trial for trial in seen if len(trial.carried) < trial.samples_wanted and is_due(trial, session.options)]
-    session.start([*unseen, *short])
-    look_again(session, seen)
-    if session.options.batch:
-        from snapgold.engine.calls.batch import draw_by_batch
-
-        draw_by_batch(session, [*unseen, *short])
-    session.examine(unseen)
+def last_outputs(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
+    """A trial for each case, with the outputs that the last check showed where those can be taken."""
+    reused = list(session.saved.for_approval(cases, session.options))
+    left = (each.saved for each in reused if each.obstacle and each.saved and each.saved.result.change)
+    for spec in sorted({saved.provider_flag or "" for saved in left} - {"", session.options.provider}):
+        session.run.notes.append(f"the last check's outputs of {spec} were not taken; that needs --provider {spec}")
+    return [each.trial for each in reused]
 
 
-def _save(
-    session: Session, outcome: Update, written: Sequence[Approval], seen: Collection[str], from_file: bool
-) -> None:
-    """Keeps the replies that still wait for approval, and forgets those that this update is done with."""
-    waiting = [] if from_file else [*outcome.refused, *outcome.unanswered]
-    kept = [
-        session.saved(result, outcome.exit_code == 3)
-        for result in waiting
-        if result.replies and result.name not in seen
+def _ready_to_call(session: Session, trials: list[Trial]) -> list[Trial]:
+    calling = list(filter(_needs_calls, trials))
+    session.open_providers(calling)
+    batched = dict(zip(calling, session.by_batch(calling), strict=True)) if session.options.batch else {}
+    return [batched.get(trial, trial) for trial in trials]
+
+
+def _needs_calls(trial: Trial) -> bool:
+    """An output that was shown needs none, unless it is to be approved and lacks samples."""
+    planned, seen = trial.planned, trial.seen
+    if seen is None:
+        return True
+    moved = bool(seen.ruling and (seen.ruling.moved or seen.ruling.shifted))
+    return len(trial.in_hand) < planned.samples_wanted and (moved or planned.golden is None or bool(planned.staleness))
+
+
+def _of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> tuple[list[Trial], list[CaseResult]]:
+    """The trials that take up a result of the report, and the changes in it that cannot be taken."""
+    if report.command != "check":
+        raise SnapgoldError(
+            f"that report is of a `{report.command}` run, whose outputs are never approved. Use one of `check`."
+        )
+    results = {(result.suite, result.id): result for result in report.cases}
+    trials, refused = [], []
+    for planned in cases:
+        golden, result = planned.golden, results.pop((planned.case.suite, planned.case.id), None)
+        if result is None or not (result.needs_decision or golden is None):
+            continue
+        if (obstacle := obstacle_to_taking(planned, result)) is None:
+            trials.append(from_report(planned, result, report.flags.tolerance is not None))
+        # Approving one report twice is no failure.
+        elif not (golden and golden.output == result.shown_output and not planned.staleness):
+            set_reasons(result, [obstacle])
+            result.broken = ()
+            refused.append(result)
+    if results and not (session.options.selectors or session.options.tags):
+        session.run.notes.append(f"left out: {count(len(results), 'case')} of the report that no suite here declares")
+    return trials, refused
+
+
+def _carry_out(session: Session, proposals: Sequence[Proposal], outcome: Update) -> None:
+    written: dict[str, bool] = {}
+    if approvals := {proposal.result.name: proposal.approval for proposal in proposals if proposal.approval}:
+        with session.goldens.writing():
+            written = dict(zip(approvals, write(session.goldens, approvals.values()), strict=True))
+    filed_under = {"refuse": outcome.refused, "wait": outcome.unanswered}
+    for result, decision, _, seen in proposals:
+        if written.get(result.name):
+            outcome.approved.append(result)
+            outcome.seen_before += seen
+        else:
+            filed_under.get(decision, outcome.unchanged).append(result)
+
+
+def _save(session: Session, proposals: Sequence[Proposal], outcome: Update) -> None:
+    waiting = [
+        session.to_save(each.result, resumable=outcome.exit_code == 3)
+        for each in proposals
+        if each.decision in ("refuse", "wait") and each.result.replies and not each.seen
     ]
-    approved = {approval.result.name for approval in written}
-    unchanged = {result.name for result in outcome.unchanged}
-
-    def is_done(saved: Saved) -> bool:
-        return saved.result.name in approved or (saved.command == "update" and saved.result.name in unchanged)
-
-    for suite in {result.suite for result in session.run.cases}:
-        session.results.merge(suite, [saved for saved in kept if saved.result.suite == suite], drop=is_done)
-    session.results.keep_templates(session.run.templates)
+    approved = {each.result.name for each in proposals if each.approval}
+    session.saved.keep_after_update(session.run, waiting, approved, {result.name for result in outcome.unchanged})

@@ -136,7 +136,8 @@ def test_an_unrelated_project_is_left_alone(app):
     )
     app.tests("def test_plain(snapshot): assert 1 == snapshot")
     result = app.record("--snapshot-dirname=goldens", "-p", "no:cacheprovider", own_process=True, passed=1)
-    assert "loaded snapgold snapgold.pytest_plugin snapgold.pytest_plugin.tracker snapgold.root" in result.outlines
+    plugin = "snapgold.pytest_plugin"
+    assert f"loaded snapgold {plugin} {plugin}.observed {plugin}.tracker snapgold.root" in result.outlines
     assert list(app.goldens()) == ["goldens/test_app.ambr"]
     assert not (app.root / ".snapgold").exists()
     app.tests("def test_plain(): pass")

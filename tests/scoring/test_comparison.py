@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from snapgold.errors import LimitError
 from snapgold.records import Output, ToolCall
+from snapgold.reports.reasons import sentences
 from snapgold.scoring.compare import compare
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.rules import PathRule, Rules
@@ -25,9 +26,14 @@ json_values = st.recursive(
 )
 
 
+def in_words(golden, new, rules):
+    found = compare(golden, new, rules)
+    return found._replace(reasons=sentences(found.reasons))
+
+
 def result(golden, new, **rules):
     texts = (each if isinstance(each, str) else json.dumps(each) for each in (golden, new))
-    return compare(*map(Output, texts), Rules(**rules))
+    return in_words(*map(Output, texts), Rules(**rules))
 
 
 @pytest.mark.parametrize(
@@ -185,12 +191,12 @@ def test_tool_calls_and_refusals_are_part_of_the_output():
     def calling(name, **arguments):
         return Output("", (ToolCall(name, arguments),))
 
-    assert compare(calling("refund", id=1), calling("refund", id=2), Rules()).reasons == (
+    assert in_words(calling("refund", id=1), calling("refund", id=2), Rules()).reasons == (
         "$.tool_calls[0].arguments.id: 1 -> 2",
     )
-    assert compare(calling("refund"), calling("cancel"), Rules()).reasons == ("tool calls: refund -> cancel",)
-    assert compare(calling("refund", id=1), calling("refund", id=2), Rules(ignore=("$..id",))).passed
-    assert compare(Output("No"), Output("No", refusal=True), Rules()).reasons == ("now a refusal",)
+    assert in_words(calling("refund"), calling("cancel"), Rules()).reasons == ("tool calls: refund -> cancel",)
+    assert in_words(calling("refund", id=1), calling("refund", id=2), Rules(ignore=("$..id",))).passed
+    assert in_words(Output("No"), Output("No", refusal=True), Rules()).reasons == ("now a refusal",)
 
 
 @given(json_values, json_values)

@@ -97,16 +97,6 @@ class PytestDay(Day):
             else:
                 assert new == old
 
-    def add_redaction(self):
-        super().add_redaction()
-        self.run_tests_all()
-
-    def run_tests_all(self):
-        self.moods = {case: "kind" if mood == "down" else mood for case, mood in self.moods.items()}
-        some, self.some_cases = self.some_cases, lambda: (CASES, [])
-        self.run_tests()
-        self.some_cases = some
-
     def steps(self):
         usual = [self.run_tests, self.run_tests, self.update, self.change_model]
         rare = [self.record, self.record, self.edit_prompt, self.switch_branch, self.review, self.add_redaction]

@@ -12,9 +12,9 @@ from batch_server import BatchApi
 from model_server import Raw, Says
 
 from snapgold.engine.calls.batch import split
-from snapgold.engine.judging.shards import merge_runs
 from snapgold.errors import SnapgoldError
 from snapgold.store.runs import read_run
+from snapgold.workflows.merge import merge_runs
 
 CONTRACT = {"compare": "none", "checks": [{"contains": "You said"}]}
 # A dollar a token, so that sums are easy to read.

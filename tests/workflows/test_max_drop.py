@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from model_server import Raw
 
-from snapgold.engine.judging.gate import settle
 from snapgold.run import CaseResult, Flags, Run
+from snapgold.workflows.results import settle
 
 NAMES = [f"c{number}" for number in range(10)]
 

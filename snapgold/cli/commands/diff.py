@@ -4,9 +4,9 @@ import click
 
 from snapgold.cli import options
 from snapgold.cli.outputs import Outputs, report_options
-from snapgold.engine.approval.waiting import last_results
 from snapgold.reports.terminal.diff import diff_lines
 from snapgold.suites.project import open_project
+from snapgold.workflows.diff import last_results
 
 
 @click.command("diff")

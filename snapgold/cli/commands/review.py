@@ -6,10 +6,11 @@ from snapgold.cli import options
 from snapgold.cli.console import show
 from snapgold.cli.reviewing import Reviewer
 from snapgold.cli.screen import require_terminal
+from snapgold.engine.approval.review import Review
 from snapgold.reports.terminal.review import closing_lines
 from snapgold.reports.wording import severity
 from snapgold.suites.project import open_project
-from snapgold.workflows.review import Review, waiting_changes
+from snapgold.workflows.review import waiting_changes
 
 
 @click.command("review")

@@ -3,13 +3,17 @@
 import json
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
+from snapgold.engine.calls.drawing import Drawer
 from snapgold.engine.calls.models import CaseServices, call_for
 from snapgold.engine.judging.assess import assess
-from snapgold.engine.session import Session
-from snapgold.engine.trial import Trial
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.trial import NO_MORE, End, Trial
 from snapgold.errors import LimitError, ProviderError
 from snapgold.providers.batches import Batches, batches_of
 from snapgold.providers.caller import tidy
@@ -33,28 +37,28 @@ class _Job(NamedTuple):
     worst_cost: float
 
 
-def draws_in_one_round(trial: Trial) -> int:
+def draws_in_one_round(planned: PlannedCase) -> int:
     """There is no second round, so each case draws all that calibration or approval could need."""
-    return max(trial.samples_wanted, trial.case.setup.passes[1])
+    return max(planned.samples_wanted, planned.attempt_size)
 
 
-def draw_by_batch(session: Session, trials: Sequence[Trial]) -> None:
-    """Leaves the replies in each trial's `carried`, and lets it draw no others."""
-    specs = dict.fromkeys(trial.source.provider for trial in trials)
-    rounds = [_Round(session, spec, [trial for trial in trials if trial.source.provider == spec]) for spec in specs]
-    budget = session.models.ledger.budget
+def draw_by_batch(drawer: Drawer, trials: Sequence[Trial]) -> list[Trial]:
+    """The trials with the batch's replies in hand, and no calls to follow."""
+    models, by_provider = drawer.models, defaultdict(list)
+    for trial in trials:
+        by_provider[trial.planned.source.provider].append(trial)
+    rounds = {spec: _Round(drawer, spec, of_provider) for spec, of_provider in by_provider.items()}
+    budget = models.ledger.budget
     try:
-        if budget is not None and (worst := sum(each.worst_cost for each in rounds)) > budget:
-            session.models.halt(f"the batch could cost ${worst:.4f}, which is past the budget of ${budget:g}")
+        if budget is not None and (worst := sum(each.worst_cost for each in rounds.values())) > budget:
+            models.halt(f"the batch could cost ${worst:.4f}, which is past the budget of ${budget:g}")
         else:
             for step in (_Round.send, _Round.collect):
-                for each in rounds:
+                for each in rounds.values():
                     each.guarded(step)
     except KeyboardInterrupt:
-        session.models.interrupt()
-        session.run.notes.append("the batch goes on at the server; the same command with --resume attaches to it")
-    for trial in trials:
-        trial.only_carried = True
+        models.interrupt()
+    return [rounds[trial.planned.source.provider].with_replies(trial) for trial in trials]
 
 
 def split(sizes: dict[str, int], most_requests: int, most_bytes: int) -> Iterator[list[str]]:
@@ -73,21 +77,28 @@ def split(sizes: dict[str, int], most_requests: int, most_bytes: int) -> Iterato
 class _Round:
     """The batches of one provider."""
 
-    def __init__(self, session: Session, spec: str, trials: Sequence[Trial]) -> None:
-        self._session, self._spec = session, spec
-        self._caller = session.models.caller(spec)
+    def __init__(self, drawer: Drawer, spec: str, trials: Sequence[Trial]) -> None:
+        self._drawer, self._spec = drawer, spec
+        self._replies = {trial: list(trial.in_hand) for trial in trials}
+        # Why a case is short of replies.
+        self._errors: dict[Trial, str] = {}
+        self._caller = drawer.models.caller(spec)
         self._api: Batches = batches_of(self._caller.provider, spec)
-        self._store = BatchStore(session.project)
+        self._store = BatchStore(drawer.models.project)
         self._jobs = dict(job for trial in trials for job in self._jobs_of(trial))
         self._tickets = [ticket for ticket in self._store.tickets() if self._is_ours(ticket)]
 
+    def with_replies(self, trial: Trial) -> Trial:
+        then = End("error", self._errors[trial]) if trial in self._errors else NO_MORE
+        return structs.replace(trial, in_hand=tuple(self._replies[trial]), then=then)
+
     def _jobs_of(self, trial: Trial) -> Iterator[tuple[str, _Job]]:
-        models, call = self._session.models, call_for(trial.case)
+        models, call = self._drawer.models, call_for(trial.planned.case)
         body = self._api.body(call)
         worst = models.worst_cost(self._spec, call) * BATCH_DISCOUNT if models.ledger.budget is not None else 0.0
-        for index in range(len(trial.carried), draws_in_one_round(trial)):
+        for index in range(len(trial.in_hand), draws_in_one_round(trial.planned)):
             # The id covers the request, so a result can only ever answer the request that it was made for.
-            yield sha256(canonical_json([trial.case.name, index, body]))[:48], _Job(trial, body, worst)
+            yield sha256(canonical_json([trial.planned.case.name, index, body]))[:48], _Job(trial, body, worst)
 
     def _is_ours(self, ticket: Ticket) -> bool:
         if ticket.sent < time.time() - _TICKET_SECONDS:
@@ -111,7 +122,7 @@ class _Round:
             known = error if isinstance(error, ProviderError) else ProviderError(f"unreadable answer: {error!r}")
             message = f"the batch API failed: {self._caller.explained(known)}"
             for job in self._jobs.values():
-                job.trial.missing = job.trial.missing or message
+                self._errors.setdefault(job.trial, message)
 
     def send(self) -> None:
         for ticket in [ticket for ticket in self._tickets if not ticket.batch_id]:
@@ -124,7 +135,7 @@ class _Round:
                 self._tickets.remove(ticket)
                 self._store.remove(ticket)
         for ticket in self._tickets:
-            self._session.drawer.progress.say(f"Attached to batch {ticket.batch_id}.")
+            self._drawer.progress.say(f"Attached to batch {ticket.batch_id}.")
 
         sizes = {name: len(json.dumps(job.body)) + _ENVELOPE_BYTES for name, job in self._unsent().items()}
         for names in split(sizes, self._api.most_requests, self._api.most_bytes):
@@ -134,7 +145,7 @@ class _Round:
             ticket.batch_id = self._api.create({name: self._jobs[name].body for name in names}, ticket.tag)
             self._store.save(ticket)
             self._tickets.append(ticket)
-            self._session.drawer.progress.say(
+            self._drawer.progress.say(
                 f"Sent batch {ticket.batch_id} with {count(len(names), 'request')}. Most end within an hour; "
                 "it is safe to stop and come back with --resume."
             )
@@ -151,7 +162,7 @@ class _Round:
             # In the order asked for, however they came.
             answered = [self._take(name, outcomes.get(name)) for name in ticket.custom_ids if name in self._jobs]
             for trial in dict.fromkeys(answered):
-                self._session.save_replies(trial, trial.carried)
+                self._drawer.save(trial.planned, self._replies[trial])
             if len(answered) == len(ticket.custom_ids):
                 self._store.remove(ticket)
             else:
@@ -174,7 +185,7 @@ class _Round:
             pause = min(_LONGEST_POLL_SECONDS, pause * 1.5)
 
     def _take(self, name: str, outcome: Reply | ProviderError | None) -> Trial:
-        trial, models = self._jobs[name].trial, self._session.models
+        trial, models = self._jobs[name].trial, self._drawer.models
         try:
             if not isinstance(outcome, Reply):
                 raise outcome or ProviderError("the batch ended without a result for it")
@@ -183,8 +194,9 @@ class _Round:
                 reply.cost = cost * BATCH_DISCOUNT
             models.ledger.record(reply)
             # Assessed now, because only a redacted reply may be saved.
-            services = CaseServices(models, trial.case, len(trial.carried))
-            trial.carried += (assess(trial.case, reply, services, models.redactor(trial.case.setup)).reply,)
+            case, replies = trial.planned.case, self._replies[trial]
+            services = CaseServices(models, case, len(replies))
+            replies.append(assess(trial.planned, reply, services, models.redactor(case.setup)).reply)
         except (ProviderError, LimitError) as error:
-            trial.missing = self._caller.hide_keys(str(error))
+            self._errors[trial] = self._caller.hide_keys(str(error))
         return trial

@@ -1,21 +1,25 @@
-"""Draws outputs for many cases at once, and saves each as it arrives."""
+"""Draws outputs for many cases at once. Each is checked, redacted and saved as it arrives."""
 
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
 
 from snapgold.engine.calls.models import CaseServices, Models, call_for
 from snapgold.engine.judging.assess import assess
-from snapgold.engine.trial import Draw, Trial
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.trial import STOPPED, Draw, End, Trial
 from snapgold.errors import OutOfReplies, ProviderError, SnapgoldError
 from snapgold.providers.caller import Stopped
 from snapgold.records import Reply
 
 # After Ctrl-C, calls under way get this long to arrive. They are paid for either way.
 _GRACE_SECONDS = 5.0
+
+# Keeps all the replies that a case has so far.
+SaveReplies = Callable[[PlannedCase, Sequence[Reply]], None]
 
 
 class Progress(Protocol):
@@ -32,71 +36,98 @@ class Quiet:
         pass
 
 
+class _Order:
+    """The draws that one trial wants in this round, by their index, and what has come of each."""
+
+    __slots__ = ("arrived", "end", "indexes", "trial")
+
+    def __init__(self, trial: Trial, more: int) -> None:
+        self.trial = trial
+        self.indexes = range(len(trial.draws), len(trial.draws) + more)
+        self.arrived: dict[int, Draw] = {}
+        self.end: End | None = None
+
+    def take(self, index: int, outcome: Draw | End) -> None:
+        if isinstance(outcome, Draw):
+            self.arrived[index] = outcome
+        elif self.end is None or outcome.kind == "error":
+            self.end = outcome
+
+    def filled(self) -> Trial:
+        # In the order asked for and not of arrival: short replies come first, which would bias calibration.
+        draws = [self.arrived[index] for index in self.indexes if index in self.arrived]
+        return self.trial.plus(draws, self.end or (STOPPED if len(draws) < len(self.indexes) else None))
+
+
 class Drawer:
-    def __init__(self, models: Models, progress: Progress, save: Callable[[Trial, list[Reply]], None]) -> None:
+    """With `in_threads` off, all is done in the caller's thread, which is where a pytest test's fixtures work."""
+
+    def __init__(self, models: Models, progress: Progress, save: SaveReplies, in_threads: bool = True) -> None:
         self.models = models
         self.progress = progress
-        self._save = save
+        self.save = save
+        self._in_threads = in_threads
         self._done = self._total = 0
         self._lock = threading.Lock()
 
-    def draw(self, wanted: Iterable[tuple[Trial, int]], optional: bool = False) -> None:
-        """Brings each trial's attempt up to its number of draws. An `optional` draw may find a recording at its end."""
-        jobs: deque[tuple[Trial, int]] = deque()
-        arrived: dict[Trial, dict[int, Draw]] = {}
+    def draw(self, wanted: Sequence[tuple[Trial, int]]) -> list[Trial]:
+        """Each trial with that many more draws, or with an end that says why it has fewer."""
+        orders = [_Order(trial, more) for trial, more in wanted]
         try:
-            for trial, total in wanted:
-                for index in range(len(trial.draws), trial.set_aside + total):
-                    if trial.exhausted or trial.error:
-                        break
-                    if self._is_instant(trial, index):
-                        if draw := self._draw_one(trial, index, optional):
-                            trial.draws.append(draw)
-                    else:
-                        jobs.append((trial, index))
-                        arrived.setdefault(trial, {})
-            if jobs:
-                self._draw_in_threads(jobs, arrived, optional)
+            if slow := deque(self._fill_what_is_instant(orders)):
+                self._draw_in_threads(slow)
         except KeyboardInterrupt:
             self.models.interrupt()
         with self._lock:
-            # In the order asked for and not of arrival: short replies come first, which would bias calibration.
-            for trial, draws in arrived.items():
-                trial.draws += [draws[index] for index in sorted(draws)]
-            arrived.clear()
+            return [order.filled() for order in orders]
 
-    def _is_instant(self, trial: Trial, index: int) -> bool:
-        if any(contract.check.needs in ("model", "code") for contract in trial.case.contracts):
-            return False
-        return (
-            index < len(trial.carried)
-            or trial.only_carried
-            or not self.models.caller(trial.source.provider).provider.live
-        )
+    def _fill_what_is_instant(self, orders: Sequence[_Order]) -> Iterator[tuple[_Order, int]]:
+        """Yields the draws that are left, as they wait for a model or for the user's code."""
+        for order in orders:
+            for index in order.indexes:
+                if order.end:
+                    break
+                if self._in_threads and self._is_slow(order.trial, index):
+                    yield order, index
+                else:
+                    order.take(index, self._draw_one(order.trial, index))
 
-    def _draw_one(self, trial: Trial, index: int, optional: bool) -> Draw | None:
-        case, models = trial.case, self.models
+    def _is_slow(self, trial: Trial, index: int) -> bool:
+        if any(contract.check.needs in ("model", "code") for contract in trial.planned.case.contracts):
+            return True
+        needs_call = index >= len(trial.in_hand) and trial.then is None
+        return needs_call and self.models.caller(trial.planned.source.provider).provider.live
+
+    def _draw_one(self, trial: Trial, index: int) -> Draw | End:
+        planned, case, models = trial.planned, trial.planned.case, self.models
         try:
-            if index < len(trial.carried):
-                reply = trial.carried[index]
+            if index < len(trial.in_hand):
+                reply = trial.in_hand[index]
             elif models.stop.is_set():
-                raise Stopped
-            elif trial.only_carried:
-                raise ProviderError(trial.missing) if trial.missing else OutOfReplies("no more outputs were drawn")
+                return STOPPED
+            elif trial.then:
+                return trial.then
             else:
-                reply = models.reply(trial.source.provider, call_for(case, index))
-            return assess(case, reply, CaseServices(models, case, index), models.redactor(case.setup), trial.screening)
+                reply = models.reply(planned.source.provider, call_for(case, index))
+            return assess(planned, reply, CaseServices(models, case, index), models.redactor(case.setup))
         except Stopped:
-            trial.exhausted, trial.skipped = True, "the run stopped early"
+            return STOPPED
         except OutOfReplies as error:
-            trial.exhausted, trial.error = True, trial.error if optional else str(error)
+            return End("ran out", str(error))
         except (ProviderError, SnapgoldError) as error:
-            trial.error = str(error)
-        return None
+            return End("error", str(error))
 
-    def _draw_in_threads(
-        self, jobs: deque[tuple[Trial, int]], arrived: dict[Trial, dict[int, Draw]], optional: bool
-    ) -> None:
+    def _draw_and_save(self, order: _Order, index: int) -> None:
+        trial, in_error = order.trial, order.end and order.end.kind == "error"
+        outcome = None if in_error else self._draw_one(trial, index)
+        with self._lock:
+            self._done += 1
+            if outcome:
+                order.take(index, outcome)
+            if isinstance(outcome, Draw) and len(draws := order.filled().draws) > len(trial.in_hand):
+                self.save(trial.planned, [draw.reply for draw in draws])
+
+    def _draw_in_threads(self, jobs: deque[tuple[_Order, int]]) -> None:
         self._total += len(jobs)
         crashes: list[BaseException] = []
         finished = threading.Semaphore(0)
@@ -104,15 +135,7 @@ class Drawer:
         def work() -> None:
             try:
                 while job := _next(jobs):
-                    trial, index = job
-                    draw = None if trial.error else self._draw_one(trial, index, optional)
-                    with self._lock:
-                        self._done += 1
-                        if draw and (draws := arrived.get(trial)) is not None:
-                            draws[index] = draw
-                            self._save(
-                                trial, [each.reply for each in (*trial.draws, *map(draws.get, sorted(draws))) if each]
-                            )
+                    self._draw_and_save(*job)
             except BaseException as error:
                 crashes.append(error)
                 self.models.halt("it hit an error")
@@ -139,7 +162,7 @@ class Drawer:
             raise crashes[0]
 
 
-def _next(jobs: deque[tuple[Trial, int]]) -> tuple[Trial, int] | None:
+def _next(jobs: deque[tuple[_Order, int]]) -> tuple[_Order, int] | None:
     try:
         return jobs.popleft()
     except IndexError:

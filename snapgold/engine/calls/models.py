@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 from snapgold import user_code
 from snapgold.checks.base import CheckError
 from snapgold.engine.calls.budget import Ledger, worst_usage
-from snapgold.engine.judging.assess import Redact
 from snapgold.engine.plan import judges_of
+from snapgold.engine.redaction import Redact, redactor
 from snapgold.errors import Problems, ProviderError, SnapgoldError
 from snapgold.providers import prices
 from snapgold.providers.base import Call, Provider
 from snapgold.providers.caller import Caller, Stopped, known_keys
 from snapgold.providers.registry import read_spec
 from snapgold.records import Reply, Request, Usage
-from snapgold.scoring.normalise import apply_masks
 from snapgold.suites.cases import Case
 from snapgold.suites.project import SETTINGS_FILE, Project
-from snapgold.suites.setup import REDACTED, Setup
+from snapgold.suites.setup import Setup
 
 _JUDGE_MAX_TOKENS = 1024
 
@@ -132,17 +131,7 @@ class Models:
         self.halt("it was interrupted")
 
     def redactor(self, setup: Setup) -> Redact | None:
-        """None where there is nothing to take out."""
-        keys, masks = self._keys, setup.redactions
-        if not (keys or masks):
-            return None
-
-        def redact(text: str) -> str:
-            for key in keys:
-                text = text.replace(key, REDACTED)
-            return apply_masks(text, masks)
-
-        return redact
+        return redactor(setup.redactions, self._keys)
 
     def close(self) -> None:
         for caller in self.callers.values():

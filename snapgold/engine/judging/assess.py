@@ -1,6 +1,6 @@
 """Runs a case's checks on a reply, then takes the secrets out of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,16 +9,16 @@ import msgspec
 from snapgold.checks.base import CheckError, NotMeasured, Services, Subject, quote
 from snapgold.checks.extract import extract, path_field
 from snapgold.checks.registry import Contract
-from snapgold.engine.trial import Draw
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.redaction import Redact
+from snapgold.engine.trial import Checked, Draw
 from snapgold.errors import SnapgoldError
 from snapgold.records import Golden, Output, Reply
 from snapgold.suites.cases import Case
-from snapgold.text import digest, map_strings
-
-Redact = Callable[[str], str]
+from snapgold.text import canonical_json, digest, map_strings
 
 
-class _Verdicts:
+class _Findings:
     """How each check of one reply came out."""
 
     def __init__(self) -> None:
@@ -41,38 +41,45 @@ class _Verdicts:
         if found:
             self._broken[contract.label] = found
 
-    def draw(self, reply: Reply, redact: Redact | None = None) -> Draw:
+    def checked(self, redact: Redact | None = None) -> Checked:
         error = "; ".join(self._errors)
-        return Draw(reply, self._broken, tuple(self._unchecked), redact(error) if redact and error else error)
+        return Checked(self._broken, tuple(self._unchecked), redact(error) if redact and error else error)
 
 
-def assess(case: Case, reply: Reply, services: Services, redact: Redact | None, skip_calls: bool = False) -> Draw:
+def assess(planned: PlannedCase, reply: Reply, services: Services, redact: Redact | None) -> Draw:
     """Checks see the reply as it came, so that one can forbid the very text that is redacted."""
+    case = planned.case
     output = reply.output.with_strings(redact) if redact else reply.output
     redacted = reply.redacted or output != reply.output
-    verdicts = _Verdicts()
+    findings = _Findings()
     lasting = {}
     for contract in () if reply.cut_off or output.is_empty else case.contracts:
-        if skip_calls and contract.check.needs == "call":
+        if planned.aim == "screen" and contract.check.needs == "call":
             continue
-        key = finding_key(case, contract) if redacted or contract.check.needs == "model" else None
-        with verdicts.deciding(contract):
-            if key and reply.findings and key in reply.findings:
+        keys = finding_keys(case, contract) if redacted or contract.check.needs == "model" else ()
+        with findings.deciding(contract):
+            if reply.findings and (key := next((key for key in keys if key in reply.findings), None)):
                 found = reply.findings[key]
             elif (found := _test(case, contract, reply, services)) and redact:
                 found = _found_without_secrets(case, contract, output, services) if redacted else redact(found)
-            verdicts.add(contract, found)
-            if key:
-                lasting[key] = found
+            findings.add(contract, found)
+            if keys:
+                lasting[keys[0]] = found
 
     if redacted or lasting:
         reply = msgspec.structs.replace(reply, output=output, redacted=redacted, findings=lasting or None)
-    return verdicts.draw(reply, redact)
+    return Draw(reply, findings.checked(redact))
 
 
-def finding_key(case: Case, contract: Contract) -> str:
-    """A saved finding must not answer for a check that was edited and kept its `name`, or for another judge."""
-    return f"{contract.label} {digest(repr((contract, case.setup.options.judge)))}"
+def finding_keys(case: Case, contract: Contract) -> tuple[str, str]:
+    """The key to save a finding under, and then the one that earlier releases used, which is only ever read.
+
+    A saved finding must not answer for a check that was edited and kept its `name`, or for another judge.
+    """
+    judge = case.setup.options.judge
+    settings = msgspec.to_builtins([type(contract.check).__name__, contract, judge], enc_hook=str, str_keys=True)
+    spellings = canonical_json(settings), repr((contract, judge))
+    return f"{contract.label} {digest(spellings[0])}", f"{contract.label} {digest(spellings[1])}"
 
 
 def _found_without_secrets(case: Case, contract: Contract, output: Output, services: Services) -> str:
@@ -102,20 +109,20 @@ def _test(case: Case, contract: Contract, reply: Reply, services: Services) -> s
     return "" if found is None else found or "it does not hold"
 
 
-def assess_golden(case: Case, golden: Golden, services: Services) -> Draw:
+def assess_golden(case: Case, golden: Golden, services: Services) -> Checked:
     """The checks that need nothing but the stored output. Runs none of the user's code."""
-    verdicts, reply = _Verdicts(), Reply(golden.output)
+    findings, reply = _Findings(), Reply(golden.output)
     for contract in case.contracts:
         extractor = case.setup.options.extract.get(contract.field or "")
-        with verdicts.deciding(contract):
+        with findings.deciding(contract):
             if contract.check.needs != "output" or (extractor and extractor.python):
                 raise NotMeasured
             found = _test(case, contract, reply, services)
             # What the check looks for may be the very text that was redacted.
             if found and golden.redacted and contract.label not in golden.known_failures:
                 raise NotMeasured
-            verdicts.add(contract, found)
-    return verdicts.draw(reply)
+            findings.add(contract, found)
+    return findings.checked()
 
 
 def fields_of(case: Case, output: Output, services: Services) -> dict[str, Any]:

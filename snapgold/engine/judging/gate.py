@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-from snapgold.run import CaseResult, PassRate, Run
-
-PASS_RATE_FELL = "the pass rate fell"
+from snapgold.run import CaseResult, PassRate, Run, Verdict
 
 
 def pass_rate(outcomes: Iterable[tuple[str, bool | None, bool | None]]) -> PassRate | None:
@@ -42,20 +40,7 @@ def rate_fell(run: Run) -> bool:
     return (rate.passed_before - rate.passed_now) / rate.answered > max_drop + 1e-12
 
 
-def settle(run: Run) -> None:
-    """Sets the verdict, and the pass rate where it is asked for."""
-    max_drop = run.flags.max_drop
-    if max_drop is not None:
-        run.pass_rate = rate = pass_rate((case.name, case.golden_meets_checks, case.meets_checks) for case in run.cases)
-        if rate and rate_fell(run):
-            run.reasons.append(
-                f"{PASS_RATE_FELL} from {rate.before:.1%} to {rate.now:.1%}, more than the {max_drop:.1%} allowed: "
-                f"{len(rate.newly_failing):,} newly failing and "
-                f"{len(rate.newly_passing):,} newly passing of {rate.answered:,}"
-            )
-    if rate_fell(run) or any(gates(case, max_drop is not None) or case.shifted for case in run.cases):
-        run.verdict = "fail"
-    elif run.unfinished or any(case.status == "error" for case in run.cases):
-        run.verdict = "error"
-    else:
-        run.verdict = "pass"
+def run_verdict(run: Run) -> Verdict:
+    if rate_fell(run) or any(gates(case, run.flags.max_drop is not None) or case.shifted for case in run.cases):
+        return "fail"
+    return "error" if run.unfinished or any(case.status == "error" for case in run.cases) else "pass"

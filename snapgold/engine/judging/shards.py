@@ -1,91 +1,32 @@
-"""Joins saved runs. The shards of one run get the suite-wide verdicts that no shard could give."""
+"""The test of whole suites that no shard could make alone."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-import msgspec
-
-from snapgold.engine.judging.gate import PASS_RATE_FELL, settle
-from snapgold.errors import SnapgoldError
-from snapgold.run import CaseResult, Run, Spend
+from snapgold.engine.trial import Ruling
+from snapgold.reasons import Reason, Recalled
+from snapgold.run import Cause, Profile
 from snapgold.scoring.calibration.shift import MOVED_MOST, SHIFT_SHARE, Samples, measure_shift
 
 
-def merge_runs(runs: Sequence[Run]) -> Run:
-    """One run is returned as it is, unless it is a shard."""
-    first = runs[0]
-    sharded = any(run.flags.shard for run in runs)
-    if len(runs) == 1 and not sharded:
-        return first
-    if sharded:
-        _check_shards(runs)
-    if len({(run.command, run.flags.provider, run.flags.tolerance, run.flags.max_drop) for run in runs}) > 1:
-        raise SnapgoldError(
-            "these runs differ in their command, --provider, --tolerance or --max-drop. Report them one by one."
-        )
-    cases = [case for run in runs for case in run.cases]
-    if repeated := [name for name, times in Counter(case.name for case in cases).items() if times > 1]:
-        raise SnapgoldError(f"{repeated[0]} is in more than one of these runs. Leave one of them out.")
-
-    spends = [msgspec.structs.astuple(run.spend) for run in runs]
-    merged = msgspec.structs.replace(
-        first,
-        started=min(run.started for run in runs),
-        reasons=list(dict.fromkeys(r for run in runs for r in run.reasons if not r.startswith(PASS_RATE_FELL))),
-        notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
-        flags=msgspec.structs.replace(first.flags, shard=None, selectors=_selectors(runs)),
-        unfinished=any(run.unfinished for run in runs),
-        seconds=max(run.seconds for run in runs),
-        spend=Spend(*map(sum, zip(*spends, strict=True))),
-        plan_digest="",
-        templates={name: texts for run in runs for name, texts in run.templates.items()},
-        cases=sorted(cases, key=lambda case: (case.suite, case.position)),
-    )
-    merged.reasons += _find_shifts(merged.cases, merged.false_alarm_rate)
-    for case in merged.cases:
-        case.profiles, case.position = (), 0
-    settle(merged)
-    return merged
+class ShardedCase(NamedTuple):
+    name: str
+    suite: str
+    # The stored samples, then the first new output.
+    profiles: Sequence[Profile]
 
 
-def _selectors(runs: Sequence[Run]) -> tuple[str, ...]:
-    if not all(run.flags.selectors for run in runs):
-        return ()
-    return tuple(dict.fromkeys(selector for run in runs for selector in run.flags.selectors))
-
-
-def _check_shards(runs: Sequence[Run]) -> None:
-    shards = [run.flags.shard for run in runs if run.flags.shard]
-    if (
-        len(shards) < len(runs)
-        or len({(run.plan_digest, shard[1]) for run, shard in zip(runs, shards, strict=True)}) > 1
-    ):
-        raise SnapgoldError(
-            "these are not shards of one run: their cases, prompts or shard counts differ. Run all on one commit."
-        )
-    total, times = shards[0][1], Counter(index for index, _ in shards)
-    if twice := [index for index, seen in times.items() if seen > 1]:
-        raise SnapgoldError(f"shard {twice[0]}/{total} is given twice. Leave one out.")
-    if missing := [f"{index}/{total}" for index in range(1, min(total, 10_000) + 1) if index not in times]:
-        raise SnapgoldError(
-            f"shard {', '.join(missing[:20])} is missing, so there is no verdict. Give every shard's report."
-        )
-
-
-def _find_shifts(cases: Sequence[CaseResult], false_alarm_rate: float) -> list[str]:
-    """One look, at each case's first output: shards cannot agree to draw more."""
+def find_shifts(cases: Sequence[ShardedCase], false_alarm_rate: float) -> tuple[dict[str, Ruling], list[Reason]]:
+    """The rulings, by name, on the cases of shifted suites, and the findings. One look: shards cannot draw more."""
     suites = [list(group) for _, group in groupby((c for c in cases if len(c.profiles) > 2), lambda case: case.suite)]
-    findings = []
+    rulings: dict[str, Ruling] = {}
+    findings: list[Reason] = []
     for suite in suites:
         shift = measure_shift([Samples(case.profiles[:-1], case.profiles[-1:]) for case in suite])
-        if shift.chance > false_alarm_rate * SHIFT_SHARE / len(suites):
-            continue
-        findings.append(shift.finding(suite[0].suite))
-        for case in suite:
-            case.shifted = True
-        for case in (suite[index] for index in shift.moved_most()):
-            case.change, case.flaky = "drift", False
-            case.status = "drift" if case.status in ("pass", "known") else case.status
-            case.reasons.append(MOVED_MOST)
-    return findings
+        if shift.chance <= false_alarm_rate * SHIFT_SHARE / len(suites):
+            findings.append(Recalled(shift.finding(suite[0].suite), Cause("shift", suite[0].suite)))
+            rulings |= {case.name: Ruling(shifted=True) for case in suite}
+            moved = Ruling(moved=(Recalled(MOVED_MOST, Cause("shift")),), shifted=True)
+            rulings |= {suite[index].name: moved for index in shift.moved_most()}
+    return rulings, findings

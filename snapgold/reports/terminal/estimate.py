@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from click import style
 
+from snapgold.engine.calls.estimate import Estimate
 from snapgold.reports.wording import dollars
 from snapgold.text import count, one_line
-from snapgold.workflows.dry_run import Estimate
 
 
 def estimate_lines(rows: Sequence[Estimate]) -> list[str]:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from click import style
 
+from snapgold.reasons import recalled
 from snapgold.reports import wording
 from snapgold.reports.patterns import Pattern, find_patterns, gist, varied
 from snapgold.run import PYTEST_SUITE, CaseResult, Run
 from snapgold.text import count, one_line
 
 if TYPE_CHECKING:
-    from snapgold.engine.approval.decision import Update
+    from snapgold.engine.approval.outcome import Update
 
 STATUS_COLOURS = {
     "fail": "red",
@@ -54,14 +55,14 @@ def _case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> It
     """What many cases share is said once, below the list. Neighbours with the same reasons share one statement."""
     patterns = find_patterns(cases)
     listed = cases if verbose else varied(cases, _MOST_CASES)
-    gists = set() if verbose else {gist(reason) for case in listed for reason in case.reasons}
+    gists = set() if verbose else {gist(reason) for case in listed for reason in recalled(case)}
     shared = [pattern.text for pattern in patterns if pattern.text in gists]
     marks = {text: f"[{number}]" for number, text in enumerate(shared, 1)}
     for case, following in zip_longest(listed, listed[1:]):
-        see = "".join(dict.fromkeys(marks.get(gist(reason), "") for reason in case.reasons))
+        see = "".join(dict.fromkeys(marks.get(gist(reason), "") for reason in recalled(case)))
         yield case_heading(case, word) + (f"  {style(see, fg='cyan')}" if see else "")
         if not (following and (following.status, following.reasons) == (case.status, case.reasons)):
-            own = [reason for reason in case.reasons if gist(reason) not in marks]
+            own = [reason.text for reason in recalled(case) if gist(reason) not in marks]
             # Every broken check is told, however many there are.
             yield from reason_lines(own, None if verbose else _MOST_REASONS + len(case.broken))
     if len(cases) > len(listed):

@@ -4,13 +4,13 @@ from collections import Counter
 
 from click import style
 
+from snapgold.engine.approval.review import Choice, Review, Waiting
 from snapgold.reports import wording
 from snapgold.reports.terminal.results import paragraphs, step_lines
 from snapgold.reports.terminal.rows import View, rule, wrapped
 from snapgold.text import one_line
-from snapgold.workflows.review import Change, Decision, Review
 
-_COLOURS: dict[Decision, str] = {"accepted": "green", "rejected": "red", "skipped": "yellow"}
+_COLOURS: dict[Choice, str] = {"accepted": "green", "rejected": "red", "skipped": "yellow"}
 
 
 def _tally(review: Review) -> str:
@@ -29,7 +29,7 @@ def _keys(*keys: tuple[str, str]) -> str:
     return "  ".join(f"{style(key, bold=True, fg='cyan')} {meaning}".replace(" ", "\u00a0") for key, meaning in keys)
 
 
-def footer(change: Change | None, message: str, view: View) -> list[str]:
+def footer(change: Waiting | None, message: str, view: View) -> list[str]:
     if change is None:
         groups = [_keys(("u", "undo"), ("q", "quit"))]
     else:

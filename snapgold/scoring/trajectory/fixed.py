@@ -6,16 +6,15 @@ from msgspec.structs import replace
 
 from snapgold.records import Output, Step, ToolCall
 from snapgold.scoring.normalise import normalise
+from snapgold.scoring.reasons import ArgumentDiffers, CallCameOrWent, MoreDifferences, StepTextDiffers
 from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, broken
 from snapgold.scoring.structural import compare_trees
 from snapgold.scoring.trajectory.align import align_steps, pair_calls
 from snapgold.scoring.trajectory.prepare import prepare_steps, rules_for_steps
 from snapgold.scoring.trees import tool_call_tree
-from snapgold.text import shorten
 
 _MOST_REASONS = 6
 _NO_STEP = Step()
-_ARGUMENTS = "$.tool_calls[0].arguments"
 
 
 def compare_steps(golden: Output, new: Output, rules: Rules) -> Comparison:
@@ -36,13 +35,13 @@ def compare_steps(golden: Output, new: Output, rules: Rules) -> Comparison:
         number = 1 + next(at for at in (pair.new, pair.old) if at is not None)
         parts += _compare_calls(was, now, number, for_arguments)
         if rules.method == "exact" and normalise(was.text, rules.masks) != normalise(now.text, rules.masks):
-            parts.append(broken(0, f'step {number} says "{shorten(now.text, 40)}", not "{shorten(was.text, 40)}"'))
+            parts.append(broken(0, StepTextDiffers(number, was.text, now.text)))
 
     reasons = [reason for part in parts for reason in part.reasons]
     if not reasons:
         return min(parts, default=SAME)
     if len(reasons) > _MOST_REASONS:
-        reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS:,} more differences in the steps"]
+        reasons[_MOST_REASONS:] = [MoreDifferences(len(reasons) - _MOST_REASONS)]
     return broken(sum(part.passed for part in parts) / len(parts), *reasons)
 
 
@@ -52,12 +51,11 @@ def _compare_calls(old: Step, new: Step, number: int, rules: Rules) -> Iterator[
         now = None if pair.new is None else new.tool_calls[pair.new]
         if was and now:
             yield _compare_arguments(was, now, number, rules)
-        else:
-            verb = "no longer calls" if was else "now calls"
-            yield broken(0, f"step {number} {verb} {shorten(str(was or now), 100)}")
+        elif call := was or now:
+            yield broken(0, CallCameOrWent(number, call, came=was is None))
 
 
 def _compare_arguments(old: ToolCall, new: ToolCall, number: int, rules: Rules) -> Comparison:
     result = compare_trees(tool_call_tree(Output("", (old,))), tool_call_tree(Output("", (new,))), rules)
-    reasons = (f"step {number}, {new.name}: {reason.removeprefix(_ARGUMENTS).lstrip('.')}" for reason in result.reasons)
+    reasons = (ArgumentDiffers(number, new.name, reason) for reason in result.reasons)
     return Comparison(result.similarity, tuple(reasons))

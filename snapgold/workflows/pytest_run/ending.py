@@ -1,22 +1,20 @@
 """What is left to do when a pytest run ends: save it as the last run, and find the goldens that no test uses."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from snapgold.engine.approval.waiting import still_stands
-from snapgold.engine.judging.gate import settle
-from snapgold.engine.judging.shards import merge_runs
 from snapgold.errors import SnapgoldError
 from snapgold.run import PYTEST_SUITE, Flags, Run
 from snapgold.store import golden_format
 from snapgold.store.files import file_stem
 from snapgold.store.goldens import GoldenStore
-from snapgold.store.results import ResultStore, Saved
 from snapgold.store.runs import save_last_run
 from snapgold.suites.project import Project
+from snapgold.workflows.merge import merge_runs
+from snapgold.workflows.results import settle
 
 
 def save_as_last_run(project: Project, runs: Sequence[Run]) -> None:
@@ -48,18 +46,3 @@ def other_goldens(project: Project, asserted: Collection[str]) -> dict[str, Path
             if case_id not in asserted and store.path(PYTEST_SUITE, case_id).samefile(path):
                 found[case_id] = path
     return found
-
-
-def waiting_ids(project: Project) -> list[str]:
-    return list(ResultStore(project).read(PYTEST_SUITE))
-
-
-def forget_settled(project: Project, gone: Iterable[str]) -> None:
-    """Drops the saved results that passed, were recorded, or are `gone` with their assertion."""
-    goldens, gone = GoldenStore(project), set(gone)
-
-    def is_settled(saved: Saved) -> bool:
-        result = saved.result
-        return result.id in gone or result.status in ("pass", "known") or not still_stands(result, goldens)
-
-    ResultStore(project).merge(PYTEST_SUITE, drop=is_settled)

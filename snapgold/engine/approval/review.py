@@ -1,0 +1,113 @@
+"""The decisions of a `review`. Each is saved at once, and can be undone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from snapgold.engine.approval.saved import SavedResults
+from snapgold.engine.approval.writer import Approval, write
+from snapgold.errors import SnapgoldError
+from snapgold.run import CaseResult, Run
+from snapgold.store.results import Saved
+from snapgold.store.undo import Backup, UndoableGoldens
+from snapgold.suites.project import Project
+
+Choice = Literal["accepted", "rejected", "skipped"]
+
+
+@dataclass(eq=False)
+class Waiting:
+    """A changed output that waits for the reviewer."""
+
+    result: CaseResult
+    # None where the output cannot be a golden.
+    approval: Approval | None
+    # It breaks a check, and the review was not started with --force.
+    needs_force: bool
+
+    @property
+    def obstacle(self) -> str:
+        if self.approval:
+            return ""
+        if self.result.status == "fail":
+            return "An empty or cut-off reply can never be a golden."
+        return "Its samples or checks are incomplete; `snapgold update` calls for what is missing."
+
+
+class _Step(NamedTuple):
+    """What one key did."""
+
+    changes: list[Waiting]
+    forgotten: list[Saved]
+    # Each with the digest of the golden that replaced it.
+    backups: list[tuple[CaseResult, Backup, str]]
+
+
+class Review:
+    def __init__(self, project: Project, run: Run, changes: Sequence[Waiting]) -> None:
+        self.run = run
+        self.changes = list(changes)
+        self.decisions: dict[Waiting, Choice] = {}
+        self._goldens, self._saved = UndoableGoldens(project), SavedResults(project)
+        self._steps: list[_Step] = []
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        return [change for change in self.changes if change not in self.decisions]
+
+    def accept(self, changes: Sequence[Waiting], force: bool = False) -> list[Waiting]:
+        """Returns those that are left, as they cannot be accepted or need force."""
+        fit = {change: change.approval for change in changes if change.approval and (force or not change.needs_force)}
+        if fit:
+            with self._goldens.writing():
+                if moved := next((each for each in fit if not self._saved.still_stands(each.result)), None):
+                    raise SnapgoldError(f"the golden of {moved.result.name} changed during this review. Skip it.")
+                step = self._begin()
+                for change, approval in fit.items():
+                    result = change.result
+                    backup = self._goldens.back_up(result.suite, result.id)
+                    write(self._goldens, [approval])
+                    step.backups.append((result, backup, self._digest(result)))
+                    self._note(step, [change], "accepted")
+            self._forget(step)
+        return [change for change in changes if change not in fit]
+
+    def reject(self, changes: Sequence[Waiting]) -> None:
+        """The goldens stay, and these outputs are dropped, so that no later approval takes them."""
+        step = self._begin()
+        self._note(step, changes, "rejected")
+        self._forget(step)
+
+    def skip(self, changes: Sequence[Waiting]) -> None:
+        self._note(self._begin(), changes, "skipped")
+
+    def undo(self) -> list[Waiting]:
+        """Takes back the last step, and returns its changes."""
+        if not self._steps:
+            return []
+        step = self._steps[-1]
+        with self._goldens.writing():
+            if moved := next((result for result, _, digest in step.backups if self._digest(result) != digest), None):
+                raise SnapgoldError(f"the golden of {moved.name} changed after it was accepted, so it is left alone.")
+            for _, backup, _ in step.backups:
+                self._goldens.restore(backup)
+        self._steps.pop()
+        for change in step.changes:
+            del self.decisions[change]
+        self._saved.put_back(step.forgotten)
+        return step.changes
+
+    def _begin(self) -> _Step:
+        self._steps.append(_Step([], [], []))
+        return self._steps[-1]
+
+    def _note(self, step: _Step, changes: Sequence[Waiting], decision: Choice) -> None:
+        step.changes.extend(changes)
+        self.decisions.update(dict.fromkeys(changes, decision))
+
+    def _digest(self, result: CaseResult) -> str:
+        golden = self._goldens.read(result.suite, result.id)
+        return golden.digest if golden else ""
+
+    def _forget(self, step: _Step) -> None:
+        step.forgotten.extend(self._saved.forget([change.result for change in step.changes]))

@@ -1,0 +1,17 @@
+"""What a run is expected to cost."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Estimate:
+    """For one suite on one provider. `dollars` is None where the price is unknown."""
+
+    suite: str
+    provider: str
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = 0.0
+    # Calibration or retries could draw more.
+    may_grow: bool = False

@@ -1,0 +1,83 @@
+"""The draws that count. With `retries`, a red attempt is set aside and another takes its place."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from snapgold.engine.judging.checks import Tally, allowed_to_break, broken_checks, tally
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.trial import NO_MORE, Draw, End, Trial, flaw_of
+from snapgold.reasons import Reason
+from snapgold.records import Output
+
+
+class Attempt(NamedTuple):
+    """The n outputs of `passes: k of n`, and all that were drawn after them for calibration or as samples."""
+
+    planned: PlannedCase
+    draws: tuple[Draw, ...]
+    checks: Tally
+    # The indexes of the draws that are empty or cut off.
+    flawed: tuple[int, ...]
+    end: End | None = None
+    # How many draws of earlier attempts came before these.
+    start: int = 0
+    # What was wrong with the first attempt, if this is a later one.
+    retried_for: tuple[Reason, ...] = ()
+    retry_due: bool = False
+
+    @classmethod
+    def of(cls, planned: PlannedCase, draws: tuple[Draw, ...], end: End | None = None) -> "Attempt":
+        checks = tally(planned, [draw.checked for draw in draws], allowed_to_break(planned, len(draws)))
+        return cls(planned, draws, checks, tuple([at for at, draw in enumerate(draws) if flaw_of(draw.reply)]), end)
+
+    @property
+    def outputs(self) -> list[Output]:
+        return [draw.reply.output for draw in self.draws]
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.draws) >= self.planned.attempt_size and not self.retry_due
+
+    @property
+    def failing(self) -> tuple[int, ...]:
+        """The indexes of the draws that make the case `fail`."""
+        return self.flawed or self.checks.failing
+
+    @property
+    def candidates(self) -> Sequence[int]:
+        """The draws that can stand for the case: those that fail, else those with known failures, else sound ones."""
+        if self.failing or self.checks.too_many:
+            return self.failing or self.checks.breaking
+        return [at for at in range(len(self.draws)) if at not in self.checks.breaking]
+
+    @property
+    def first_choice(self) -> int:
+        """The draw to show. One that was drawn later only takes the place of the first ones by failing."""
+        size = self.planned.attempt_size
+        if self.failing or len(self.draws) <= size:
+            return self.candidates[0]
+        return Attempt.of(self.planned, self.draws[:size]).candidates[0]
+
+    def faults(self, shown: int) -> list[Reason]:
+        """Its flaws and its broken checks."""
+        flaws = filter(None, (flaw_of(self.draws[at].reply) for at in self.flawed))
+        results = [draw.checked for draw in self.draws]
+        return [*flaws, *(broken_checks(self.planned, results, shown) if self.checks.too_many else ())]
+
+
+def current_attempt(trial: Trial, why_red: Callable[[Attempt], Sequence[Reason]]) -> Attempt:
+    """Walks through the draws as the retries did, up to the attempt that counts."""
+    planned, draws, size = trial.planned, trial.draws, trial.planned.attempt_size
+    start = 0
+    first_faults: tuple[Reason, ...] = ()
+    for _ in range(0 if trial.seen else planned.case.setup.options.retries):
+        attempt = Attempt.of(planned, draws[start : start + size])
+        if not attempt.is_whole or not (faults := why_red(attempt)):
+            break
+        if len(draws) < start + 2 * size:
+            # A retry that got no reply must not turn a red case into an outage, so its error is left out.
+            end = NO_MORE if trial.end else None
+            return attempt._replace(end=end, start=start, retried_for=first_faults, retry_due=not end)
+        start, first_faults = start + size, first_faults or tuple(faults)
+    attempt = Attempt.of(planned, draws[start:], trial.end)
+    return attempt._replace(start=start, retried_for=first_faults) if start else attempt

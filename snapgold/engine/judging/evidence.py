@@ -1,0 +1,91 @@
+"""Weighs the draws of a run's cases: which attempt counts, which draw stands for it, and how it compares."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from snapgold.engine.judging.against_golden import CANNOT_COMPARE, Fields, against_golden
+from snapgold.engine.judging.attempts import Attempt, current_attempt
+from snapgold.engine.policy import Policy
+from snapgold.engine.trial import Ruling, Trial
+from snapgold.reasons import Reason
+
+if TYPE_CHECKING:
+    from snapgold.engine.judging.calibrated import Calibration
+
+
+class Evidence(NamedTuple):
+    """All that the two questions about a case are answered from: how many more draws, and what verdict."""
+
+    trial: Trial
+    attempt: Attempt
+    # The index in the attempt of the draw that is compared, shown and approved. None without one.
+    shown: int | None = None
+    ruling: Ruling = Ruling()
+
+
+class Weigher:
+    """The same trials always weigh the same. It is an object only so that no round repeats an earlier one's work."""
+
+    def __init__(self, policy: Policy, fields: Fields) -> None:
+        self._policy, self._fields = policy, fields
+        self._weighed: dict[Trial, Evidence] = {}
+
+    def weigh(self, trials: Sequence[Trial]) -> tuple[list[Evidence], list[Reason]]:
+        """The evidence on each case, and the findings about whole suites."""
+        self._weighed = {trial: self._weighed.get(trial) or self._alone(trial) for trial in trials}
+        calibrated = [each for each in self._weighed.values() if self._needs_calibration(each)]
+        # Calibrated cases are each other's yardstick, so none is ruled on until all have their first outputs.
+        if not calibrated or not all(each.attempt.is_whole or each.attempt.end for each in calibrated):
+            return list(self._weighed.values()), []
+        answered = [(each, each.shown) for each in calibrated if each.shown is not None]
+        rulings, findings = self._calibration.rule([(each.attempt, shown) for each, shown in answered])
+        ruled = {each.trial: each._replace(ruling=ruling) for (each, _), ruling in zip(answered, rulings, strict=True)}
+        return list((self._weighed | ruled).values()), findings
+
+    @cached_property
+    def _calibration(self) -> "Calibration":
+        from snapgold.engine.judging.calibrated import Calibration
+
+        return Calibration(self._policy, self._fields)
+
+    def _needs_calibration(self, evidence: Evidence) -> bool:
+        trial = evidence.trial
+        return trial.planned.calibrated and not (evidence.ruling.error or (trial.seen and trial.seen.ruling))
+
+    def _alone(self, trial: Trial) -> Evidence:
+        """What can be said of a case without looking at the others."""
+        attempt = current_attempt(trial, self._why_red)
+        # A reply that was shown may be lost on its way through today's checks, and then none takes its place.
+        if not attempt.draws or (trial.seen and len(trial.draws) < len(trial.in_hand)):
+            return Evidence(trial, attempt)
+        try:
+            shown = trial.seen.shown if trial.seen else self._choose(attempt)
+        except CANNOT_COMPARE as error:
+            return Evidence(trial, attempt, attempt.first_choice, Ruling(error=str(error)))
+        return Evidence(trial, attempt, shown, (trial.seen and trial.seen.ruling) or self._at_tolerance(attempt, shown))
+
+    def _choose(self, attempt: Attempt) -> int:
+        """A golden that starts afresh is the most typical of its samples."""
+        if len(attempt.draws) == 1:
+            return 0
+        planned, candidates = attempt.planned, attempt.candidates
+        afresh = self._policy.approves == "all" or self._policy.awaits_approval(planned)
+        if not afresh or planned.samples_wanted == 1 or attempt.failing:
+            return attempt.first_choice
+        if len(candidates) <= 2:
+            return candidates[0]
+        outputs = attempt.outputs
+        return candidates[self._calibration.most_typical(planned, [outputs[at] for at in candidates])]
+
+    def _at_tolerance(self, attempt: Attempt, shown: int) -> Ruling:
+        if attempt.planned.calibrated:
+            return Ruling()
+        return against_golden(attempt.planned, attempt.draws[shown].reply.output, self._fields)
+
+    def _why_red(self, attempt: Attempt) -> list[Reason]:
+        """Empty for an attempt that is not to be retried."""
+        shown = attempt.first_choice
+        ruling = self._at_tolerance(attempt, shown)
+        drifted = ruling.moved and not self._policy.awaits_approval(attempt.planned)
+        return [*attempt.faults(shown), *ruling.moved] if (attempt.failing or drifted) and not ruling.error else []

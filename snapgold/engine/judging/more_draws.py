@@ -1,0 +1,33 @@
+"""How many more draws a case needs."""
+
+from snapgold.engine.judging.evidence import Evidence
+from snapgold.engine.policy import Policy
+
+
+def more_draws(evidence: Evidence, policy: Policy) -> int:
+    trial, attempt, _, ruling = evidence
+    if trial.end or ruling.error:
+        return 0
+    if trial.seen and not trial.draws:
+        return len(trial.in_hand)
+    if not attempt.is_whole:
+        attempts = 2 if attempt.retry_due else 1
+        return attempt.start + attempts * trial.planned.attempt_size - len(trial.draws)
+    samples = trial.planned.samples_wanted
+    if samples <= len(attempt.draws) or not _may_become_a_golden(evidence, policy):
+        samples = 0
+    return max(0, max(samples, ruling.outputs_wanted) - len(attempt.draws))
+
+
+def _may_become_a_golden(evidence: Evidence, policy: Policy) -> bool:
+    """Such a case draws all its samples at once, so that approval never has to ask the model again."""
+    trial, attempt, _, ruling = evidence
+    if attempt.flawed:
+        return False
+    if attempt.failing and policy.force:
+        return True
+    # A failure that was never shown gets its samples all the same, ready for a later `update --force`.
+    if attempt.failing and trial.seen:
+        return False
+    changed = bool(ruling.moved) or ruling.shifted or policy.awaits_approval(trial.planned)
+    return changed or (policy.approves == "all" and not attempt.failing)

@@ -1,0 +1,120 @@
+"""The verdict on one case: its status, and the reasons for it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from snapgold.engine import reasons
+from snapgold.engine.judging.checks import broken_checks, tally
+from snapgold.engine.judging.evidence import Evidence
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.policy import Policy
+from snapgold.engine.trial import Checked
+from snapgold.reasons import Reason
+from snapgold.run import Change, Status
+
+
+class CaseVerdict(NamedTuple):
+    planned: PlannedCase
+    status: Status
+    # What there is to approve, also where `fail` hides it.
+    change: Change | None = None
+    reasons: tuple[Reason, ...] = ()
+    notes: tuple[Reason, ...] = ()
+    # The labels of the checks that broke, and of those that could not be measured.
+    broken: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    # None where that was not found out.
+    meets_checks: bool | None = None
+    # None where the model was not asked.
+    evidence: Evidence | None = None
+
+    @property
+    def had_errors(self) -> bool:
+        """Whether a call, a check or a comparison went wrong, also where another status hides that."""
+        return any(isinstance(reason, reasons.Undecided) for reason in self.reasons)
+
+
+def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
+    trial, attempt, shown, ruling = evidence
+    planned, end = trial.planned, attempt.end
+    change, why_changed = _change(planned, policy)
+    change = change or ("drift" if ruling.moved else None)
+
+    missing = end.message if end and (end.kind == "error" or not attempt.is_whole) else ""
+    errors = [next((draw.checked.error for draw in attempt.draws if draw.checked.error), ""), ruling.error, missing]
+    # A case that is proven to drift stays so, even if the samples for its next golden did not all come.
+    in_error = bool(errors[0]) if change == "drift" else any(errors)
+    unfinished = not attempt.draws or bool(end and end.kind == "stopped")
+    status = _status(bool(attempt.failing), change, in_error, attempt.checks.too_many, unfinished)
+
+    faults = attempt.faults(shown or 0) if attempt.flawed or attempt.checks.too_many else []
+    why = [*faults, *why_changed, *ruling.moved, *[reasons.Undecided(error) for error in errors if error]]
+    if status == "skipped" or (end and end.kind == "stopped" and not attempt.draws):
+        why.append(reasons.RunStopped())
+    counted = attempt.draws if attempt.checks.too_many else ()
+    broken = tuple({label: None for draw in counted for label in draw.checked.broken})
+    unchecked = tuple({label: None for draw in attempt.draws for label in draw.checked.unchecked})
+    meets_checks = False if attempt.failing else None if in_error or unfinished else not broken
+
+    model = "" if shown is None else attempt.draws[shown].reply.model
+    all_is_well = bool(meets_checks and not unchecked and not change)
+    notes = (*ruling.notes, *_notes_on_attempts(evidence), *_notes_on_golden(planned, model, all_is_well))
+    return CaseVerdict(planned, status, change, tuple(why), notes, broken, unchecked, meets_checks, evidence)
+
+
+def verdict_without_reply(
+    planned: PlannedCase, policy: Policy, of_golden: Checked | None, skipped: Reason | None = None
+) -> CaseVerdict:
+    """For a case that the model is not asked about. `of_golden` is how its golden does on today's checks."""
+    change, why_changed = _change(planned, policy)
+    checked = of_golden or Checked({})
+    checks = tally(planned, [checked], allowed=0)
+    status = _status(bool(checks.failing), change, bool(checked.error), checks.too_many, skipped is not None)
+    why = [*broken_checks(planned, [checked], 0), *why_changed]
+    why += [reasons.Undecided(checked.error)] if checked.error else []
+    why += [skipped] if skipped else []
+    meets_checks = False if checks.failing else None if checked.error or skipped else not checked.broken
+    notes = tuple(_notes_on_golden(planned, "", bool(meets_checks and not checked.unchecked and not change)))
+    return CaseVerdict(planned, status, change, tuple(why), notes, (*checked.broken,), checked.unchecked, meets_checks)
+
+
+def _change(planned: PlannedCase, policy: Policy) -> tuple[Change | None, list[Reason]]:
+    if not policy.awaits_approval(planned):
+        return None, []
+    return ("stale", planned.staleness) if planned.golden else ("new", [reasons.NoGolden()])
+
+
+def _status(failing: bool, change: Change | None, in_error: bool, known: bool, unfinished: bool) -> Status:
+    if failing:
+        return "fail"
+    if change in ("new", "stale"):
+        return change
+    if in_error:
+        return "error"
+    if change:
+        return change
+    if known:
+        return "known"
+    return "skipped" if unfinished else "pass"
+
+
+def _notes_on_attempts(evidence: Evidence) -> Iterator[Reason]:
+    attempt = evidence.attempt
+    if attempt.retried_for:
+        yield reasons.Retried(attempt.retried_for)
+    if attempt.checks.breaking and not attempt.checks.too_many:
+        yield reasons.EnoughOutputsPass(len(attempt.draws) - len(attempt.checks.breaking), len(attempt.draws))
+
+
+def _notes_on_golden(planned: PlannedCase, model: str, all_is_well: bool) -> Iterator[Reason]:
+    golden, source = planned.golden, planned.source
+    if golden is None or planned.aim != "golden":
+        return
+    if golden.source.provider != source.provider:
+        yield reasons.ProviderChanged(golden.source.provider, source.provider)
+    elif golden.model and model and golden.model != model:
+        yield reasons.ModelChanged(golden.model, model)
+    if golden.source.params != source.params:
+        yield reasons.ParamsChanged(golden.source.params, source.params)
+    if golden.known_failures and all_is_well:
+        yield reasons.KnownFailuresGone()

@@ -1,0 +1,24 @@
+"""The seam between a typed reason and its words. The modules beside this one register a wording for each kind."""
+
+from functools import singledispatch
+from typing import NamedTuple
+
+from snapgold.reasons import Reason, Recalled
+from snapgold.run import Cause
+
+
+class Worded(NamedTuple):
+    """The sentence for people, and what a program needs to know of the reason without reading the sentence."""
+
+    text: str
+    cause: Cause
+
+
+@singledispatch
+def worded(reason: Reason) -> Worded:
+    raise TypeError(f"no wording is registered for {type(reason).__name__}")
+
+
+@worded.register
+def _recalled(reason: Recalled) -> Worded:
+    return Worded(reason.text, reason.cause)

@@ -1,0 +1,68 @@
+"""The ways in which an output can differ from its golden at a fixed tolerance."""
+
+from typing import Literal
+
+from snapgold.reasons import Reason
+from snapgold.records import ToolCall
+from snapgold.scoring.json_diff import Difference
+from snapgold.scoring.paths import Location
+
+Trait = Literal["refusal", "json", "fence", "text before", "text after"]
+
+
+class TooUnlike(Reason, frozen=True):
+    """Text is less similar than the tolerance allows: the whole output, one JSON string, or the text around JSON."""
+
+    similarity: float
+    tolerance: float
+    where: Location | Literal["around the JSON"] | None = None
+
+
+class TextDiffers(Reason, frozen=True):
+    """Under `compare: exact`. `old` and `new` start shortly before the first difference."""
+
+    line: int
+    old: str
+    new: str
+
+
+class FormChanged(Reason, frozen=True):
+    trait: Trait
+    gained: bool
+
+
+class GoldenIsNotJson(Reason, frozen=True):
+    """`compare: structural` has nothing to compare."""
+
+
+class OtherToolsCalled(Reason, frozen=True):
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+class ValueDiffers(Reason, frozen=True):
+    difference: Difference
+
+
+class StepTextDiffers(Reason, frozen=True):
+    step: int
+    old: str
+    new: str
+
+
+class CallCameOrWent(Reason, frozen=True):
+    step: int
+    call: ToolCall
+    came: bool
+
+
+class ArgumentDiffers(Reason, frozen=True):
+    step: int
+    tool: str
+    how: Reason
+
+
+class MoreDifferences(Reason, frozen=True):
+    """Stands for the rest of a long list."""
+
+    left_out: int

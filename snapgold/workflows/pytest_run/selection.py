@@ -1,0 +1,34 @@
+"""Splits a selection between the suites and the results that pytest tests left behind."""
+
+from dataclasses import replace
+
+from snapgold.engine.approval.saved import SavedResults
+from snapgold.engine.options import RunOptions
+from snapgold.errors import SnapgoldError
+from snapgold.run import PYTEST_SUITE
+from snapgold.store.goldens import GoldenStore
+from snapgold.store.results import Saved
+from snapgold.suites.loader import suite_files
+from snapgold.suites.project import Project
+from snapgold.suites.selection import Selection
+from snapgold.workflows.pytest_run.ending import other_goldens
+
+
+def split_selection(project: Project, options: RunOptions) -> tuple[RunOptions | None, list[Saved]]:
+    """The options for the suites, if any are selected, and the selected results of pytest tests."""
+    own = [selector for selector in options.selectors if selector.partition("/")[0] == PYTEST_SUITE]
+    others = tuple(selector for selector in options.selectors if selector not in own)
+    if options.tags or options.fresh or (others and not own):
+        if own:
+            raise SnapgoldError(
+                "--fresh and --tag are for suites. To run tests and record them: pytest --snapshot-update"
+            )
+        return options, []
+    goldens, saved = GoldenStore(project), SavedResults(project)
+    results = {each.result.name: each for each in saved.of_tests() if saved.still_stands(each.result)}
+    # As in a suite, naming a golden that has nothing to approve is no mistake.
+    stored = [f"{PYTEST_SUITE}/{case_id}" for case_id in other_goldens(project, ())] if own else []
+    chosen = Selection(own).choose([*results, *stored]).intersection(results)
+    only_tests = (results or goldens.files(PYTEST_SUITE)) and not suite_files(project)
+    wants_suites = others or not (own or only_tests)
+    return replace(options, selectors=others) if wants_suites else None, [results[name] for name in sorted(chosen)]

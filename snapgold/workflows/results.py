@@ -1,0 +1,77 @@
+"""Verdicts into the stored records that every report is made from."""
+
+from collections.abc import Sequence
+
+from snapgold.engine.judging.gate import pass_rate, rate_fell, run_verdict
+from snapgold.engine.judging.verdict import CaseVerdict
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.reasons import PassRateFell
+from snapgold.engine.redaction import Redact, redacted_request
+from snapgold.records import Reply
+from snapgold.reports.reasons import add_reasons, sentences, set_reasons
+from snapgold.run import CaseResult, Run
+
+
+def unjudged(planned: PlannedCase, replies: Sequence[Reply], redact: Redact | None, shown: int = 0) -> CaseResult:
+    """What is known of a case before any verdict. It is saved like this as each reply arrives."""
+    case, golden = planned.case, planned.golden
+    output = replies[shown].output if replies else None
+    return CaseResult(
+        suite=case.suite,
+        id=case.id,
+        status="skipped",
+        similarity=None,
+        reasons=[],
+        prompt_hash=case.fingerprint.prompt_hash,
+        output=output.text if output else None,
+        flaky=False,
+        unchecked=[],
+        golden=golden.output if golden and golden.output != output else None,
+        golden_digest=planned.golden_digest,
+        templates_digest=case.setup.templates_digest,
+        golden_templates_digest=golden.templates_digest if golden else "",
+        prompt_parts=case.fingerprint.parts,
+        request=redacted_request(case.request, redact),
+        source=planned.source,
+        replies=tuple(replies),
+        shown=shown,
+        file=case.place.file,
+        line=case.place.line,
+    )
+
+
+def result_of(verdict: CaseVerdict, redact: Redact | None) -> CaseResult:
+    planned = verdict.planned
+    result = _with_evidence(verdict, redact) if verdict.evidence else unjudged(planned, (), redact)
+    result.status, result.change, result.meets_checks = verdict.status, verdict.change, verdict.meets_checks
+    result.broken, result.unchecked = verdict.broken, list(verdict.unchecked)
+    result.tolerance = planned.case.setup.rules.tolerance if planned.compares and not planned.calibrated else None
+    if verdict.reasons or verdict.notes:
+        set_reasons(result, verdict.reasons, redact)
+        result.notes = sentences(verdict.notes, redact)
+    # Left out of a plain pass, where nobody looks at them and they would make the report several times as large.
+    if planned.golden and result.replies and (verdict.status != "pass" or len(result.replies) > 1 or result.notes):
+        result.golden_samples = planned.golden.other_samples
+    return result
+
+
+def _with_evidence(verdict: CaseVerdict, redact: Redact | None) -> CaseResult:
+    assert verdict.evidence
+    trial, attempt, shown, ruling = verdict.evidence
+    replies = [draw.reply for draw in trial.draws[: attempt.start + len(attempt.draws)]]
+    result = unjudged(trial.planned, replies, redact, attempt.start + (shown or 0))
+    result.set_aside = attempt.start
+    result.flaky = bool(attempt.retried_for) and verdict.status in ("pass", "known")
+    result.similarity = ruling.similarity and round(ruling.similarity, 6)
+    result.usual_range = ruling.usual_range and (round(ruling.usual_range[0], 6), round(ruling.usual_range[1], 6))
+    result.too_noisy, result.shifted, result.profiles = ruling.too_noisy, ruling.shifted, ruling.profiles
+    return result
+
+
+def settle(run: Run) -> None:
+    """Sets the run's verdict, and its pass rate where that is asked for."""
+    if (allowed := run.flags.max_drop) is not None:
+        run.pass_rate = pass_rate((case.name, case.golden_meets_checks, case.meets_checks) for case in run.cases)
+        if run.pass_rate and rate_fell(run):
+            add_reasons(run, PassRateFell(run.pass_rate, allowed))
+    run.verdict = run_verdict(run)

@@ -1,0 +1,129 @@
+"""One run from start to finish: what every workflow that judges outputs shares."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from types import TracebackType
+from typing import Any
+
+from snapgold.engine.approval.saved import SavedResults
+from snapgold.engine.calls.drawing import Drawer, Progress, Quiet
+from snapgold.engine.calls.models import CaseServices, Models
+from snapgold.engine.judging.assess import fields_of
+from snapgold.engine.judging.verdict import CaseVerdict
+from snapgold.engine.loop import examine
+from snapgold.engine.options import RunOptions
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.policy import Policy
+from snapgold.engine.reasons import CallsGivenUp, RunUnfinished
+from snapgold.engine.trial import Trial
+from snapgold.errors import SnapgoldError
+from snapgold.records import Output, Reply
+from snapgold.reports.reasons import add_reasons
+from snapgold.run import CaseResult, Command, Run
+from snapgold.store.goldens import GoldenStore
+from snapgold.store.results import Saved
+from snapgold.suites.cases import Case
+from snapgold.suites.project import Project
+from snapgold.workflows.results import result_of, unjudged
+
+
+class Session:
+    def __init__(
+        self, project: Project, options: RunOptions, command: Command, progress: Progress | None = None
+    ) -> None:
+        self.project = project
+        self.options = options
+        self.policy = options.policy(command, project.settings.false_alarm_rate)
+        self.goldens = GoldenStore(project)
+        self.saved = SavedResults(project)
+        self.models = Models(project, options.concurrency or project.settings.concurrency, options.budget)
+        self.drawer = Drawer(self.models, progress or Quiet(), self._save_on_arrival, in_threads=command != "pytest")
+        self._started = time.monotonic()
+        self._keeps_replies = command in ("check", "update")
+        self._saving_failed = False
+        self.run = Run(
+            id=os.urandom(6).hex(),
+            command=command,
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            flags=options.flags(),
+            spend=self.models.ledger.spend,
+            false_alarm_rate=project.settings.false_alarm_rate,
+        )
+        self._recording = None
+        if options.record:
+            from snapgold.store.recording import Recording
+
+            self._recording = Recording(options.record)
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        # Closing a client under a call that is still in flight would only add noise.
+        if not self.models.stop.is_set():
+            self.models.close()
+
+    def open_providers(self, trials: Iterable[Trial]) -> None:
+        """Raises for a missing key, file or function before any call is made."""
+        self.models.open_for(trial.planned.case for trial in trials)
+
+    def by_batch(self, trials: Sequence[Trial]) -> list[Trial]:
+        """The trials with a batch's replies in hand."""
+        from snapgold.engine.calls.batch import draw_by_batch
+
+        trials = draw_by_batch(self.drawer, trials)
+        if self.models.interrupted:
+            self.run.notes.append("the batch goes on at the server; the same command with --resume attaches to it")
+        return trials
+
+    def examine(self, trials: Sequence[Trial], policy: Policy | None = None) -> list[CaseVerdict]:
+        """Draws for each trial until it has a verdict. Findings about whole suites go on the run."""
+        verdicts, findings = examine(trials, policy or self.policy, self.drawer.draw, self.fields)
+        add_reasons(self.run, *findings)
+        return verdicts
+
+    def fields(self, case: Case, output: Output) -> dict[str, Any]:
+        return fields_of(case, output, CaseServices(self.models, case))
+
+    def result_of(self, verdict: CaseVerdict) -> CaseResult:
+        """Also gives the run both versions of the case's prompt, if that changed."""
+        setup, templates = verdict.planned.case.setup, self.run.templates
+        result = result_of(verdict, self.models.redactor(setup))
+        before, now = result.golden_templates_digest, result.templates_digest
+        if before and before != now and (before not in templates or now not in templates):
+            templates[now] = setup.templates
+            templates[before] = self.goldens.templates(result.suite, before) or {}
+        return result
+
+    def finish(self) -> None:
+        """Says why the run is incomplete, if it is, and writes the recording."""
+        run, models = self.run, self.models
+        run.seconds = round(time.monotonic() - self._started, 3)
+        stopped = [RunUnfinished(models.stop_reason)] if models.stop_reason else []
+        given_up = [CallsGivenUp(spec, caller.given_up) for spec, caller in models.callers.items() if caller.given_up]
+        add_reasons(run, *stopped, *given_up)
+        run.unfinished = run.unfinished or bool(stopped or given_up)
+        if self._recording:
+            self._recording.write(run.cases)
+
+    def to_save(self, result: CaseResult, resumable: bool = True) -> Saved:
+        return Saved(self.run.id, self.run.command, result, self.options.provider, self.options.tolerance, resumable)
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """A full or read-only disk must not cost the run its verdict, so it only makes a note."""
+        try:
+            yield
+        except SnapgoldError as error:
+            if not self._saving_failed:
+                self.run.notes.append(f"the results were not saved: {error}")
+            self._saving_failed = True
+
+    def _save_on_arrival(self, planned: PlannedCase, replies: Sequence[Reply]) -> None:
+        if self._keeps_replies and replies and planned.aim == "golden":
+            result = unjudged(planned, replies, self.models.redactor(planned.case.setup))
+            with self.saving():
+                self.saved.keep_on_arrival(self.to_save(result))
