@@ -41,3 +41,7 @@ def test_an_edited_policy_is_stale_and_says_how_to_get_a_live_answer(example):
 def test_one_flag_points_it_at_a_live_model(example, server):
     example.point_at(server.url)
     assert example.check("triage/outage", "--provider", "anthropic:m", code=1).case()["output"].startswith("You said")
+
+
+def test_the_comparison_of_its_prompts_is_as_the_manual_shows(example):
+    follow(DOCS / "flakiness-and-ab.md", example)
