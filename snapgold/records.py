@@ -1,7 +1,7 @@
 """What goes to a model, what comes back, and what is kept as a golden."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -161,6 +161,12 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     def tier_of(*names: object) -> str:
         """The first of a vendor's `speed` and `service_tier` that is not the standard one."""
         return next((str(name) for name in names if name and name not in ("auto", "default", "standard")), "")
+
+    @staticmethod
+    def total(usages: Sequence["Usage"]) -> "Usage":
+        """The tokens of several calls. It cannot be priced as one call: price each, and add up the dollars."""
+        counts = [name for name in Usage.__struct_fields__ if name != "tier"]
+        return Usage(**{name: sum(getattr(usage, name) for usage in usages) for name in counts}, tier=usages[0].tier)
 
 
 class Verbatim(Struct, frozen=True):

@@ -7,9 +7,12 @@ from collections.abc import Awaitable, Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from snapgold.errors import SnapgoldError, suggest
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _starting_loop = threading.Lock()
 
@@ -57,6 +60,24 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     with _starting_loop:
         loop = _shared_loop()
     return asyncio.run_coroutine_threadsafe(wait(), loop).result()
+
+
+def call_within(seconds: float, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
+    """Waits for the function for so long. If the future is not done then, the function is left running."""
+    from concurrent.futures import Future, wait
+
+    outcome: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call(function, *arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # A daemon, since a thread cannot be stopped and must not keep the process alive.
+    threading.Thread(target=run, daemon=True).start()
+    wait([outcome], seconds)
+    return outcome
 
 
 def call_with_optional(function: Callable[..., Any], first: Any, second: Any) -> Any:

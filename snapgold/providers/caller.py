@@ -11,14 +11,14 @@ import msgspec
 from msgspec.structs import replace
 
 from snapgold import limits
-from snapgold.errors import ProviderError, SnapgoldError
+from snapgold.errors import LimitError, ProviderError, SnapgoldError
 from snapgold.providers.base import Call, Provider
 from snapgold.providers.http import too_large
 from snapgold.providers.throttle import Throttle
-from snapgold.records import Reply, Step
+from snapgold.records import Reply
 from snapgold.scoring.shape import check_nesting
 from snapgold.suites.setup import REDACTED
-from snapgold.text import shorten, well_formed
+from snapgold.text import map_strings, shorten, well_formed
 from snapgold.wire.reasoning import NEVER_CLOSED, is_still_thinking, without_reasoning
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
@@ -41,10 +41,9 @@ def tidy(reply: Reply) -> Reply:
         raise too_large()
     if output.steps:
         steps = tuple(replace(step, text=without_reasoning(step.text)) for step in output.steps)
-        output = replace(output, steps=_as_json_data(steps))
-    for call in output.all_calls:
+        output = replace(output, steps=as_json_data(steps, "the steps"))
+    for call in output.tool_calls:
         check_nesting(call.arguments)
-        check_nesting(call.result)
     if "think>" in output.text:
         reply.cut_off = reply.cut_off or (NEVER_CLOSED if is_still_thinking(output.text) else "")
         output = replace(output, text=without_reasoning(output.text))
@@ -54,17 +53,19 @@ def tidy(reply: Reply) -> Reply:
     return reply
 
 
-def _as_json_data(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """The user's tools may take and return any object, and only JSON data can be redacted and stored."""
+def as_json_data(value: Any, what: str) -> Any:
+    """The user's tools may take and return any object, and only JSON data can be sent, redacted and stored."""
 
     def fallback(item: Any) -> Any:
         return item.model_dump(mode="json") if hasattr(item, "model_dump") else str(item)
 
     try:
-        encoded = msgspec.json.encode([step.with_strings(well_formed) for step in steps], enc_hook=fallback)
-        return msgspec.json.decode(encoded, type=tuple[Step, ...])
-    except (TypeError, ValueError, RecursionError) as error:
-        raise ProviderError(f"the steps cannot be stored as JSON: {shorten(str(error), 120)}") from None
+        data = map_strings(msgspec.to_builtins(value, enc_hook=fallback, str_keys=True), well_formed)
+        check_nesting(data)
+        # JSON has no NaN, and the encoder writes null for it.
+        return msgspec.json.decode(msgspec.json.encode(data))
+    except (TypeError, ValueError, RecursionError, LimitError) as error:
+        raise ProviderError(f"{what} cannot be stored as JSON: {shorten(str(error), 120)}") from None
 
 
 def _is_secret(key: str) -> bool:

@@ -100,7 +100,7 @@ class CaseBuilder:
             self.problems.add(
                 setup.places["compare"], "`compare: none` with no checks checks nothing. Add a check.", mention
             )
-        prompt = fingerprint(request, setup.dependencies)
+        prompt = fingerprint(request, setup.dependencies, setup.options.tool_results)
         tags = _tags(entry.get("tags"))
         return Case(self.suite, case_id, place, setup, request, prompt, plain(variables), contracts, tags)
 

@@ -1,6 +1,7 @@
 """Computes the prompt hash. Changing the hashed text would make every stored golden stale, so it must never change."""
 
 from functools import lru_cache
+from typing import Any
 
 from snapgold.records import Fingerprint, Message, Request
 from snapgold.scoring.normalise import unify_line_ends
@@ -10,7 +11,7 @@ from snapgold.text import canonical_json, sha256
 _PART_HASH_LENGTH = 12
 
 
-def fingerprint(request: Request, dependencies: str = "") -> Fingerprint:
+def fingerprint(request: Request, dependencies: str = "", tool_results: dict[str, Any] | None = None) -> Fingerprint:
     """Hashes the request's non-empty parts as one JSON object, with sorted keys and no spaces."""
     parts = {}
     if dependencies:
@@ -20,6 +21,8 @@ def fingerprint(request: Request, dependencies: str = "") -> Fingerprint:
         parts["output_schema"] = _hashed(canonical_json(request.output_schema))
     if request.system:
         parts["system"] = _shared_text(request.system)
+    if tool_results:
+        parts["tool_results"] = _hashed(canonical_json(tool_results))
     if request.tools:
         parts["tools"] = _hashed(canonical_json([tool_data(tool) for tool in request.tools]))
     whole = "{" + ",".join([f'"{name}":{text}' for name, (text, _) in parts.items()]) + "}"

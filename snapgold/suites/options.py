@@ -40,6 +40,10 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     ] = ""
     params: Annotated[dict[str, Any], _doc("Sent to the provider as given.")] = {}
     tools: Annotated[str | list[dict[str, Any]], _doc("Tool definitions, or the file that holds them.")] = []
+    tool_results: Annotated[
+        dict[str, Any], _doc("By tool: its result, or python:MODULE:FUNCTION. With it, snapgold runs the tool loop.")
+    ] = {}
+    max_steps: Annotated[int, Meta(ge=1, le=1000), _doc("The most model turns in one tool loop.")] = 10
     output_schema: Annotated[str | dict[str, Any], _doc("The JSON Schema of the reply, or its file.")] = ""
     strict_schema: Annotated[bool, _doc("Makes OpenAI hold the reply to output_schema, as Anthropic always does.")] = (
         False

@@ -20,6 +20,7 @@ from snapgold.suites.readers.json_file import json_items
 from snapgold.suites.readers.text_file import inside, matching, read_bytes, read_text, shown
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.suites.templates.rendering import Renderer, Template
+from snapgold.suites.tool_results import ToolResults, read_tool_results
 from snapgold.text import canonical_json, digest, to_json
 from snapgold.typed import convert, plain
 
@@ -49,6 +50,8 @@ class Setup:
     # A line for each file of `depends_on`: its name and its hash.
     dependencies: str = ""
     attachments: tuple[Template, ...] = ()
+    # None unless snapgold runs the tool loop.
+    tool_results: ToolResults | None = None
 
     @cached_property
     def variables(self) -> frozenset[str]:
@@ -65,6 +68,7 @@ class Setup:
             "prompt": self.prompt.source if self.prompt else "",
             **{name: text for each in (self.system, self.prompt) if each for name, text in each.includes.items()},
             "tools": to_json([tool_data(tool) for tool in self.tools], indent=2) if self.tools else "",
+            "tool_results": to_json(self.tool_results.by_name, indent=2) if self.tool_results else "",
             "output_schema": to_json(self.output_schema, indent=2) if self.output_schema else "",
             "depends_on": self.dependencies,
         }
@@ -86,7 +90,7 @@ def tool_data(tool: Tool) -> dict[str, Any]:
 
 
 def merge(layers: Sequence[Layer]) -> Layer:
-    """Later layers win, except that `params` and `extract` merge by key and `redact` lists are added together."""
+    """Later layers win, but `params`, `extract` and `tool_results` merge by key, and `redact` lists add up."""
     values: dict[str, Any] = {}
     places: dict[str, Place] = {}
     for layer in layers:
@@ -94,7 +98,7 @@ def merge(layers: Sequence[Layer]) -> Layer:
             if key not in Options.__struct_fields__:
                 continue
             values.pop(_ALTERNATIVES.get(key, ""), None)
-            if key in ("params", "extract"):
+            if key in ("params", "extract", "tool_results"):
                 value = {**values.get(key, {}), **value}
             elif key == "redact":
                 value = (*values.get(key, ()), *value)
@@ -180,6 +184,7 @@ def build_setup(
         system=template("system"),
         prompt=template("prompt"),
         tools=reuse("tools", "tools", lambda value: read_tools(data(value)), ()),
+        tool_results=read("tool_results", lambda given: read_tool_results(given, options.max_steps)),
         output_schema=reuse(
             "output_schema", "output_schema", lambda value: convert(data(value), dict[str, Any], "output_schema")
         ),

@@ -22,6 +22,7 @@ _TEMPLATE_TITLES = {
     "system": "system prompt",
     "prompt": "user prompt",
     "output_schema": "output schema",
+    "tool_results": "tool results",
     "depends_on": "files in depends_on",
 }
 PromptKey = tuple[str, str]
