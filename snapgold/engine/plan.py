@@ -19,6 +19,11 @@ from snapgold.suites.readers.text_file import inside
 from snapgold.suites.setup import Setup
 from snapgold.text import canonical_json, digest
 
+_NO_LOOP_IN_A_BATCH = (
+    "--batch asks each case once, and `tool_results` needs a call for every turn. "
+    "Run this suite without --batch, or select only other suites."
+)
+
 
 def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim: Aim = "golden") -> list[PlannedCase]:
     problems = Problems()
@@ -38,6 +43,8 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
         runs_code = False
         with problems.at(setup.places.get("provider", setup.place)):
             runs_code = _check_provider(project, setup, options, problems)
+        if options.batch and setup.tool_results:
+            problems.add(setup.places["tool_results"], _NO_LOOP_IN_A_BATCH)
         # Headers can hold credentials, and say nothing of the model.
         params = {key: value for key, value in setup.source.params.items() if key != "extra_headers"}
         return Source(setup.source.provider, params), runs_code
@@ -93,6 +100,7 @@ def plan_digest(cases: Sequence[PlannedCase]) -> str:
 
 
 def needs_call_when_changed(planned: PlannedCase) -> bool:
-    golden = planned.golden
-    untracked_code = bool(planned.source.vars_digest) and not planned.case.setup.dependencies
+    golden, setup = planned.golden, planned.case.setup
+    runs_code = planned.source.vars_digest or (setup.tool_results and setup.tool_results.references)
+    untracked_code = bool(runs_code) and not setup.dependencies
     return golden is None or bool(planned.staleness) or golden.source != planned.source or untracked_code

@@ -1,6 +1,9 @@
 """`--dry-run`: the calls that a run would make, and about what they would cost."""
 
 from collections.abc import Sequence
+from math import ceil
+
+import msgspec
 
 from snapgold.engine.calls.batch import draws_in_one_round
 from snapgold.engine.calls.budget import request_bytes
@@ -21,6 +24,7 @@ from snapgold.workflows.update import last_outputs
 _BYTES_A_TOKEN = 4
 # Where neither a golden nor `max_tokens` says how long a reply will be.
 _USUAL_OUTPUT_TOKENS = 500
+_USUAL_TURNS = 3
 _JUDGE_USAGE = Usage(input_tokens=100, output_tokens=50)
 
 
@@ -39,13 +43,14 @@ def estimate(project: Project, options: RunOptions, command: Command) -> list[Es
         calls, usage = max(0, _first_draws(planned, session) - len(trial.in_hand)), _usage(planned)
         judged = Usage(usage.input_tokens + usage.output_tokens + _JUDGE_USAGE.input_tokens, _JUDGE_USAGE.output_tokens)
         screened: Sequence[str] = [options.screen] if options.screen and planned.case.contracts else []
-        asked = [(planned.source.provider, usage), *((spec, usage) for spec in screened)]
-        for spec, each in (*asked, *((judge, judged) for judge in judges_of(planned.case))):
+        asked = [(spec, usage, _turns(planned)) for spec in (planned.source.provider, *screened)]
+        for spec, each, turns in (*asked, *((judge, judged, 1) for judge in judges_of(planned.case))):
             row = rows.setdefault((planned.case.suite, spec), Estimate(planned.case.suite, spec))
-            times = planned.attempt_size if spec in screened else calls
+            times = turns * (planned.attempt_size if spec in screened else calls)
             row.calls += times
             row.input_tokens += times * each.input_tokens
             row.output_tokens += times * each.output_tokens
+            row.has_tool_loop |= bool(calls and planned.case.setup.tool_results)
             row.may_grow |= (
                 bool(calls) and not options.batch and bool(planned.calibrated or planned.case.setup.options.retries)
             )
@@ -63,12 +68,25 @@ def _first_draws(planned: PlannedCase, session: Session) -> int:
     return draws_in_one_round(planned) if session.options.batch or afresh else planned.attempt_size
 
 
+def _turns(planned: PlannedCase) -> int:
+    """The calls that one output takes. An agent is expected to take as many as for its golden."""
+    tools = planned.case.setup.tool_results
+    if tools is None:
+        return 1
+    return min(tools.max_steps, len(planned.golden.output.steps) + 1 if planned.golden else _USUAL_TURNS)
+
+
 def _usage(planned: PlannedCase) -> Usage:
+    """Of one call. In a tool loop that is the average turn, which carries half of the steps in its request."""
     params = planned.source.params
     limit = params.get("max_completion_tokens", params.get("max_tokens"))
+    sent = request_bytes(call_for(planned.case))
     if planned.golden:
         output = planned.golden.output
-        tokens = len((output.text + "".join(map(str, output.tool_calls))).encode()) // _BYTES_A_TOKEN + 1
+        tokens = len((output.text + "".join(map(str, output.all_calls))).encode()) // _BYTES_A_TOKEN + 1
+        tokens = ceil(tokens / _turns(planned))
+        if planned.case.setup.tool_results:
+            sent += len(msgspec.json.encode(output.steps)) // 2
     else:
         tokens = min(limit, _USUAL_OUTPUT_TOKENS) if isinstance(limit, int) else _USUAL_OUTPUT_TOKENS
-    return Usage(request_bytes(call_for(planned.case)) // _BYTES_A_TOKEN + 1, tokens)
+    return Usage(sent // _BYTES_A_TOKEN + 1, tokens)

@@ -30,9 +30,22 @@ def obstacle_to_taking(planned: PlannedCase, result: CaseResult) -> NotTaken | N
         return NotTaken("prompt")
     if result.source and result.source.provider != planned.source.provider:
         return NotTaken("provider", result.source.provider)
-    if result.source != planned.source:
+    if result.source != planned.source or _had_other_max_steps(planned, result):
         return NotTaken("params")
     return None if result.golden_digest == planned.golden_digest else NotTaken("golden")
+
+
+def _had_other_max_steps(planned: PlannedCase, result: CaseResult) -> bool:
+    """`max_steps` is not in the hash. It matters to a loop that it stopped early, or that it would stop today."""
+    tools = planned.case.setup.tool_results
+    if tools is None:
+        return False
+    for output in (reply.output for reply in result.replies):
+        turns = len(output.steps) + 1
+        could_go_on = output.tool_calls and all(call.name in tools.by_name for call in output.tool_calls)
+        if turns > tools.max_steps or (could_go_on and turns < tools.max_steps):
+            return True
+    return False
 
 
 def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) -> Trial:

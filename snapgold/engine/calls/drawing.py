@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from snapgold.engine.calls.models import CaseServices, Models, call_for
+from snapgold.engine.calls.models import CaseServices, Models
 from snapgold.engine.judging.assess import assess
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import STOPPED, Draw, End, Trial
@@ -108,7 +108,7 @@ class Drawer:
             elif trial.then:
                 return trial.then
             else:
-                reply = models.reply(planned.source.provider, call_for(case, index))
+                reply = models.answer(planned.source.provider, case, index)
             return assess(planned, reply, CaseServices(models, case, index), models.redactor(case.setup))
         except Stopped:
             return STOPPED

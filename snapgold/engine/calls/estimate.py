@@ -15,3 +15,5 @@ class Estimate:
     dollars: float | None = 0.0
     # Calibration or retries could draw more.
     may_grow: bool = False
+    # The model decides how many calls a tool loop takes.
+    has_tool_loop: bool = False

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from snapgold import user_code
 from snapgold.checks.base import CheckError
 from snapgold.engine.calls.budget import Ledger, worst_usage
+from snapgold.engine.calls.tool_loop import ToolLoop
 from snapgold.engine.plan import judges_of
 from snapgold.engine.redaction import Redact, redactor
 from snapgold.errors import Problems, ProviderError, SnapgoldError
@@ -66,6 +68,9 @@ class Models:
                 self.caller(case.setup.source.provider)
                 if self.ledger.budget is not None:
                     self.worst_cost(case.setup.source.provider, call_for(case))
+            for reference in case.setup.tool_results.references.values() if case.setup.tool_results else ():
+                with problems.at(case.setup.places["tool_results"]):
+                    user_code.load_function(reference, self.project.root)
             with problems.at(case.setup.places.get("judge", case.setup.place)):
                 for judge in judges_of(case):
                     self.caller(judge)
@@ -77,6 +82,15 @@ class Models:
 
                     load_model(case.setup.rules.embedding_model)
         problems.raise_any()
+
+    def answer(self, spec: str, case: Case, index: int) -> Reply:
+        """The case's next reply. With `tool_results` it takes several calls, unless a recording has it whole."""
+        call, tools = call_for(case, index), case.setup.tool_results
+        if tools is None or not self.caller(spec).provider.live:
+            return self.reply(spec, call)
+        root = self.project.root
+        functions = {name: user_code.load_function(reference, root) for name, reference in tools.references.items()}
+        return ToolLoop(call, tools, functions, partial(self.reply, spec)).run()
 
     def reply(self, spec: str, call: Call) -> Reply:
         caller = self.callers.get(spec) or self.caller(spec)

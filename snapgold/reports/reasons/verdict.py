@@ -13,6 +13,7 @@ _PROMPT_PARTS = {
     "system": "the system prompt",
     "messages": "the user prompt or the case's input",
     "tools": "the tools",
+    "tool_results": "the tool results",
     "output_schema": "the output schema",
     "depends_on": "a file in `depends_on`",
 }
