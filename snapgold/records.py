@@ -178,7 +178,7 @@ class Verbatim(Struct, frozen=True):
 
 
 class Reply(Struct, omit_defaults=True):
-    """One answer of a provider."""
+    """All that one call to a provider gave: the output, and details such as its model and its cost."""
 
     output: Output
     model: str = ""
@@ -189,7 +189,8 @@ class Reply(Struct, omit_defaults=True):
     # In US dollars; None where the price is unknown.
     cost: float | None = None
     redacted: bool = False
-    # By check, results that cannot be had again: a judge's, or any on text since redacted. "" is a pass.
+    # The results of checks that cannot be run again, by label: a judge's grade, or any result on text that has since
+    # been redacted. An empty string is a pass.
     findings: dict[str, str] | None = None
     # Only for a call with `keep_turn`. It is not redacted, so it must not be stored.
     verbatim: Verbatim | None = None
@@ -266,11 +267,12 @@ class Fingerprint(Struct, frozen=True):
 
 
 class Source(Struct, frozen=True, omit_defaults=True):
-    """Who was asked, and how. A change here is reported but does not make a golden stale."""
+    """The provider and the params that gave an output. Changing them is reported, but does not make a golden stale."""
 
     provider: str
     params: dict[str, Any] = field(default_factory=dict)
-    # A digest of the variables, for providers that run code and so can read more than the prompt.
+    # A hash of the case's variables. It is set for providers that run code, which can read variables that the prompt
+    # does not use.
     vars_digest: str = ""
 
 
@@ -290,7 +292,7 @@ class Golden(Struct, frozen=True):
     known_failures: tuple[str, ...] = ()
     redacted: bool = False
     templates_digest: str = ""
-    # Of the file that it was read from: tells whether a saved result was judged against this very golden.
+    # A hash of the golden's file. It tells whether a saved result was judged against this version of the golden.
     digest: str = ""
 
     @property

@@ -1,4 +1,4 @@
-"""The results of a run. These records are also the JSON report, so their fields only ever grow."""
+"""The results of a run. These records are also the JSON report, so a field may be added but never removed."""
 
 from collections import Counter
 from typing import Literal, get_args
@@ -52,7 +52,7 @@ class Cause(Struct, frozen=True, omit_defaults=True):
 
 
 class Side(Struct, frozen=True):
-    """How a case did elsewhere: on the base of a comparison, or on the screening model."""
+    """How a case did in a second setting: on the base of a comparison, or on the screening model."""
 
     provider: str
     # None where there was no reply.
@@ -61,7 +61,7 @@ class Side(Struct, frozen=True):
 
 
 class Profile(Struct, frozen=True):
-    """What the test for a suite-wide shift needs to know of one output."""
+    """A summary of one output, which is all that the test for a suite-wide shift needs."""
 
     features: frozenset[str]
     length: int
@@ -80,16 +80,16 @@ class CaseResult(Struct, omit_defaults=True):
     flaky: bool
     unchecked: list[str]
 
-    # Worth knowing, but no cause of the status.
+    # Remarks that do not affect the status.
     notes: tuple[str, ...] = ()
-    # What there is to approve, also where `fail` hides it.
+    # What there is to approve. It is set even when the status is `fail`.
     change: Change | None = None
-    # The least similarity that passes; None where it is calibrated or nothing is compared.
+    # The lowest similarity that passes. None if the case is calibrated, or if nothing is compared.
     tolerance: float | None = None
     # Calibrated cases: the lowest and highest similarity of a stored sample to the others.
     usual_range: tuple[float, float] | None = None
     too_noisy: bool = False
-    # Its suite shifted as a whole, so `update` records it anew even if it passes.
+    # True if the case's suite shifted as a whole. `update` then records the case again, even if it passes.
     shifted: bool = False
     # The labels of the checks that broke, known failures included.
     broken: tuple[str, ...] = ()
@@ -97,7 +97,7 @@ class CaseResult(Struct, omit_defaults=True):
     meets_checks: bool | None = None
     golden_meets_checks: bool | None = None
 
-    # Left out where it equals the shown output: read `golden_output`.
+    # None if it equals the shown output, which keeps reports small. Use `golden_output` to read it.
     golden: Output | None = None
     golden_digest: str = ""
     # Keys of `Run.templates`: today's prompt, and the one that the golden was approved with.
@@ -107,7 +107,8 @@ class CaseResult(Struct, omit_defaults=True):
     prompt_parts: dict[str, str] | None = None
     request: Request | None = None
     source: Source | None = None
-    # Every draw in order. The first `set_aside` belong to attempts that were retried.
+    # Every reply, in order. The first `set_aside` of them belong to attempts that were retried, and `shown` is the
+    # index of the one that reports show.
     replies: tuple[Reply, ...] = ()
     set_aside: int = 0
     shown: int = 0
@@ -117,9 +118,9 @@ class CaseResult(Struct, omit_defaults=True):
     # `compare`: the base version. `check --screen`: the screening model.
     base: Side | None = None
     screen: Side | None = None
-    # Sharded runs: the stored samples, then the first new output.
+    # In a sharded run: a profile of each stored sample, and then one of the first new output.
     profiles: tuple[Profile, ...] = ()
-    # Sharded runs: its place among all shards' cases.
+    # In a sharded run: the case's position in the whole run, so that merging can restore the order.
     position: int = 0
     # One for each of `reasons`.
     causes: tuple[Cause, ...] = ()
@@ -148,14 +149,17 @@ class CaseResult(Struct, omit_defaults=True):
 
 
 class PassRate(Struct, frozen=True):
-    """Checks met before (by the goldens, or the base of a comparison) and now, over the answered cases."""
+    """How many of the answered cases met their checks before, and how many do now.
+
+    "Before" means the goldens or, in `compare`, the base.
+    """
 
     answered: int
     passed_before: int
     passed_now: int
     newly_failing: list[str]
     newly_passing: list[str]
-    # Exact two-sided McNemar test on the cases that changed sides.
+    # From an exact two-sided McNemar test on the newly failing and newly passing cases.
     p_value: float
 
     @property
@@ -168,12 +172,15 @@ class PassRate(Struct, frozen=True):
 
 
 class Spend(Struct):
-    """What a run drew, judges and screening included. Replies carried over from an earlier run are not in it."""
+    """What a run's calls used, including those to judges and the screening model.
+
+    Replies that were taken over from an earlier run are not counted.
+    """
 
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    # Of the calls whose price is known; `unpriced_calls` counts the others.
+    # The cost of the calls whose price is known. `unpriced_calls` counts the others.
     dollars: float = 0.0
     unpriced_calls: int = 0
 
@@ -210,9 +217,9 @@ class Run(Struct):
     spend: Spend = field(default_factory=Spend)
     pass_rate: PassRate | None = None
     false_alarm_rate: float = 0.01
-    # Sharded runs: a digest of all shards' cases, so that only shards of one run are merged.
+    # In a sharded run: a hash of the cases of all shards, so that shards of different runs cannot be merged.
     plan_digest: str = ""
-    # Only those of prompts that changed.
+    # The old and new templates of each prompt that changed, by digest.
     templates: dict[str, Templates] = {}
     cases: list[CaseResult] = []
     # One for each of `reasons`.
