@@ -140,7 +140,7 @@ def test_the_budget_stops_a_loop_between_two_turns(project, server, agent):
     project.write("snapgold.toml", "[prices]\nm = {input = 0, output = 1000}")
     agent(params={"max_tokens": 5})
     server.always(LOOK)
-    report = project.check("--budget", "0.016", code=3)
+    report = project.check("--budget", "0.016", code=1)
     assert (len(server.requests), report["spend"]["dollars"]) == (3, pytest.approx(0.015))
     assert report.case()["output"] is None
 
