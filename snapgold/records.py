@@ -19,6 +19,7 @@ _CALL_KEYS = ("name", *_ARGUMENT_KEYS, "result", "id", "call_id", "type", "index
 _STEP_KEYS = ("text", "content", "tool_calls", "role")
 # In characters. Results are there to explain a trajectory, and whole ones would bury it in a pull request.
 _LONGEST_RESULT = 240
+_STANDARD_TIERS = ("auto", "default", "standard", "standard_only", "on_demand")
 
 
 class ToolCall(Struct, frozen=True):
@@ -160,7 +161,7 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     @staticmethod
     def tier_of(*names: object) -> str:
         """The first of a vendor's `speed` and `service_tier` that is not the standard one."""
-        return next((str(name) for name in names if name and name not in ("auto", "default", "standard")), "")
+        return next((str(name) for name in names if name and name not in _STANDARD_TIERS), "")
 
     @staticmethod
     def total(usages: Sequence["Usage"]) -> "Usage":

@@ -57,9 +57,15 @@ class Judge(Check, frozen=True):
         conversation = "\n".join(f"{turn.role}: {turn.content}" for turn in subject.request.messages)
         parts = {"input": conversation, "output": output, "rubric": self.rubric}
         prompt = "\n".join(f"<{tag}>\n{escape(text, quote=False)}\n</{tag}>" for tag, text in parts.items())
-        reply = subject.services.ask(self.provider, Request((Message("user", prompt),), _JUDGE_INSTRUCTIONS))
+        files = tuple(file for turn in subject.request.messages for file in turn.attachments)
+        question = Message("user", prompt, attachments=files)
+        reply = subject.services.ask(self.provider, Request((question,), _JUDGE_INSTRUCTIONS))
 
-        grade = None if reply.cut_off else _read_grade(reply.output.text)
+        if reply.cut_off:
+            raise CheckError(
+                f"the judge's grade was cut off: {reply.cut_off}. A judge takes the `params` of a named provider."
+            )
+        grade = _read_grade(reply.output.text)
         if grade is None:
             raise CheckError(f"the judge's grade is unreadable: {quote(reply.output.text)}. Try a stronger judge.")
         if grade in objects_in(subject.raw_text):

@@ -71,6 +71,9 @@ class AnthropicProvider(HostedProvider):
         """A client that goes to the same server with the same headers, and never retries."""
         import anthropic
 
+        # The oldest releases do not export it from the top.
+        from anthropic._types import Omit
+
         # The SDK would send these by itself, to any server.
         unwanted = (*headers.from_variable("ANTHROPIC_CUSTOM_HEADERS"), "authorization", "x-api-key")
         options: dict[str, Any] = {"max_retries": 0, "default_query": dict(self.url.params)}
@@ -81,7 +84,7 @@ class AnthropicProvider(HostedProvider):
         client = anthropic.Anthropic(base_url=str(self.url.copy_with(query=None)), **options)
         # The SDK tells headers apart by their spelling, so each is replaced under the name that the SDK has for it.
         spelling = {name.lower(): name for name in client.default_headers}
-        wanted: dict[str, Any] = dict.fromkeys(unwanted, anthropic.Omit()) | self.headers | dict(extra_headers)
+        wanted: dict[str, Any] = dict.fromkeys(unwanted, Omit()) | self.headers | dict(extra_headers)
         return client.with_options(default_headers={spelling.get(name, name): wanted[name] for name in wanted})
 
     @classmethod

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 
 from snapgold.errors import SnapgoldError
+from snapgold.providers.prices import Seller
 from snapgold.records import Attachment, Message, Reply, Request
 from snapgold.wire.media import to_base64
 
@@ -110,6 +111,10 @@ class Provider:
     @classmethod
     def check_request(cls, request: Request) -> None:
         """Raises `SnapgoldError` for a request that the server would refuse. It is asked before any call."""
+
+    @classmethod
+    def seller(cls, target: Target) -> Seller:
+        return Seller()
 
     def header_values(self, params: dict[str, Any], secrets_only: bool) -> list[str]:
         """What a call sends in headers of the user's own, which a server may echo."""

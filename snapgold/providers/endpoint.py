@@ -15,6 +15,12 @@ from snapgold import limits
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
 
+_USUAL_HEADERS = {
+    "user-agent": "snapgold",
+    "accept": "application/json",
+    "accept-encoding": "gzip, deflate",
+    "connection": "keep-alive",
+}
 _WATCH_SECONDS = 0.1
 _CONNECTED = ("connect_tcp.complete", "start_tls.complete")
 _MOST_REDIRECTS = 3
@@ -76,7 +82,7 @@ class Endpoint:
 
     def __init__(self, base: httpx2.URL, headers: Mapping[str, str], auth: httpx2.Auth | None = None) -> None:
         self._base, self._auth = base, auth
-        self._headers = {"user-agent": "snapgold", "accept": "application/json", **headers}
+        self._headers = {**_USUAL_HEADERS, **headers}
         self._urls: dict[str, httpx2.URL] = {}
         self._certificates = trusted_certificates()
         self._lines = [_Line(self._certificates)]

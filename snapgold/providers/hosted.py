@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import headers, http, media_sizes
 from snapgold.providers.base import Call, Provider, Target
+from snapgold.providers.prices import Seller
 from snapgold.records import Reply, Request, Verbatim
 from snapgold.wire.formats import parse_body
 from snapgold.wire.turns import without
@@ -65,6 +66,10 @@ class HostedProvider(Provider):
     @classmethod
     def address(cls, target: Target) -> str:
         return (target.base_url or "").strip() or os.environ.get(f"{cls.prefix}_BASE_URL", "").strip() or cls.vendor_url
+
+    @classmethod
+    def seller(cls, target: Target) -> Seller:
+        return Seller(cls.address(target), gets_a_key=bool(target.api_key_env or not target.base_url))
 
     @classmethod
     def is_vendors(cls, host: str) -> bool:

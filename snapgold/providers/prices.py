@@ -1,42 +1,84 @@
 """What tokens cost, from the user's overrides or else the genai-prices table."""
 
+import re
 from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from snapgold.records import Usage
 from snapgold.suites.options import Price
 
 BATCH_DISCOUNT = 0.5
+# Only their makers serve these, so a server that answers to such a name is a gateway and the list price holds.
+_CLOSED_MODEL = re.compile(r"claude|gemini|grok|gpt-(?!oss)|^o\d", re.IGNORECASE)
 
 
-def cost(usage: Usage, models: tuple[str, ...], overrides: Mapping[str, Price]) -> float | None:
+class Seller(NamedTuple):
+    """Who is paid for a call. The same model has another price, or none, on another server."""
+
+    # Empty where the user's own code makes the call, and only the model's name is known.
+    url: str = ""
+    # A server that is sent no key cannot charge anyone.
+    gets_a_key: bool = True
+
+
+def cost(
+    usage: Usage, models: tuple[str, ...], overrides: Mapping[str, Price], seller: Seller | None = None
+) -> float | None:
     """Dollars at the price of the first of `models` that has one. None where none has."""
     for model in models:
         if price := overrides.get(model):
-            fresh = usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens
-            read, write = (price.input if each is None else each for each in (price.cache_read, price.cache_write))
-            cached = usage.cache_read_tokens * read + usage.cache_write_tokens * write
-            return (fresh * price.input + cached + usage.output_tokens * price.output) / 1e6
-    for model in models:
-        if model and (listed := _listed_model(model)):
-            import genai_prices
-
-            counts = genai_prices.Usage(
-                input_tokens=max(usage.input_tokens, usage.cache_read_tokens + usage.cache_write_tokens),
-                output_tokens=usage.output_tokens,
-                cache_read_tokens=usage.cache_read_tokens,
-                cache_write_tokens=usage.cache_write_tokens,
-            )
-            return float(listed.model.calc_price(counts, listed.provider).total_price)
+            return _at_own_price(usage, price)
+    for model in filter(None, models):
+        if _listing(model, seller or Seller()):
+            return _at_list_price(usage, model, seller or Seller())
     return None
 
 
+def _at_own_price(usage: Usage, price: Price) -> float:
+    fresh = max(0, usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens)
+    read, write = (price.input if each is None else each for each in (price.cache_read, price.cache_write))
+    cached = usage.cache_read_tokens * read + usage.cache_write_tokens * write
+    return (fresh * price.input + cached + usage.output_tokens * price.output) / 1e6
+
+
+@lru_cache(maxsize=4096)
+def _at_list_price(usage: Usage, model: str, seller: Seller) -> float | None:
+    import genai_prices
+
+    listing = _listing(model, seller)
+    # A batch's discount is taken off by whoever sent the batch.
+    tier = {} if usage.tier in ("", "batch") else {"service_tier": usage.tier, "speed": usage.tier}
+    if tier and not any(variant.when.items() <= tier.items() for variant in listing.model.price_variants or ()):
+        return None
+    counts = genai_prices.Usage(
+        input_tokens=max(usage.input_tokens, usage.cache_read_tokens + usage.cache_write_tokens),
+        output_tokens=usage.output_tokens,
+        cache_read_tokens=usage.cache_read_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+        cache_write_1h_tokens=min(usage.cache_write_1h_tokens, usage.cache_write_tokens) or None,
+        web_searches=usage.web_searches or None,
+    )
+    try:
+        return float(listing.model.calc_price(counts, listing.provider, price_context=tier).total_price)
+    except ValueError:
+        # The table refuses counts that contradict each other.
+        return None
+
+
 @cache
-def _listed_model(model: str) -> Any:
+def _listing(model: str, seller: Seller) -> Any:
+    if not seller.gets_a_key:
+        return None
+    if seller.url and (listing := _look_up(model, provider_api_url=seller.url)):
+        return listing
+    return _look_up(model) if not seller.url or _CLOSED_MODEL.search(model) else None
+
+
+def _look_up(model: str, **where: Any) -> Any:
     import genai_prices
 
     try:
-        return genai_prices.calc_price(genai_prices.Usage(input_tokens=1), model)
+        return genai_prices.calc_price(genai_prices.Usage(input_tokens=1), model, **where)
     except LookupError:
         return None

@@ -14,6 +14,8 @@ _PART_HASH_LENGTH = 12
 def fingerprint(request: Request, dependencies: str = "", tool_results: dict[str, Any] | None = None) -> Fingerprint:
     """Hashes the request's non-empty parts as one JSON object, with sorted keys and no spaces."""
     parts = {}
+    if files := [[at, file.sha256] for at, turn in enumerate(request.messages) for file in turn.attachments]:
+        parts["attachments"] = _hashed(canonical_json(files))
     if dependencies:
         parts["depends_on"] = _shared_text(dependencies)
     parts["messages"] = _hashed(f"[{','.join(map(_turn, request.messages))}]")
@@ -33,8 +35,6 @@ def _turn(message: Message) -> str:
     # The object is written by hand, with its keys in sorted order, because the JSON encoder is several times as fast on
     # a string as on an object.
     text = f'"content":{canonical_json(unify_line_ends(message.content))},"role":{canonical_json(message.role)}'
-    if message.attachments:
-        text = f'"attachments":{canonical_json([each.sha256 for each in message.attachments])},{text}'
     if message.tool_calls:
         calls = [{"name": call.name, "arguments": call.arguments} for call in message.tool_calls]
         text += f',"tool_calls":{canonical_json(calls)}'
