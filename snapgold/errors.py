@@ -34,12 +34,15 @@ class ProviderError(Exception):
         gone: bool = False,
         advice: str = "",
         may_be_charged: bool = False,
+        rejected: bool = False,
     ) -> None:
         super().__init__(f"{message} {advice}" if advice else message)
         # Kept apart, so that a server's long message can be cut without losing the next step.
         self.message, self.advice = message, advice
         # The model may have done the work, as when its reply came too late.
         self.may_be_charged = may_be_charged
+        # The server is up, and will refuse this request every time.
+        self.rejected = rejected
         self.retry = retry
         self.retry_after = retry_after
         self.throttled = throttled

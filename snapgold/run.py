@@ -183,6 +183,8 @@ class Spend(Struct):
     # The cost of the calls whose price is known. `unpriced_calls` counts the others.
     dollars: float = 0.0
     unpriced_calls: int = 0
+    # Requests that the server refused as wrong, which is no outage. They are not among `calls`.
+    rejected_calls: int = 0
 
 
 class Flags(Struct, frozen=True, omit_defaults=True):

@@ -12,11 +12,12 @@ from snapgold.suites.project import open_project
 from snapgold.text import count
 from snapgold.workflows.merge import merge_runs
 
-Kind = Literal["regression", "approval", "outage", "unfinished", "pass"]
+Kind = Literal["regression", "approval", "outage", "rejected", "unfinished", "pass"]
 TITLES: dict[Kind, str] = {
     "regression": "snapgold: regression in the model's outputs",
     "approval": "snapgold: new or stale cases wait for approval",
     "outage": "snapgold: outage, the model did not answer",
+    "rejected": "snapgold: the provider rejected the requests",
     "unfinished": "snapgold: the check did not finish",
     "pass": "snapgold: the check passes",
 }
@@ -35,7 +36,9 @@ def run_to_tell(reports: Sequence[Path]) -> Run:
 
 def kind_of(run: Run) -> Kind:
     if run.verdict != "fail":
-        return "pass" if run.verdict == "pass" else "outage" if _errors(run) else "unfinished"
+        if run.verdict == "pass" or not _errors(run):
+            return "pass" if run.verdict == "pass" else "unfinished"
+        return "rejected" if run.spend.rejected_calls >= _errors(run) else "outage"
     by_rate = run.flags.max_drop is not None
     regressed = (case.shifted or (case.status in ("fail", "drift") and gates(case, by_rate)) for case in run.cases)
     waiting = any(case.change in ("new", "stale") for case in run.cases)
@@ -45,7 +48,10 @@ def kind_of(run: Run) -> Kind:
 def outage_words(run: Run) -> str:
     if not (errors := _errors(run)):
         return ""
-    return f"{errors:,} of {count(len(run.cases), 'case')} got no reply. That is an outage, not drift."
+    missing = f"{errors:,} of {count(len(run.cases), 'case')} got no reply."
+    if rejected := run.spend.rejected_calls:
+        return f"{missing} The provider rejected {count(rejected, 'request')}, and will until the cause is mended."
+    return f"{missing} That is an outage, not drift."
 
 
 def _errors(run: Run) -> int:

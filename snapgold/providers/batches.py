@@ -38,12 +38,12 @@ class Batches(Protocol):
     def outcomes(self, batch_id: str) -> Iterator[Outcome]: ...
 
 
-def batches_of(provider: Provider, spec: str, headers: Mapping[str, str] | None = None) -> Batches:
+def batches_of(provider: Provider, spec: str, headers: Mapping[str, str]) -> Batches:
     """`headers` go with every request about the batch, since the requests inside it can have none of their own."""
     if isinstance(provider, AnthropicProvider):
-        return AnthropicBatches(provider, headers or {})
+        return AnthropicBatches(provider, headers)
     if isinstance(provider, OpenAIServer):
-        return OpenAIBatches(provider, headers or {})
+        return OpenAIBatches(provider, headers)
     raise SnapgoldError(
         f"--batch works with anthropic:, openai: and openai-responses:, and `{spec}` is none of them. Leave it out."
     )
@@ -110,7 +110,8 @@ class AnthropicBatches:
                 yield entry["custom_id"], _decoded(self._provider, result["message"])
             else:
                 detail = f": {to_json(result['error'])}" if "error" in result else ""
-                yield entry["custom_id"], ProviderError(f"its request in the batch is {result['type']}{detail}")
+                message = f"its request in the batch is {result['type']}{detail}"
+                yield entry["custom_id"], ProviderError(message, rejected="invalid_request_error" in detail)
 
 
 class OpenAIBatches:
@@ -161,4 +162,6 @@ class OpenAIBatches:
         error = http.failure(answer["status_code"], {}, to_json(row.get("error") or answer.get("body")).encode())
         if isinstance(error, http.Filtered):
             return http.Filtered.reply()
-        return ProviderError(f"its request in the batch failed: {error.message}", advice=error.advice)
+        return ProviderError(
+            f"its request in the batch failed: {error.message}", advice=error.advice, rejected=error.rejected
+        )

@@ -1,10 +1,12 @@
 """Calls one provider with bounded retries, and tidies what comes back."""
 
+import operator
 import os
 import random
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -28,6 +30,8 @@ _MOST_FREE_ATTEMPTS = 20
 _OUTAGE = 20
 _KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
 _SHORTEST_KEY = 8
+# Is given each attempt to make, so that it can count what the attempt cost.
+Meter = Callable[[Callable[[], Reply]], Reply]
 
 
 class Stopped(Exception):
@@ -94,11 +98,11 @@ class Caller:
             text = text.replace(key, REDACTED)
         return text
 
-    def reply(self, call: Call) -> Reply:
+    def reply(self, call: Call, meter: Meter = operator.call) -> Reply:
         try:
             if not self.provider.live:
                 return tidy(self.provider.reply(call))
-            return self.finished(self._with_retries(call), call.params)
+            return self.finished(self._with_retries(call, meter), call.params)
         except SnapgoldError as error:
             raise ProviderError(str(error)) from None
         except ProviderError as error:
@@ -116,21 +120,24 @@ class Caller:
             reply.output, reply.redacted = output, True
         return reply
 
-    def explained(self, error: ProviderError, params: dict[str, Any] | None = None) -> ProviderError:
+    def worded(self, error: ProviderError, params: dict[str, Any]) -> str:
         # Servers echo keys and headers, so the message is cut only after they are out of it.
-        header_values = self.provider.header_values(params or {}, secrets_only=False)
-        message = f"{shorten(self.hide_keys(error.message, header_values), 400)} {error.advice}".strip()
+        header_values = self.provider.header_values(params, secrets_only=False)
+        return f"{shorten(self.hide_keys(error.message, header_values), 400)} {error.advice}".strip()
+
+    def explained(self, error: ProviderError, params: dict[str, Any]) -> ProviderError:
+        message = self.worded(error, params)
         self._failures_in_a_row += error.retry
         if error.fatal or self._failures_in_a_row >= _OUTAGE:
             self.given_up = self.given_up or message
         return type(error)(message)
 
-    def _with_retries(self, call: Call) -> Reply:
+    def _with_retries(self, call: Call, meter: Meter) -> Reply:
         counted = free = 0
         while True:
             successes_before = self._successes
             try:
-                return self._attempt(call)
+                return meter(partial(self._attempt, call))
             except ProviderError as error:
                 if not error.retry:
                     raise

@@ -71,17 +71,20 @@ def failure(status: int, headers: Mapping[str, str], body: bytes, token: str = "
         error = {}
     message = f"HTTP {status}: {str(error.get('message') or text).strip().rstrip('.') or 'no details'}."
     if 300 <= status < 400:
-        return ProviderError(message, advice="The server redirects. Set the base URL to where it leads.", fatal=True)
+        return ProviderError(
+            message, advice="The server redirects. Set the base URL to where it leads.", fatal=True, rejected=True
+        )
     if status == 400 and error.get("code") == "content_filter":
         return Filtered(message)
     if status in (400, 429) and _OUT_OF_MONEY.search(text):
-        return ProviderError(message, advice=_BILLING, fatal=True)
-    advice = next((words for sign, words in _ADVICE.items() if re.search(sign, message)), "") if status < 500 else ""
+        return ProviderError(message, advice=_BILLING, fatal=True, rejected=True)
+    advice = next((words for sign, words in _ADVICE.items() if re.search(sign, message)), "")
     if status in _FATAL and not (status == 403 and _FLAGGED.search(text)):
-        return ProviderError(message, advice=advice or _FATAL[status], fatal=True, gone=status == 404)
-    retry = (status in (408, 409, 429) or status >= 500) and headers.get("x-should-retry") != "false"
-    wait = retry_after(headers) if retry else None
-    return ProviderError(message, advice=advice, retry=retry, retry_after=wait, throttled=status in (429, 529))
+        return ProviderError(message, advice=advice or _FATAL[status], fatal=True, gone=status == 404, rejected=True)
+    if status < 500 and status not in (408, 409, 429):
+        return ProviderError(message, advice=advice, rejected=True)
+    retry = headers.get("x-should-retry") != "false"
+    return ProviderError(message, retry=retry, retry_after=retry_after(headers), throttled=status in (429, 529))
 
 
 def _error_in(body: Any) -> dict[str, Any]:

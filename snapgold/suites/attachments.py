@@ -1,16 +1,18 @@
 """The images and PDFs of a project that a case sends with its prompt."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from snapgold import limits
 from snapgold.errors import LimitError, SnapgoldError
-from snapgold.records import Attachment, Message
+from snapgold.records import Attachment, Message, Request
 from snapgold.suites.readers.text_file import inside, read_bytes, shown
 from snapgold.wire.media import media_type_of
 
+_FILE_ADDRESS = re.compile(r"file://.{1,300}\.(png|jpe?g|gif|webp|pdf)\b", re.IGNORECASE)
 _LFS_POINTER = b"version https://git-lfs"
 
 
@@ -51,6 +53,12 @@ def attached(turns: list[Message], attachments: tuple[Attachment, ...]) -> list[
         raise SnapgoldError("`attachments` go with the last user turn, and this case has none. Add one.")
     turn = replace(turns[last], attachments=turns[last].attachments + attachments)
     return [*turns[:last], turn, *turns[last + 1 :]]
+
+
+def names_a_file_as_text(request: Request) -> bool:
+    """Other tools load `file://receipt.png`, so people who come from them write it and expect the same."""
+    turn = request.messages[-1]
+    return "file://" in turn.content and not turn.attachments and bool(_FILE_ADDRESS.search(turn.content))
 
 
 def bytes_of(attachment: Attachment, root: Path) -> bytes | None:

@@ -6,12 +6,15 @@ from math import ceil
 import msgspec
 
 from snapgold.engine.calls.batch import draws_in_one_round
-from snapgold.engine.calls.budget import request_bytes
+from snapgold.engine.calls.budget import asked_tier, request_bytes
 from snapgold.engine.calls.estimate import Estimate
 from snapgold.engine.calls.models import call_for
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import in_shard, judges_of, plan
 from snapgold.engine.planned import PlannedCase
+from snapgold.errors import Problems
+from snapgold.providers import media_sizes
+from snapgold.providers.base import output_limit
 from snapgold.providers.prices import BATCH_DISCOUNT
 from snapgold.providers.registry import read_spec
 from snapgold.records import Usage
@@ -37,6 +40,11 @@ def estimate(project: Project, options: RunOptions, command: Command) -> list[Es
     else:
         trials = to_be_called(session, in_shard(cases, options.shard) if options.shard else cases)
 
+    problems = Problems()
+    for trial in trials:
+        session.models.check_request(trial.planned.case, problems)
+    problems.raise_any()
+
     rows: dict[tuple[str, str], Estimate] = {}
     for trial in trials:
         planned = trial.planned
@@ -48,6 +56,7 @@ def estimate(project: Project, options: RunOptions, command: Command) -> list[Es
             row = rows.setdefault((planned.case.suite, spec), Estimate(planned.case.suite, spec))
             times = turns * (planned.attempt_size if spec in screened else calls)
             row.calls += times
+            row.tier = row.tier or each.tier
             row.input_tokens += times * each.input_tokens
             row.output_tokens += times * each.output_tokens
             row.has_tool_loop |= bool(calls and planned.case.setup.tool_results)
@@ -57,7 +66,7 @@ def estimate(project: Project, options: RunOptions, command: Command) -> list[Es
     for row in rows.values():
         if row.calls and read_spec(row.provider, project).kind.live:
             # Priced as an average call, since some prices rise with the length of a single request.
-            average = Usage(row.input_tokens // row.calls, row.output_tokens // row.calls)
+            average = Usage(row.input_tokens // row.calls, row.output_tokens // row.calls, tier=row.tier)
             cost = session.models.cost(row.provider, average)
             row.dollars = cost and cost * row.calls * (BATCH_DISCOUNT if options.batch else 1)
     return list(rows.values())
@@ -78,8 +87,7 @@ def _turns(planned: PlannedCase) -> int:
 
 def _usage(planned: PlannedCase) -> Usage:
     """Of one call. In a tool loop that is the average turn, which carries half of the steps in its request."""
-    params = planned.source.params
-    limit = params.get("max_completion_tokens", params.get("max_tokens"))
+    limit = output_limit(planned.source.params)
     sent = request_bytes(call_for(planned.case))
     if planned.golden:
         output = planned.golden.output
@@ -88,5 +96,6 @@ def _usage(planned: PlannedCase) -> Usage:
         if planned.case.setup.tool_results:
             sent += len(msgspec.json.encode(output.steps)) // 2
     else:
-        tokens = min(limit, _USUAL_OUTPUT_TOKENS) if isinstance(limit, int) else _USUAL_OUTPUT_TOKENS
-    return Usage(sent // _BYTES_A_TOKEN + 1, tokens)
+        tokens = min(limit, _USUAL_OUTPUT_TOKENS) if limit else _USUAL_OUTPUT_TOKENS
+    in_files = media_sizes.usual_tokens(media_sizes.attachments_of(planned.case.request))
+    return Usage(sent // _BYTES_A_TOKEN + 1 + in_files, tokens, tier=asked_tier(planned.source.params))

@@ -25,6 +25,7 @@ from snapgold.reports.reasons import add_reasons
 from snapgold.run import CaseResult, Command, Run
 from snapgold.store.goldens import GoldenStore
 from snapgold.store.results import Saved
+from snapgold.suites.attachments import names_a_file_as_text
 from snapgold.suites.cases import Case
 from snapgold.suites.project import Project
 from snapgold.workflows.results import result_of, unjudged
@@ -68,7 +69,11 @@ class Session:
 
     def open_providers(self, trials: Iterable[Trial]) -> None:
         """Raises for a missing key, file or function before any call is made."""
-        self.models.open_for(trial.planned.case for trial in trials)
+        cases = [trial.planned.case for trial in trials]
+        self.models.open_for(cases)
+        if case := next((case for case in cases if names_a_file_as_text(case.request)), None):
+            note = f"{case.name} sends a file:// address as text. To send the file itself, list it in `attachments`"
+            self.run.notes += [] if note in self.run.notes else [note]
 
     def by_batch(self, trials: Sequence[Trial]) -> list[Trial]:
         """The trials with a batch's replies in hand."""

@@ -226,6 +226,16 @@ def test_the_webhook_posts_slack_text_or_plain_json(project, night, github):
     assert not any("authorization" in seen.headers for seen in github.requests)
 
 
+def test_a_request_that_is_refused_for_good_is_not_called_an_outage(project, github):
+    project.suite(provider="anthropic:m", params={"temperature": 0}, compare="none", checks=[{"contains": "five"}])
+    with ModelServer() as model:
+        project.run("check", code=3, env={"ANTHROPIC_BASE_URL": model.url})
+        model.shutdown()
+    project.run("notify", "webhook")
+    assert "rejected 1 request" in github.hooks[0]["text"]
+    assert "outage" not in github.hooks[0]["text"]
+
+
 def test_teams_gets_an_adaptive_card_in_which_a_reply_stays_text(project, github):
     project.suite(compare="none", checks=[{"contains": "five"}])
     project.replies(a="[click](http://127.0.0.1:9)")

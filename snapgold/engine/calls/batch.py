@@ -16,7 +16,7 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import NO_MORE, End, Trial
 from snapgold.errors import LimitError, ProviderError
 from snapgold.providers.batches import Batches, batches_of
-from snapgold.providers.caller import tidy
+from snapgold.providers.headers import extra_headers
 from snapgold.providers.prices import BATCH_DISCOUNT
 from snapgold.records import Reply
 from snapgold.store.batches import BatchStore, Ticket
@@ -44,10 +44,10 @@ def draws_in_one_round(planned: PlannedCase) -> int:
 
 def draw_by_batch(drawer: Drawer, trials: Sequence[Trial]) -> list[Trial]:
     """The trials with the batch's replies in hand, and no calls to follow."""
-    models, by_provider = drawer.models, defaultdict(list)
+    models, groups = drawer.models, defaultdict(list)
     for trial in trials:
-        by_provider[trial.planned.source.provider].append(trial)
-    rounds = {spec: _Round(drawer, spec, of_provider) for spec, of_provider in by_provider.items()}
+        groups[_group_of(trial)].append(trial)
+    rounds = {group: _Round(drawer, of_group) for group, of_group in groups.items()}
     budget = models.ledger.budget
     try:
         if budget is not None and (worst := sum(each.worst_cost for each in rounds.values())) > budget:
@@ -58,7 +58,12 @@ def draw_by_batch(drawer: Drawer, trials: Sequence[Trial]) -> list[Trial]:
                     each.guarded(step)
     except KeyboardInterrupt:
         models.interrupt()
-    return [rounds[trial.planned.source.provider].with_replies(trial) for trial in trials]
+    return [rounds[_group_of(trial)].with_replies(trial) for trial in trials]
+
+
+def _group_of(trial: Trial) -> tuple[str, str]:
+    """Headers go with a whole batch, so cases with other headers need a batch of their own."""
+    return trial.planned.source.provider, canonical_json(extra_headers(trial.planned.case.setup.source.params))
 
 
 def split(sizes: dict[str, int], most_requests: int, most_bytes: int) -> Iterator[list[str]]:
@@ -75,15 +80,16 @@ def split(sizes: dict[str, int], most_requests: int, most_bytes: int) -> Iterato
 
 
 class _Round:
-    """The batches of one provider."""
+    """The batches of cases that share a provider and headers."""
 
-    def __init__(self, drawer: Drawer, spec: str, trials: Sequence[Trial]) -> None:
-        self._drawer, self._spec = drawer, spec
+    def __init__(self, drawer: Drawer, trials: Sequence[Trial]) -> None:
+        spec, params = trials[0].planned.source.provider, trials[0].planned.case.setup.source.params
+        self._drawer, self._spec, self._params = drawer, spec, params
         self._replies = {trial: list(trial.in_hand) for trial in trials}
         # Why a case is short of replies.
         self._errors: dict[Trial, str] = {}
         self._caller = drawer.models.caller(spec)
-        self._api: Batches = batches_of(self._caller.provider, spec)
+        self._api: Batches = batches_of(self._caller.provider, spec, extra_headers(params))
         self._store = BatchStore(drawer.models.project)
         self._jobs = dict(job for trial in trials for job in self._jobs_of(trial))
         self._tickets = [ticket for ticket in self._store.tickets() if self._is_ours(ticket)]
@@ -120,7 +126,7 @@ class _Round:
             step(self)
         except (ProviderError, KeyError, TypeError, AttributeError, ValueError) as error:
             known = error if isinstance(error, ProviderError) else ProviderError(f"unreadable answer: {error!r}")
-            message = f"the batch API failed: {self._caller.explained(known)}"
+            message = f"the batch API failed: {self._caller.explained(known, self._params)}"
             for job in self._jobs.values():
                 self._errors.setdefault(job.trial, message)
 
@@ -189,8 +195,12 @@ class _Round:
         try:
             if not isinstance(outcome, Reply):
                 raise outcome or ProviderError("the batch ended without a result for it")
-            reply = tidy(outcome)
-            if reply.usage and (cost := models.cost(self._spec, reply.usage, reply.model)) is not None:
+            reply = self._caller.finished(outcome, self._params)
+            if (
+                reply.usage
+                and reply.cost is None
+                and (cost := models.cost(self._spec, reply.usage, reply.model)) is not None
+            ):
                 reply.cost = cost * BATCH_DISCOUNT
             models.ledger.record(reply)
             # Assessed now, because only a redacted reply may be saved.
@@ -198,5 +208,7 @@ class _Round:
             services = CaseServices(models, case, len(replies))
             replies.append(assess(trial.planned, reply, services, models.redactor(case.setup)).reply)
         except (ProviderError, LimitError) as error:
-            self._errors[trial] = self._caller.hide_keys(str(error))
+            known = error if isinstance(error, ProviderError) else ProviderError(str(error))
+            models.ledger.record_failure(known, None)
+            self._errors[trial] = self._caller.worded(known, self._params)
         return trial

@@ -1,29 +1,48 @@
 """Counts what a run spends, and stops it before it would overspend."""
 
 import threading
+from typing import Any
 
+from msgspec.structs import replace
+
+from snapgold.errors import ProviderError
+from snapgold.providers import media_sizes
 from snapgold.providers.base import Call
-from snapgold.records import Reply, Usage
+from snapgold.records import Output, Reply, Usage
 from snapgold.run import Spend
 from snapgold.text import canonical_json
 
 # Turn markers, and the instructions that an API adds for tools.
 _OVERHEAD_TOKENS, _TOOL_OVERHEAD_TOKENS = 20, 700
+_SHORTEST_CACHED_TOKENS = 1024
 
 
 def request_bytes(call: Call) -> int:
     request = call.request
     texts = [request.system, *(turn.content + "".join(map(str, turn.tool_calls)) for turn in request.messages)]
+    # Thinking that goes back to the model in a tool loop is charged as input.
+    texts += [canonical_json(turn.verbatim.items) for turn in request.messages if turn.verbatim]
     texts += [tool.name + tool.description + canonical_json(tool.input_schema) for tool in request.tools]
     texts.append(canonical_json(request.output_schema) if request.output_schema else "")
     return sum(len(text.encode()) for text in texts)
 
 
-def worst_usage(call: Call, most_output_tokens: int) -> Usage:
-    """No token is shorter than a byte."""
-    overhead = _OVERHEAD_TOKENS * (1 + len(call.request.messages)) + _TOOL_OVERHEAD_TOKENS * bool(call.request.tools)
-    tokens = request_bytes(call) + overhead
-    return Usage(tokens, most_output_tokens, cache_write_tokens=tokens if call.cache_system else 0)
+def worst_usages(call: Call, most_output_tokens: int) -> tuple[Usage, Usage]:
+    """The most that a call could use: without a cache, and with all of its input written to one."""
+    request, params = call.request, call.params
+    overhead = _OVERHEAD_TOKENS * (1 + len(request.messages)) + _TOOL_OVERHEAD_TOKENS * bool(request.tools)
+    # No token of text is shorter than a byte.
+    tokens = request_bytes(call) + overhead + media_sizes.most_tokens(media_sizes.attachments_of(request))
+    uncached = Usage(tokens, most_output_tokens, tier=asked_tier(params))
+    # OpenAI's newer models write a long prompt to their cache unasked, and charge more for it.
+    may_cache = call.cache_system or "cache_control" in params or tokens >= _SHORTEST_CACHED_TOKENS
+    for_an_hour = isinstance(control := params.get("cache_control"), dict) and control.get("ttl") == "1h"
+    written = tokens if may_cache else 0
+    return uncached, replace(uncached, cache_write_tokens=written, cache_write_1h_tokens=written * for_an_hour)
+
+
+def asked_tier(params: dict[str, Any]) -> str:
+    return Usage.tier_of(params.get("speed"), params.get("service_tier"))
 
 
 class Ledger:
@@ -66,6 +85,12 @@ class Ledger:
             spend.unpriced_calls += cost is None
             spend.dollars += cost or 0.0
             self._dearest = max(self._dearest, cost or 0.0)
+
+    def record_failure(self, error: ProviderError, assumed_cost: float | None) -> None:
+        if error.may_be_charged:
+            self.record(Reply(Output("")), assumed_cost)
+        with self._changed:
+            self.spend.rejected_calls += error.rejected
 
     def record_replayed(self) -> None:
         with self._changed:

@@ -17,3 +17,4 @@ class Estimate:
     may_grow: bool = False
     # The model decides how many calls a tool loop takes.
     has_tool_loop: bool = False
+    tier: str = ""

@@ -7,28 +7,37 @@ from typing import Any, NamedTuple
 
 from snapgold import user_code
 from snapgold.checks.base import CheckError
-from snapgold.engine.calls.budget import Ledger, worst_usage
+from snapgold.engine.calls.budget import Ledger, worst_usages
 from snapgold.engine.calls.tool_loop import ToolLoop
 from snapgold.engine.plan import judges_of
 from snapgold.engine.redaction import Redact, redactor
 from snapgold.errors import Problems, ProviderError, SnapgoldError
 from snapgold.providers import prices
-from snapgold.providers.base import Call, Provider
+from snapgold.providers.base import Call, Provider, output_limit, thinking_budget
 from snapgold.providers.caller import Caller, Stopped, known_keys
-from snapgold.providers.registry import read_spec
+from snapgold.providers.registry import Spec, read_spec
 from snapgold.records import Reply, Request, Usage
 from snapgold.suites.cases import Case
 from snapgold.suites.project import SETTINGS_FILE, Project
 from snapgold.suites.setup import Setup
 
-_JUDGE_MAX_TOKENS = 1024
+# A model that thinks spends most of this before it writes its grade.
+_JUDGE_MAX_TOKENS = 4096
 
 
 def call_for(case: Case, index: int = 0) -> Call:
     options = case.setup.options
-    params, prompt_hash = case.setup.source.params, case.fingerprint.prompt_hash
     return Call(
-        case.suite, case.id, case.request, params, case.vars, prompt_hash, index, options.timeout, options.cache_system
+        case.suite,
+        case.id,
+        case.request,
+        case.setup.source.params,
+        case.vars,
+        case.fingerprint.prompt_hash,
+        index,
+        options.timeout,
+        options.cache_system,
+        strict_schema=options.strict_schema,
     )
 
 
@@ -44,11 +53,17 @@ class Models:
         self.callers: dict[str, Caller] = {}
         self._keys = set(known_keys())
         self._opening = threading.RLock()
+        self._specs: dict[str, Spec] = {}
+
+    def spec(self, spec: str) -> Spec:
+        if spec not in self._specs:
+            self._specs[spec] = read_spec(spec, self.project)
+        return self._specs[spec]
 
     def caller(self, spec: str) -> Caller:
         with self._opening:
             if spec not in self.callers:
-                _, kind, target = read_spec(spec, self.project)
+                _, kind, target = self.spec(spec)
                 self.add(spec, kind(target))
         return self.callers[spec]
 
@@ -61,6 +76,7 @@ class Models:
         problems = Problems()
         seen: set[tuple[Setup, int]] = set()
         for case in cases:
+            self.check_request(case, problems)
             if (key := (case.setup, id(case.contracts))) in seen:
                 continue
             seen.add(key)
@@ -92,29 +108,45 @@ class Models:
         functions = {name: user_code.load_function(reference, root) for name, reference in tools.references.items()}
         return ToolLoop(call, tools, functions, partial(self.reply, spec)).run()
 
+    def check_request(self, case: Case, problems: Problems) -> None:
+        """Reports a schema or an attachment that the case's provider would refuse."""
+        spec, places = case.setup.source.provider, case.setup.places
+        kind = type(self.callers[spec].provider) if spec in self.callers else self.spec(spec).kind
+        try:
+            kind.check_request(case.request)
+        except SnapgoldError as error:
+            problems.add_error(places.get("provider", case.place), error, f"case `{case.id}` at {case.place}")
+
     def reply(self, spec: str, call: Call) -> Reply:
         caller = self.callers.get(spec) or self.caller(spec)
         if not caller.provider.live:
             reply = caller.reply(call)
             self.ledger.record_replayed()
             return reply
+        return caller.reply(call, partial(self._paid_attempt, spec, call))
+
+    def _paid_attempt(self, spec: str, call: Call, attempt: Callable[[], Reply]) -> Reply:
+        """Each attempt is held to the budget by itself, since one that timed out is charged like any other."""
         reserved = None
         if self.ledger.budget is not None and (reserved := self.ledger.reserve(self.worst_cost(spec, call))) is None:
             self.halt(f"the next call could take the run past its budget of ${self.ledger.budget:g}")
             raise Stopped
         try:
-            reply = caller.reply(call)
+            reply = attempt()
             if reply.usage and reply.cost is None:
                 reply.cost = self.cost(spec, reply.usage, reply.model)
             self.ledger.record(reply, reserved)
             return reply
+        except ProviderError as error:
+            self.ledger.record_failure(error, reserved)
+            raise
         finally:
             if reserved is not None:
                 self.ledger.release(reserved)
 
     def cost(self, spec: str, usage: Usage, model: str = "") -> float | None:
-        asked_for = read_spec(spec, self.project).target.argument
-        return prices.cost(usage, (spec, asked_for, model), self.project.settings.prices)
+        _, kind, target = self.spec(spec)
+        return prices.cost(usage, (spec, target.argument, model), self.project.settings.prices, kind.seller(target))
 
     def load_prices(self) -> None:
         """The table takes a fifth of a second to load, which is best spent while the first calls are under way."""
@@ -127,14 +159,14 @@ class Models:
         if not provider.live:
             return 0.0
         most = provider.most_output_tokens(call.params)
-        cost = self.cost(spec, worst_usage(call, most or 0))
-        if cost is None:
+        costs = [self.cost(spec, usage) for usage in worst_usages(call, most or 0)]
+        if None in costs:
             raise SnapgoldError(
                 f"--budget needs the price of `{spec}`, which is unknown. Add it under [prices] in {SETTINGS_FILE}."
             )
         if most is None and self.cost(spec, Usage(output_tokens=1)):
             raise SnapgoldError("--budget needs a bound on each reply. Set `max_tokens` in `params`.")
-        return cost
+        return max(cost or 0.0 for cost in costs)
 
     def halt(self, reason: str) -> None:
         self.stop_reason = self.stop_reason or reason
@@ -174,7 +206,9 @@ class CaseServices(NamedTuple):
     def ask(self, provider: str | None, request: Request) -> Reply:
         spec = provider or self.case.setup.options.judge
         named = self.models.project.settings.providers.get(spec)
-        params = {"max_tokens": _JUDGE_MAX_TOKENS, **(named.params if named else {})}
+        params = named.params if named else {}
+        if output_limit(params) is None:
+            params = {"max_tokens": _JUDGE_MAX_TOKENS + thinking_budget(params), **params}
         call = call_for(self.case, self.draw_index)._replace(request=request, params=params, cache_system=False)
         try:
             return self.models.reply(spec, call)

@@ -12,6 +12,7 @@ from snapgold.text import count, to_json
 _PROMPT_PARTS = {
     "system": "the system prompt",
     "messages": "the user prompt or the case's input",
+    "attachments": "the attachments",
     "tools": "the tools",
     "tool_results": "the tool results",
     "output_schema": "the output schema",
