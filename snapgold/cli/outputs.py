@@ -9,11 +9,13 @@ import click
 
 from snapgold.cli.console import page, show, view
 from snapgold.cli.options import together
+from snapgold.errors import SnapgoldError
 from snapgold.reports.github.actions_log import defuse_json
 from snapgold.reports.terminal.rows import View
 from snapgold.run import Run
 from snapgold.store.files import cannot_write
 from snapgold.store.runs import report_lines
+from snapgold.suites.project import open_project
 
 
 def _json(run: Run) -> Iterable[bytes]:
@@ -29,7 +31,12 @@ def _markdown(run: Run) -> Iterable[bytes]:
 def _html(run: Run) -> Iterable[bytes]:
     from snapgold.reports.page import html_page
 
-    return [html_page(run).encode()]
+    try:
+        root = open_project().root
+    except SnapgoldError:
+        # A saved report is rendered without a project too.
+        root = None
+    return [html_page(run, root).encode()]
 
 
 def _junit(run: Run) -> Iterable[bytes]:

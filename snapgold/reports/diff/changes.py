@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from snapgold.errors import LimitError
-from snapgold.records import Output, Templates
+from snapgold.records import Attachment, Output, Templates
 from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.diff.steps import step_rows
 from snapgold.reports.diff.words import Span, word_diff
@@ -160,3 +160,12 @@ def input_of(case: CaseResult) -> str:
     if len(turns) == 1:
         return turns[0].content.strip()
     return "\n".join(f"{turn.role}: {' '.join([turn.content, *map(str, turn.tool_calls)]).strip()}" for turn in turns)
+
+
+def attachments_of(case: CaseResult) -> list[Attachment]:
+    return [each for turn in (case.request.messages if case.request else ()) for each in turn.attachments]
+
+
+def attachment_name(attachment: Attachment) -> str:
+    """One that was captured from the user's code has neither a path nor an address."""
+    return attachment.path or shorten(attachment.url) or attachment.media_type

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 
@@ -15,11 +16,13 @@ from snapgold.run import Run
 _SCRIPTS = ("dom", "plot", "overview", "diff", "case", "search", "list", "place", "approval", "page")
 
 
-def html_page(run: Run) -> str:
+def html_page(run: Run, root: Path | None = None) -> str:
+    """`root` is the project's, for thumbnails of its attachments."""
+
     def read(name: str) -> str:
         return (files(__name__) / name).read_text(encoding="utf-8")
 
-    data = page_data(run)
+    data = page_data(run, root)
     encoded = defuse_json(msgspec.json.encode(data))
     script, css = "\n".join(read(f"{name}.js") for name in _SCRIPTS), read("page.css")
     return read("page.html").format(

@@ -8,9 +8,21 @@ function caseElement(each) {
     h("summary", {}, badge(each.status), h("b", { class: searched("name", each.name), title: each.place }, each.name),
       h("span", { class: "reason" }, each.why[0]), h("span", { class: "score" }, each.score)),
     h("dl", {}, about),
-    each.rows.length > 0 && diffTable(each.rows, run.sides, state.twoColumns));
+    h("div", { class: "beside" },
+      each.attachments.length > 0 && h("div", { class: "attachments" }, each.attachments.map(attachmentElement)),
+      each.rows.length > 0 && diffTable(each.rows, run.sides, state.twoColumns)));
   details.open = state.opened || query() !== "";
   return h("article", { class: `case of-${each.status}` }, each.selector && tickBox(each), details);
+}
+
+function attachmentElement([digest, mediaType, name]) {
+  const caption = h("figcaption", { class: searched("", name) }, name);
+  if (!Object.hasOwn(run.thumbnails, digest)) {
+    return h("figure", {}, h("div", { class: "tile" }, mediaType === "application/pdf" ? "PDF" : "no preview"), caption);
+  }
+  const onclick = ({ currentTarget }) => (currentTarget.ariaPressed = currentTarget.ariaPressed !== "true");
+  const image = h("img", { src: run.thumbnails[digest], alt: name });
+  return h("figure", {}, h("button", { type: "button", "aria-pressed": false, title: "Enlarge", onclick }, image), caption);
 }
 
 /** A prompt's change stands above the first of the cases that it moved. */

@@ -1,15 +1,26 @@
 """What the page's script is given. Every text in it has its control characters spelled out."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from snapgold.reports import shell, wording
-from snapgold.reports.diff.changes import by_prompt_change, input_of, output_rows, prompt_key, prompt_rows, prompt_title
+from snapgold.reports.diff.changes import (
+    attachment_name,
+    attachments_of,
+    by_prompt_change,
+    input_of,
+    output_rows,
+    prompt_key,
+    prompt_rows,
+    prompt_title,
+)
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
 from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.words import Span
+from snapgold.reports.page.thumbnails import thumbnails
 from snapgold.reports.patterns import find_patterns
 from snapgold.reports.tally import headline, labels
 from snapgold.run import CaseResult, Run
@@ -20,7 +31,7 @@ _MOST_FOLDED_CHARACTERS = 20_000
 _INPUT_CHARACTERS = 4000
 
 
-def page_data(run: Run) -> dict[str, Any]:
+def page_data(run: Run, root: Path | None) -> dict[str, Any]:
     notable = [case for group in by_prompt_change(run, _notable(run)).values() for case in group]
     listed = {case.name for case in notable}
     cases = [*notable, *wording.worst_first(case for case in run.cases if case.name not in listed)]
@@ -47,6 +58,7 @@ def page_data(run: Run) -> dict[str, Any]:
     return {
         **map_strings(about, visible),
         "prompts": _prompts(run, cases),
+        "thumbnails": thumbnails(cases, root) if root else {},
         # Encoded one by one, so that the rows of thousands of cases are never in memory together.
         "cases": [msgspec.Raw(msgspec.json.encode(_case(run, case))) for case in cases],
     }
@@ -82,6 +94,7 @@ def _case(run: Run, case: CaseResult) -> dict[str, Any]:
         "status": wording.status_word(run, case),
         "score": wording.score(case),
         "input": asked[:_INPUT_CHARACTERS] + (" ..." if len(asked) > _INPUT_CHARACTERS else ""),
+        "attachments": [(each.sha256, each.media_type, attachment_name(each)) for each in attachments_of(case)],
         "why": wording.why(case),
         "notes": [*case.notes, *(f"not checked: {label}" for label in case.unchecked)],
         "prompt": " ".join(prompt_key(run, case) or ()),

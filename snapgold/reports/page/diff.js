@@ -49,8 +49,9 @@ function diffCell(row, side) {
     h("span", { class: searched("text", text) }, label && h("span", { class: "path" }, `${label} `), parts));
 }
 
-function foldCell([, [[, text]], , hidden], two) {
-  if (!hidden.length) return h("div", { class: "fold" }, text);
+/** A fold that stands for no left-out text is a heading, as between an agent's steps and its answer. */
+function foldCell([, [[part, text]], , hidden], two) {
+  if (!hidden.length) return h("div", { class: part === "gap" ? "fold" : "fold heading" }, text);
   const onclick = (event) => {
     const cells = diffCells(hidden, two);
     event.target.replaceWith(...cells);

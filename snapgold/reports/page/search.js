@@ -16,7 +16,10 @@ function rowText([kind, spans, label, hidden]) {
 
 function matchesQuery(each) {
   if (!query()) return true;
-  each.text ??= [each.name, each.input, ...each.why, ...each.notes, ...each.rows.map(rowText)].join("\n").toLowerCase();
+  each.text ??= [
+    each.name, each.input, ...each.why, ...each.notes, ...each.attachments.map(([, , name]) => name),
+    ...each.rows.map(rowText),
+  ].join("\n").toLowerCase();
   return each.text.includes(query());
 }
 

@@ -7,6 +7,8 @@ from click import style
 from snapgold.reports import wording
 from snapgold.reports.diff.changes import (
     PromptKey,
+    attachment_name,
+    attachments_of,
     by_prompt_change,
     input_of,
     output_rows,
@@ -90,7 +92,12 @@ def _about(run: Run, case: CaseResult, view: View, notes: bool = False) -> Itera
     yield case_heading(case, wording.status_word(run, case))
     asked = input_of(case)
     texts = asked.split("\n") if view.full else [shorten(asked, _INPUT_CHARACTERS)]
-    fields = {"input": texts if asked else [], "why": wording.why(case), "note": list(case.notes) if notes else []}
+    fields = {
+        "input": texts if asked else [],
+        "file": [attachment_name(each) for each in attachments_of(case)],
+        "why": wording.why(case),
+        "note": list(case.notes) if notes else [],
+    }
     for name, values in fields.items():
         for at, value in enumerate(values):
             yield from _field("" if at else name, one_line(value).replace("\t", " "), view)
