@@ -25,7 +25,7 @@ def tell_actions(run: Run, root: Path, to_stderr: bool) -> None:
         click.echo(line.encode(), err=to_stderr)
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
-            with open(path, "ab") as summary:
+            with Path(path).open("ab") as summary:
                 # Use only half of the remaining space, so that later commands in the same step have room too.
                 if text := markdown(run, (_SUMMARY_BYTES - summary.tell()) // 2):
                     summary.write(f"\n{text}".encode())

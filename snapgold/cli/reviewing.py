@@ -75,5 +75,6 @@ class Reviewer:
 
     def _body(self, change: Waiting, shown_as: View) -> list[str]:
         if not self._drawn or self._drawn[:2] != (change, shown_as):
-            self._top, self._drawn = 0, (change, shown_as, case_lines(self._review.run, change.result, shown_as))
+            lines = case_lines(self._review.run, change.result, shown_as, with_samples=True)
+            self._top, self._drawn = 0, (change, shown_as, lines)
         return self._drawn[2]

@@ -44,6 +44,10 @@ class Settings(TypedDict, total=False):
 class GoldenFixture:
     """Equal to an output that its golden accepts, or to a function whose outputs it accepts."""
 
+    # Otherwise `array == golden` would compare each element with a golden of its own.
+    __array_ufunc__ = None
+    __pandas_priority__ = 10_000
+
     def __init__(self, test: "_Test", name: str | None, settings: Mapping[str, Any]) -> None:
         self._test, self._name, self._settings = test, name, settings
 

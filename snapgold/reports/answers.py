@@ -36,12 +36,6 @@ def short_answers(texts: Sequence[str]) -> list[str]:
     return [spellings[answer.casefold()] for answer in answers]
 
 
-def only_answers(line: str, answer: str) -> bool:
-    """Whether a line says nothing but this answer."""
-    found = _ALONE.fullmatch(line) or _AFTER_A_TITLE.fullmatch(line)
-    return bool(found and found[1].casefold() == answer.casefold())
-
-
 def _marked(text: str) -> str:
     """The last line goes before the first, since a model that reasons ends with its conclusion."""
     if whole := _ALONE.fullmatch(text):

@@ -1,10 +1,12 @@
 """Finds what many cases have in common, so that a report can say it once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import starmap
 from typing import NamedTuple
 
 from snapgold.reasons import Recalled, recalled
+from snapgold.reports.answers import short_answers
 from snapgold.reports.diff.changes import statements
 from snapgold.reports.diff.lines import Row
 from snapgold.run import CaseResult
@@ -14,6 +16,7 @@ from snapgold.text import count, shorten
 _FEWEST_CASES = 3
 _MOST_PATTERNS = 10
 _MOST_CONTENT_PATTERNS = 2
+_MOST_FLIPS = 3
 _LENGTH_FACTOR = 3
 _MEASURED_CHARACTERS = 50_000
 
@@ -21,6 +24,12 @@ _MEASURED_CHARACTERS = 50_000
 class Pattern(NamedTuple):
     text: str
     cases: list[CaseResult]
+
+
+class _Moved(NamedTuple):
+    case: CaseResult
+    old: str
+    new: str
 
 
 def gist(reason: Recalled) -> str:
@@ -34,24 +43,48 @@ def _topic(reason: Recalled) -> str:
 
 
 def find_patterns(cases: Sequence[CaseResult]) -> list[Pattern]:
-    """Those of the reasons, then those that only the outputs show. Each kind is in order of its size."""
-    topics: dict[str, dict[str, CaseResult]] = {}
-    gists: dict[str, set[str]] = {}
-    for case in cases:
-        for reason in recalled(case):
-            topic = _topic(reason)
-            topics.setdefault(topic, {})[case.name] = case
-            gists.setdefault(topic, set()).add(gist(reason))
-    of_reasons = (
-        Pattern(min(gists[topic]) if len(gists[topic]) == 1 else topic, list(found.values()))
-        for topic, found in topics.items()
-    )
+    """Flips of the answer, then what the reasons share, then what only the outputs show. Each kind goes by size."""
+    if len(cases) < _FEWEST_CASES:
+        return []
     moved = [
-        (case, case.golden.text[:_MEASURED_CHARACTERS], case.output[:_MEASURED_CHARACTERS])
+        _Moved(case, case.golden.text[:_MEASURED_CHARACTERS], case.output[:_MEASURED_CHARACTERS])
         for case in cases
         if case.golden and case.output
     ]
-    return [*_largest(of_reasons, _MOST_PATTERNS), *_of_length(moved), *_of_content(moved)]
+    # Where the reasons name JSON paths, they already say what came and went.
+    texts = [each for each in moved if not any(cause.subject.startswith("$") for cause in each.case.causes)]
+    answers = short_answers([text for each in texts for text in (each.old, each.new)])
+    flips = _of_answers(texts, answers[::2], answers[1::2])
+    told = {answer for answer in answers if answer} if flips else set()
+    return [*flips, *_of_reasons(cases), *_of_length(moved), *_of_content(texts, len(moved), told)]
+
+
+def _of_answers(moved: Sequence[_Moved], before: Sequence[str], after: Sequence[str]) -> list[Pattern]:
+    flips: dict[str, list[CaseResult]] = {}
+    for each, was, now in zip(moved, before, after, strict=True):
+        if was and now and was != now:
+            flips.setdefault(f'the answer went from "{was}" to "{now}"', []).append(each.case)
+    return _largest(starmap(Pattern, flips.items()), _MOST_FLIPS)
+
+
+def _of_reasons(cases: Sequence[CaseResult]) -> Iterator[Pattern]:
+    """A value that changed in several ways is followed by its commonest flips."""
+    topics: dict[str, dict[str, dict[str, CaseResult]]] = {}
+    flips = set()
+    for case in cases:
+        for reason in recalled(case):
+            topics.setdefault(_topic(reason), {}).setdefault(gist(reason), {})[case.name] = case
+            if reason.cause.kind == "fact":
+                flips.add(gist(reason))
+    wide = []
+    for topic, by_gist in topics.items():
+        found = {name: case for group in by_gist.values() for name, case in group.items()}
+        wide.append(Pattern(min(by_gist) if len(by_gist) == 1 else topic, list(found.values())))
+    for pattern in _largest(wide, _MOST_PATTERNS):
+        yield pattern
+        ways = topics.get(pattern.text, {}).items()
+        narrow = (Pattern(text, list(group.values())) for text, group in ways if text in flips and text != pattern.text)
+        yield from _largest(narrow, _MOST_FLIPS)
 
 
 def _largest(patterns: Iterable[Pattern], most: int) -> list[Pattern]:
@@ -59,38 +92,49 @@ def _largest(patterns: Iterable[Pattern], most: int) -> list[Pattern]:
     return sorted(shared, key=lambda pattern: -len(pattern.cases))[:most]
 
 
-def _of_length(moved: Sequence[tuple[CaseResult, str, str]]) -> Iterator[Pattern]:
-    shorter = [each for each in moved if len(each[1]) >= _LENGTH_FACTOR * len(each[2]) + 40]
-    longer = [each for each in moved if len(each[2]) >= _LENGTH_FACTOR * len(each[1]) + 40]
+def _of_length(moved: Sequence[_Moved]) -> Iterator[Pattern]:
+    def typical(texts: Iterable[str]) -> int:
+        in_order = sorted(texts, key=len)
+        return word_count(in_order[len(in_order) // 2])
+
+    shorter = [each for each in moved if len(each.old) >= _LENGTH_FACTOR * len(each.new) + 40]
+    longer = [each for each in moved if len(each.new) >= _LENGTH_FACTOR * len(each.old) + 40]
     for word, found in (("shorter", shorter), ("longer", longer)):
         if len(found) >= _FEWEST_CASES:
-            before, now = (
-                word_count(sorted(texts, key=len)[len(found) // 2])
-                for texts in ([each[1] for each in found], [each[2] for each in found])
-            )
+            before, now = typical(each.old for each in found), typical(each.new for each in found)
             text = f"the output is much {word}: typically {before:,} -> {count(now, 'word')}"
-            yield Pattern(text, [case for case, _, _ in found])
+            yield Pattern(text, [each.case for each in found])
 
 
-def _of_content(moved: Sequence[tuple[CaseResult, str, str]]) -> list[Pattern]:
-    """Lines and values that came to many outputs, or left them. One that does both is just a common one."""
+def _of_content(moved: Sequence[_Moved], out_of: int, told_answers: Set[str]) -> Iterator[Pattern]:
+    """Lines and values that came to many outputs, or left them. One that does both is just a common one.
+
+    A line that gives an answer is left to the flips: it is one spelling of several, so its count would mislead.
+    """
     came: dict[str, list[CaseResult]] = {}
     went: dict[str, list[CaseResult]] = {}
     for case, old, new in moved:
-        if not any(cause.subject.startswith("$") for cause in case.causes):
-            before, after = statements(old), statements(new)
-            for differing, found in ((after - before, came), (before - after, went)):
-                for statement in differing:
-                    found.setdefault(statement, []).append(case)
-    patterns = []
+        before, after = statements(old), statements(new)
+        for differing, found in ((after - before, came), (before - after, went)):
+            for statement in differing:
+                found.setdefault(statement, []).append(case)
+    fewest = max(out_of / 5, _FEWEST_CASES - 1)
+    answers = {answer.casefold() for answer in told_answers}
     for words, found, opposite in (("now has", came, went), ("no longer has", went, came)):
+        common = sorted(statement for statement, cases in found.items() if len(cases) > fewest)
         telling = (
-            Pattern(f"{words} {shorten(statement, 90)}", cases)
-            for statement, cases in sorted(found.items())
-            if len(cases) > max(len(moved) / 5, 4 * len(opposite.get(statement, ())))
+            Pattern(f"{words} {_worded(statement)}", found[statement])
+            for statement in common
+            if len(found[statement]) > 4 * len(opposite.get(statement, ()))
+            and any(map(str.isalnum, statement))
+            and short_answers([statement])[0].casefold() not in answers
         )
-        patterns += _largest(telling, _MOST_CONTENT_PATTERNS)
-    return patterns
+        yield from _largest(telling, _MOST_CONTENT_PATTERNS)
+
+
+def _worded(statement: str) -> str:
+    is_value = statement.startswith(("$.", "$[", "$:"))
+    return shorten(statement if is_value else f'the line "{statement}"', 90)
 
 
 def signature(case: CaseResult) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ def write_atomically(path: Path, chunks: bytes | Iterable[bytes], durable: bool 
     temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with open(temporary, "wb", buffering=_BUFFER_BYTES) as file:
+        with temporary.open("wb", buffering=_BUFFER_BYTES) as file:
             file.writelines([chunks] if isinstance(chunks, bytes) else chunks)
             if durable:
                 file.flush()

@@ -51,7 +51,7 @@ class ResultStore:
         try:
             if not self._folder.is_dir():
                 (state_folder(self._state) / self._folder.name).mkdir(exist_ok=True)
-            with open(path, "ab", buffering=0) as file:
+            with path.open("ab", buffering=0) as file:
                 # The first newline closes a line that a crash left open.
                 file.write(b"\n" + _ENCODER.encode(saved) + b"\n")
         except OSError as error:
@@ -90,7 +90,7 @@ class ResultStore:
 def _whole_lines(path: Path) -> Iterator[Saved]:
     if not path.is_file():
         return
-    with open(path, "rb") as file:
+    with path.open("rb") as file:
         for line in file:
             try:
                 saved = _DECODER.decode(line)

@@ -326,3 +326,33 @@ def test_a_function_that_raises_records_nothing(app, raised):
     result = app.record()
     assert result.ret == (2 if raised == "KeyboardInterrupt" else 1)
     assert app.recorded() == {"test_app.py::test_async": "fine"}
+
+
+def test_an_array_is_one_golden_and_a_numpy_number_is_a_number(app):
+    app.tests("""
+        import numpy
+
+        def test_array(golden): assert numpy.array([1.5, float(SAID)]) == golden
+        def test_number(golden): assert numpy.float64(SAID) == golden
+        def test_other_way_round(golden): assert golden == numpy.array([SAID])
+    """)
+    app.record(said="2.5", passed=3)
+    assert sorted(app.recorded().values()) == ["2.5", '["2.5"]', "[1.5, 2.5]"]
+    app.pytest(said="2.5", passed=3)
+    assert "$[1]: 2.5 -> 9.5" in app.pytest(said="9.5", failed=3).text
+
+
+def test_a_golden_is_recorded_and_read_while_the_test_mocks_open(app):
+    app.tests("""
+        from unittest.mock import mock_open, patch
+
+        def test_reply(golden):
+            with patch("builtins.open", mock_open(read_data=SAID)) as opened:
+                assert open("reply.txt").read() == golden
+            opened.assert_called_once()
+    """)
+    app.record(passed=1, own_process=True)
+    app.pytest(passed=1, own_process=True)
+    app.pytest(said=DENIED, failed=1, own_process=True)
+    app.run("update")
+    assert list(app.recorded().values()) == [DENIED]

@@ -60,11 +60,10 @@ def _shape(text: str) -> Shape:
 
 
 def statements(text: str) -> set[str]:
-    """What an output has, in words: its values by path if it is JSON, else its lines of prose."""
+    """What an output has: its values by path if it is JSON, else its lines."""
     if (shape := _shape(text)).is_json:
         return {f"{spell(location)}: {_spelled(leaf)}" for location, leaf in leaves(shape.value)}
-    lines = map(str.strip, text.split("\n"))
-    return {f'the line "{line}"' for line in lines if not line.startswith("```") and any(map(str.isalnum, line))}
+    return {line for line in map(str.strip, text.split("\n")) if not line.startswith("```")}
 
 
 def _surroundings(text: str, shape: Shape) -> tuple[str, str]:

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
 
 _NUMBER = r"\d+(?:[.,]\d+)+"
 _ASCII_PIECE = re.compile(rf"\s+|{_NUMBER}|\w++(?:'\w+)*+|`+|.", re.DOTALL | re.ASCII)
-_MARKS = {"removed": "[-{}-]", "added": "{{+{}+}}"}
+_MARKS = {"removed": "[-{}-]", "added": "{{+{}+}}", "cited": ">>{}<<"}
 # Matching is quadratic, so long sequences are matched one window after another.
 _WINDOW = 4000
 
 
 class Span(NamedTuple):
-    # A `gap` stands for text that is left out.
-    kind: Literal["same", "removed", "added", "gap"]
+    # A `gap` stands for text that is left out. A `cited` one is what a reason points to.
+    kind: Literal["same", "removed", "added", "gap", "cited"]
     text: str
 
 
@@ -105,5 +105,5 @@ def _is_chance(shared: str, edit: tuple[str, ...], next_edit: tuple[str, ...]) -
 
 
 def marked(spans: Iterable[Span]) -> str:
-    """For where there is no colour: `[-old-]{+new+}`."""
+    """For where there is no colour: `[-old-]{+new+}`, and `>>cited<<`."""
     return "".join(_MARKS.get(kind, "{}").format(text) for kind, text in spans)

@@ -10,9 +10,25 @@ function caseElement(each) {
     h("dl", {}, about),
     h("div", { class: "beside" },
       each.attachments.length > 0 && h("div", { class: "attachments" }, each.attachments.map(attachmentElement)),
-      each.rows.length > 0 && diffTable(each.rows, run.sides, state.twoColumns)));
+      each.rows.length > 0 && diffTable(each.rows, run.sides, state.twoColumns)),
+    each.samples && samplesElement(each.samples));
   details.open = state.opened || query() !== "";
   return h("article", { class: `case of-${each.status}` }, each.selector && tickBox(each), details);
+}
+
+/** What the verdict rests on and an approval stores. Each text is [title, spans]. */
+function samplesElement({ title, stored, new: drawn }) {
+  const text = ([name, spans]) => h("div", { class: "sample" }, h("h3", {}, name),
+    h("div", { class: searched("text", textWithout(spans)) },
+      spans.map(([kind, part]) => (kind === "same" ? part : h(kind === "cited" ? "mark" : "i", {}, part)))));
+  const all = [...stored, ...drawn].map(([, spans]) => spans);
+  const cites = all.some((spans) => spans.some(([kind]) => kind === "cited"));
+  const details = h("details", { class: "samples" },
+    h("summary", {}, title, cites && ", with the cited words marked"),
+    h("div", { class: state.twoColumns ? "two" : "" },
+      [stored, drawn].map((texts) => texts.length > 0 && h("div", {}, texts.map(text)))));
+  details.open = all.some((spans) => holdsQuery(textWithout(spans)));
+  return details;
 }
 
 function attachmentElement([digest, mediaType, name]) {

@@ -19,6 +19,7 @@ from snapgold.reports.diff.changes import (
 )
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
 from snapgold.reports.diff.lines import Row
+from snapgold.reports.diff.samples import Shown, samples_of
 from snapgold.reports.diff.words import Span
 from snapgold.reports.page.thumbnails import thumbnails
 from snapgold.reports.patterns import find_patterns
@@ -108,7 +109,16 @@ def _case(run: Run, case: CaseResult) -> dict[str, Any]:
         "tolerance": case.tolerance,
         "usual": case.usual_range,
         "rows": _rows(fold(output_rows(case), _ROOM)),
+        "samples": _samples(case),
     }
+
+
+def _samples(case: CaseResult) -> dict[str, Any] | None:
+    def texts(group: Iterable[Shown]) -> list[Any]:
+        return [(shown.title, _spans(shown.spans)) for shown in group]
+
+    samples = samples_of(case, _ROOM.characters)
+    return {"title": samples.title, "stored": texts(samples.stored), "new": texts(samples.new)} if samples else None
 
 
 def _rows(rows: Iterable[Row]) -> list[Any]:

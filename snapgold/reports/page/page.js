@@ -63,6 +63,7 @@ const KEYS = {
   j: () => move(1),
   k: () => move(-1),
   x: () => currentCase()?.querySelector("input")?.click(),
+  s: () => currentCase()?.querySelector(".samples > summary")?.click(),
   c: () => state.ticked.size && copy(),
   "/": () => byId("search").select(),
 };
@@ -123,6 +124,7 @@ const lastPlace = recall();
 // The browser would restore an offset in pixels, though the folds that were open are closed again.
 history.scrollRestoration = lastPlace ? "manual" : "auto";
 if (state.theme) document.documentElement.dataset.theme = state.theme;
+for (const help of document.querySelectorAll("[data-needs]")) help.hidden = !run.cases.some((each) => each[help.dataset.needs]);
 byId("elsewhere").hidden = run.command !== "check";
 drawOverview();
 drawClosing();

@@ -19,6 +19,7 @@ function matchesQuery(each) {
   each.text ??= [
     each.name, each.input, ...each.why, ...each.notes, ...each.attachments.map(([, , name]) => name),
     ...each.rows.map(rowText),
+    ...(each.samples ? [...each.samples.stored, ...each.samples.new] : []).map(([, spans]) => textWithout(spans)),
   ].join("\n").toLowerCase();
   return each.text.includes(query());
 }

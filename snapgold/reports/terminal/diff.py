@@ -17,15 +17,17 @@ from snapgold.reports.diff.changes import (
     prompt_title,
 )
 from snapgold.reports.diff.lines import Row
+from snapgold.reports.diff.samples import Samples, samples_of
 from snapgold.reports.patterns import find_patterns, with_twins
 from snapgold.reports.terminal.results import case_heading, finding_lines, paragraphs, pattern_lines, step_lines
-from snapgold.reports.terminal.rows import View, row_lines, rule, wrapped
+from snapgold.reports.terminal.rows import View, row_lines, rule, text_lines, wrapped
 from snapgold.run import CaseResult, Run
 from snapgold.text import count, one_line, shorten
 
 _FOR_A_LOG = View()
 _INPUT_CHARACTERS = 240
 _FIELD_WIDTH = 9
+_SAMPLE_CHARACTERS = 8000
 
 
 def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "") -> list[str]:
@@ -53,15 +55,26 @@ def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "") -> list[st
     return paragraphs(*blocks, closing)
 
 
-def case_lines(run: Run, case: CaseResult, view: View = _FOR_A_LOG) -> list[str]:
-    """All about one case: its input, reasons, prompt change and diff."""
+def case_lines(run: Run, case: CaseResult, view: View = _FOR_A_LOG, with_samples: bool = False) -> list[str]:
+    """All about one case: its input, reasons, prompt change and diff, and then its samples and other outputs."""
+    samples = samples_of(case, None if view.full else _SAMPLE_CHARACTERS) if with_samples else None
     key = prompt_key(run, case)
     rows = view.fit(output_rows(case))
     return paragraphs(
-        _about(run, case, view, notes=True),
+        [*_about(run, case, view, notes=True), *(_field("below", samples.title, view) if samples else ())],
         _prompt_lines(run, key, [case], view) if key else (),
         [_divider("Output", view), *row_lines(rows, view, wording.side_titles(run))] if rows else (),
+        _sample_lines(samples, view),
     )
+
+
+def _sample_lines(samples: Samples | None, view: View) -> Iterator[str]:
+    for title, group in (("Stored samples", samples.stored), ("New outputs", samples.new)) if samples else ():
+        if group:
+            yield _divider(title, view)
+        for shown in group:
+            yield f"  {style(shown.title, fg='cyan')}"
+            yield from text_lines(shown.spans, view)
 
 
 def _nothing_moved(run: Run) -> str:
@@ -85,7 +98,8 @@ def _prompt_lines(run: Run, key: PromptKey, cases: Sequence[CaseResult], view: V
 
 
 def _effect_lines(run: Run, case: CaseResult, rows: Sequence[Row], view: View) -> list[str]:
-    return [*_about(run, case, view), *row_lines(rows, view, wording.side_titles(run))]
+    samples = _sample_lines(samples_of(case), view) if view.full else ()
+    return [*_about(run, case, view), *row_lines(rows, view, wording.side_titles(run)), *samples]
 
 
 def _about(run: Run, case: CaseResult, view: View, notes: bool = False) -> Iterator[str]:

@@ -81,6 +81,17 @@ def row_lines(rows: Sequence[Row], view: View, titles: tuple[str, str]) -> Itera
             yield _beside(left, right, half)
 
 
+def text_lines(spans: Iterable[Span], view: View) -> Iterator[str]:
+    """A whole text in one column, without signs."""
+    lines: list[list[Span]] = [[]]
+    for span in spans:
+        first, *others = span.text.split("\n")
+        lines[-1].append(span._replace(text=first))
+        lines += [[span._replace(text=other)] for other in others]
+    for line in lines:
+        yield from _cell(Row("same", line), line, "same", view, view.width, 0)
+
+
 def _beside(left: str, right: str, half: int) -> str:
     return f"{left}{' ' * (half - _cells(left))}{right}".rstrip()
 
@@ -108,6 +119,8 @@ def _painted(span: Span, row: Row, view: View) -> str:
         return style(f"... {text}" if row.kind == "fold" else text, dim=True, italic=True)
     if span.kind == "same":
         return style(f"-- {text}", bold=True) if row.kind == "fold" else text
+    if span.kind == "cited":
+        return style(text, fg=16, bg=220) if view.colour else marked([span._replace(text=text)])
     if row.kind != "edited":
         return style(text, fg=_COLOURS[span.kind])
     # Wrapping drops the spaces at a line's end, so a change of spaces alone needs its marks.
