@@ -38,7 +38,7 @@ class ToolCall(Struct, frozen=True):
         return self.result is not UNSET
 
     def with_strings(self, change: Callable[[str], str]) -> "ToolCall":
-        return ToolCall(change(self.name), map_strings(self.arguments, change), map_strings(self.result, change))
+        return ToolCall(change(self.name), _changed(self.arguments, change), _changed(self.result, change))
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -94,6 +94,17 @@ class Output(Struct, frozen=True, omit_defaults=True):
             return self
         steps = tuple(Step(step.text, tuple(map(_with_short_result, step.tool_calls))) for step in self.steps)
         return Output(self.text, self.tool_calls, self.refusal, steps)
+
+
+def _changed(value: Any, change: Callable[[str], str]) -> Any:
+    """A card or phone number may be passed as a number. It becomes text if `change` alters its digits."""
+    if isinstance(value, dict):
+        return {map_strings(key, change): _changed(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_changed(item, change) for item in value]
+    if type(value) is int and (digits := change(str(value))) != str(value):
+        return digits
+    return map_strings(value, change)
 
 
 def _with_short_result(call: ToolCall) -> ToolCall:

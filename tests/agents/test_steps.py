@@ -1,13 +1,16 @@
 """Steps on their way from a provider to a golden."""
 
 import json
+import shutil
 import sys
 
 import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from places import FROZEN
 from trajectories import agent_row, agent_run
+from workspace import Workspace
 
 from snapgold import Output, Step, ToolCall
 from snapgold.errors import PlacedError
@@ -115,6 +118,13 @@ def run(request):
     assert project.check().statuses == {"a": "pass"}
 
 
+def test_a_secret_that_is_passed_as_a_number_is_redacted(project):
+    project.suite(redact=[r"\d{16}"])
+    project.replies(a=agent_row(("pay", {"card": 4000123412341234, "amount": 30})))
+    project.run("update")
+    assert 'pay {"card": "[REDACTED]", "amount": 30}' in project.read("goldens/s/a.golden")
+
+
 def test_an_agent_that_acts_and_says_nothing_has_not_given_an_empty_reply(project):
     project.suite(checks=[{"tool_called": "refund"}])
     project.replies(a=agent_row("refund", text=""))
@@ -145,3 +155,14 @@ def test_a_damaged_step_is_named_by_its_line():
     with pytest.raises(PlacedError) as caught:
         read_back(written)
     assert caught.value.place.line == written.split("\n").index("- call: refund {") + 1
+
+
+def test_the_first_format_of_steps_still_opens_and_is_still_written(tmp_path):
+    shutil.copytree(FROZEN / "steps-1", tmp_path / "old")
+    old = Workspace(tmp_path / "old")
+    goldens = old.goldens()
+    assert old.check("--tolerance", "1").statuses == {"refund": "pass", "odd": "pass"}
+    old.run("report", "report.json", "--html", "report.html")
+    assert "One moment." in old.read("report.html")
+    old.run("update", "--fresh")
+    assert old.goldens() == goldens
