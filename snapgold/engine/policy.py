@@ -21,3 +21,7 @@ class Policy(NamedTuple):
     def awaits_approval(self, planned: PlannedCase) -> bool:
         """Whatever the model says, the case is new or stale."""
         return planned.compares and (planned.golden is None or (not self.allow_stale and bool(planned.staleness)))
+
+    def replaces_golden(self, planned: PlannedCase) -> bool:
+        """A new golden is on its way whatever the model says, so no calls are spent on judging the outputs."""
+        return self.awaits_approval(planned) and (planned.golden is None or self.approves in ("changes", "all"))
