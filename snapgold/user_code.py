@@ -1,13 +1,16 @@
 """Loads and calls the user's own Python: providers, checks, extractors and plugins."""
 
 import importlib
+import os
 import sys
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from snapgold.errors import SnapgoldError, suggest
 
@@ -15,6 +18,26 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 _starting_loop = threading.Lock()
+# While the user's code runs, the id of the process that called it. A child that it forks has another.
+_caller_pid: ContextVar[int] = ContextVar("caller_pid", default=0)
+_real_exit = os._exit
+
+
+def _guarded_exit(status: int) -> NoReturn:
+    if _caller_pid.get() == os.getpid():
+        raise RuntimeError(f"it called os._exit({status}), which would have ended the run without a verdict")
+    _real_exit(status)
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    """`os._exit(0)` would end the process with the exit code of a pass, so inside this it raises instead."""
+    os._exit = _guarded_exit
+    token = _caller_pid.set(os.getpid())
+    try:
+        yield
+    finally:
+        _caller_pid.reset(token)
 
 
 def load_module(name: str, root: Path) -> ModuleType:
@@ -22,7 +45,8 @@ def load_module(name: str, root: Path) -> ModuleType:
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
     try:
-        return importlib.import_module(name.removesuffix(".py").replace("/", "."))
+        with _running():
+            return importlib.import_module(name.removesuffix(".py").replace("/", "."))
     except (Exception, SystemExit) as error:
         raise SnapgoldError(
             f"cannot import `{name}`: {type(error).__name__}: {error}. It must be importable from the project root."
@@ -48,10 +72,12 @@ def load_function(reference: str, root: Path) -> Callable[..., Any]:
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
     """Calls a plain or an async function from any thread, and waits for its result."""
-    result = function(*arguments)
-    if not isinstance(result, Awaitable):
-        return result
+    with _running():
+        result = function(*arguments)
+        return _awaited(result) if isinstance(result, Awaitable) else result
 
+
+def _awaited(result: Awaitable[Any]) -> Any:
     import asyncio
 
     async def wait() -> Any:

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -59,7 +60,16 @@ def cli() -> None:
     """
 
 
+def _end_as_if_interrupted(number: int, frame: object) -> None:
+    """A cancelled CI job keeps the replies that it has paid for, and leaves no program running."""
+    from snapgold.providers.programs import kill_all
+
+    kill_all()
+    raise KeyboardInterrupt
+
+
 def main() -> None:
+    signal.signal(signal.SIGTERM, _end_as_if_interrupted)
     # A run builds many small records and no reference cycles, so frequent garbage collection would only cost time.
     gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):

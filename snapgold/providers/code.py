@@ -5,9 +5,7 @@ import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 from concurrent.futures import Future, wait
@@ -15,7 +13,7 @@ from typing import Any
 
 from snapgold import limits, user_code
 from snapgold.errors import ProviderError, SnapgoldError
-from snapgold.providers import http
+from snapgold.providers import http, programs
 from snapgold.providers.base import Call, Provider, Target
 from snapgold.providers.replay import read_row
 from snapgold.providers.responses import as_reply
@@ -44,7 +42,7 @@ class PythonProvider(Provider):
         # A thread cannot be stopped, only left behind.
         threading.Thread(target=run, daemon=True).start()
         if not wait([result], call.timeout).done:
-            raise ProviderError(str(http.timed_out(call.timeout)))
+            raise _timed_out(call.timeout)
         if isinstance(error := result.exception(), ProviderError):
             raise error
         if error:
@@ -73,25 +71,27 @@ class ExecProvider(Provider):
     def reply(self, call: Call) -> Reply:
         # Files and not pipes: a child that outlives the program cannot block the read.
         with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-            # In its own session, so that Ctrl-C lets a reply that is being paid for arrive.
-            with subprocess.Popen(
+            with programs.started(
                 [self._program, *self._arguments],
                 stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=stderr,
                 cwd=self.target.root,
                 env={"PYTHONIOENCODING": "utf-8", **os.environ},
-                start_new_session=True,
             ) as process:
                 try:
                     process.communicate(json.dumps(call.as_data()).encode() + b"\n", call.timeout)
                 except subprocess.TimeoutExpired:
-                    _kill(process)
-                    raise ProviderError(str(http.timed_out(call.timeout))) from None
+                    programs.kill(process)
+                    raise _timed_out(call.timeout) from None
             if process.returncode:
                 stderr.seek(0)
                 last_words = stderr.read().decode(errors="replace").strip().splitlines()[-3:]
-                raise ProviderError(f"the program exited with {process.returncode}: {' '.join(last_words)}")
+                # `#!/usr/bin/env sh` with a Windows line end starts env, which then looks for a program "sh\r".
+                advice = "If the script has Windows line ends, save it with LF." if process.returncode == 127 else ""
+                raise ProviderError(
+                    f"the program exited with {process.returncode}: {' '.join(last_words)}", advice=advice
+                )
             stdout.seek(0)
             output = stdout.read(limits.REPLY_BYTES + 1)
         if len(output) > limits.REPLY_BYTES:
@@ -102,6 +102,11 @@ class ExecProvider(Provider):
             raise ProviderError("the program's output is not UTF-8. Make it write UTF-8.") from None
 
 
+def _timed_out(seconds: float) -> ProviderError:
+    """It is not retried, since the user's code may have done more than ask a model."""
+    return ProviderError(str(http.timed_out(seconds)), may_be_charged=True)
+
+
 def _printed_reply(text: str) -> Reply:
     """What a program prints is its output, unless it is `{"snapgold": ROW}` with the keys of a replay file's row."""
     if not _WHOLE_REPLY.match(text):
@@ -110,10 +115,3 @@ def _printed_reply(text: str) -> Reply:
         return read_row({**parse_json(text)["snapgold"], "id": ""}).reply()
     except (ValueError, SnapgoldError) as error:
         raise ProviderError(f"the program printed a `snapgold` object that cannot be read: {error}") from None
-
-
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        process.kill()
-    else:
-        os.killpg(process.pid, signal.SIGKILL)

@@ -40,8 +40,9 @@ class Session:
         self.policy = options.policy(command, project.settings.false_alarm_rate)
         self.goldens = GoldenStore(project)
         self.saved = SavedResults(project)
-        self.models = Models(project, options.concurrency or project.settings.concurrency, options.budget)
-        self.drawer = Drawer(self.models, progress or Quiet(), self._save_on_arrival, in_threads=command != "pytest")
+        concurrency = options.concurrency or project.settings.concurrency
+        self.models = Models(project, concurrency, options.budget, may_use_threads=command != "pytest")
+        self.drawer = Drawer(self.models, progress or Quiet(), self._save_on_arrival)
         self._started = time.monotonic()
         self._keeps_replies = command in ("check", "update")
         self._saving_failed = False

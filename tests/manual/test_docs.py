@@ -7,6 +7,7 @@ import shutil
 
 import click
 import pytest
+from media_files import image
 from places import REPOSITORY
 
 from snapgold.cli import cli
@@ -32,6 +33,8 @@ def blocks(*languages, skip=()):
 @pytest.mark.parametrize("block", blocks("yaml", skip=TESTED_ELSEWHERE))
 def test_suite_examples_load(project, block):
     shutil.copytree(REPOSITORY / "prompts", project.root / "prompts")
+    for name in ("cafe", "taxi"):
+        project.write(f"receipts/{name}.png", image())
     project.write("fixtures/s.yaml", block if "cases:" in block else block + "cases: [{id: a, input: b}]")
     assert load_cases(open_project(project.root))
 

@@ -60,13 +60,10 @@ class _Order:
 
 
 class Drawer:
-    """With `in_threads` off, all is done in the caller's thread, which is where a pytest test's fixtures work."""
-
-    def __init__(self, models: Models, progress: Progress, save: SaveReplies, in_threads: bool = True) -> None:
+    def __init__(self, models: Models, progress: Progress, save: SaveReplies) -> None:
         self.models = models
         self.progress = progress
         self.save = save
-        self._in_threads = in_threads
         self._done = self._total = 0
         self._lock = threading.Lock()
 
@@ -87,7 +84,7 @@ class Drawer:
             for index in order.indexes:
                 if order.end:
                     break
-                if self._in_threads and self._is_slow(order.trial, index):
+                if self.models.may_use_threads and self._is_slow(order.trial, index):
                     yield order, index
                 else:
                     order.take(index, self._draw_one(order.trial, index))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import partial, wraps
 from typing import Any, NamedTuple
 
 from snapgold import user_code
@@ -42,8 +42,10 @@ def call_for(case: Case, index: int = 0) -> Call:
 
 
 class Models:
-    def __init__(self, project: Project, concurrency: int, budget: float | None) -> None:
+    def __init__(self, project: Project, concurrency: int, budget: float | None, may_use_threads: bool = True) -> None:
         self.project = project
+        # False under pytest, where a test's fixtures work only in the test's own thread.
+        self.may_use_threads = may_use_threads
         self.concurrency = concurrency
         self.ledger = Ledger(budget)
         self.stop = threading.Event()
@@ -201,7 +203,20 @@ class CaseServices(NamedTuple):
     draw_index: int = 0
 
     def function(self, reference: str) -> Callable[..., Any]:
-        return user_code.load_function(reference, self.models.project.root)
+        """The user's check or extractor, held to the case's `timeout`."""
+        function = user_code.load_function(reference, self.models.project.root)
+        seconds = self.case.setup.options.timeout
+
+        @wraps(function)
+        def within_timeout(*arguments: Any) -> Any:
+            outcome = user_code.call_within(seconds, function, *arguments)
+            if not outcome.done():
+                raise SnapgoldError(
+                    f"{reference} gave no result within {seconds:g} s. If it is just slow, raise `timeout`."
+                )
+            return outcome.result()
+
+        return within_timeout if self.models.may_use_threads else function
 
     def ask(self, provider: str | None, request: Request) -> Reply:
         spec = provider or self.case.setup.options.judge
