@@ -1,7 +1,7 @@
 """Two texts as rows: lines that stayed, went, came, or were edited."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import filterfalse, groupby, zip_longest
 from math import ceil
 from typing import Literal, NamedTuple
 
@@ -109,7 +109,7 @@ def _pairs(before: list[str], after: list[str]) -> list[tuple[int, int]]:
 
     def prepared(line: str) -> tuple[str, list[str]]:
         start = line[:_COMPARED_CHARACTERS]
-        return start, [piece for piece in pieces(start) if not piece.isspace()]
+        return start, list(filterfalse(str.isspace, pieces(start)))
 
     if not (before and after):
         return []

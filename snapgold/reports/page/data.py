@@ -1,6 +1,8 @@
 """What the page's script is given. Every text in it has its control characters spelled out."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,7 @@ from snapgold.reports.diff.changes import (
 )
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
 from snapgold.reports.diff.lines import Row
-from snapgold.reports.diff.samples import Shown, samples_of
-from snapgold.reports.diff.words import Span
+from snapgold.reports.diff.samples import samples_of
 from snapgold.reports.page.thumbnails import thumbnails
 from snapgold.reports.patterns import find_patterns
 from snapgold.reports.tally import headline, labels
@@ -30,6 +31,7 @@ from snapgold.text import map_strings, visible
 _ROOM = Room(rows=300, characters=40_000, context=1500, removed=10)
 _MOST_FOLDED_CHARACTERS = 20_000
 _INPUT_CHARACTERS = 4000
+_ESCAPED_CONTROL = re.compile(r"\\[ubfr]")
 
 
 def page_data(run: Run, root: Path | None) -> dict[str, Any]:
@@ -55,14 +57,23 @@ def page_data(run: Run, root: Path | None) -> dict[str, Any]:
             for pattern in find_patterns(notable)
         ],
         "notable": len(notable),
+        "prompts": _prompts(run, cases),
     }
     return {
         **map_strings(about, visible),
-        "prompts": _prompts(run, cases),
         "thumbnails": thumbnails(cases, root) if root else {},
         # Encoded one by one, so that the rows of thousands of cases are never in memory together.
-        "cases": [msgspec.Raw(msgspec.json.encode(_case(run, case))) for case in cases],
+        "cases": [_encoded(_case(run, case)) for case in cases],
     }
+
+
+def _encoded(data: dict[str, Any]) -> msgspec.Raw:
+    """Few cases have a control character, and one look at the JSON is far quicker than a look at each text."""
+    with suppress(UnicodeEncodeError):
+        text = msgspec.json.encode(data).decode()
+        if visible(text) == text and not _ESCAPED_CONTROL.search(text):
+            return msgspec.Raw(text)
+    return msgspec.Raw(msgspec.json.encode(map_strings(data, visible)))
 
 
 def _notable(run: Run) -> list[CaseResult]:
@@ -78,8 +89,8 @@ def _circumstances(run: Run) -> list[tuple[str, str]]:
 
 def _prompts(run: Run, cases: Iterable[CaseResult]) -> dict[str, Any]:
     return {
-        visible(" ".join(key)): [
-            {"title": visible(f"{prompt_title(group)}: {title}"), "rows": _rows(fold(rows, PROMPT_ROOM))}
+        " ".join(key): [
+            {"title": f"{prompt_title(group)}: {title}", "rows": _rows(fold(rows, PROMPT_ROOM))}
             for title, rows in prompt_rows(run, key)
         ]
         for key, group in by_prompt_change(run, cases).items()
@@ -89,8 +100,9 @@ def _prompts(run: Run, cases: Iterable[CaseResult]) -> dict[str, Any]:
 
 def _case(run: Run, case: CaseResult) -> dict[str, Any]:
     asked = input_of(case)
+    samples = samples_of(case, _ROOM.characters)
     can_approve = run.command in ("check", "update", "pytest") and wording.approvable(case)
-    texts = {
+    return {
         "name": case.name,
         "status": wording.status_word(run, case),
         "score": wording.score(case),
@@ -101,36 +113,19 @@ def _case(run: Run, case: CaseResult) -> dict[str, Any]:
         "prompt": " ".join(prompt_key(run, case) or ()),
         "place": f"{case.file}:{case.line}" if case.file else "",
         "selector": shell.shell_word(shell.selector_of(case)) if can_approve else "",
-    }
-    return {
-        **map_strings(texts, visible),
         "labels": labels(run, case),
         "similarity": case.similarity,
         "tolerance": case.tolerance,
         "usual": case.usual_range,
         "rows": _rows(fold(output_rows(case), _ROOM)),
-        "samples": _samples(case),
+        "samples": samples and samples._asdict(),
     }
 
 
-def _samples(case: CaseResult) -> dict[str, Any] | None:
-    def texts(group: Iterable[Shown]) -> list[Any]:
-        return [(shown.title, _spans(shown.spans)) for shown in group]
-
-    samples = samples_of(case, _ROOM.characters)
-    return {"title": samples.title, "stored": texts(samples.stored), "new": texts(samples.new)} if samples else None
-
-
-def _rows(rows: Iterable[Row]) -> list[Any]:
-    """Each as its kind, spans, label, and the rows that a fold opens to."""
-    return [
-        (row.kind, _spans(row.spans), visible(row.label), _rows(row.hidden) if _can_open(row) else ()) for row in rows
-    ]
-
-
-def _spans(spans: Iterable[Span]) -> list[tuple[str, str]]:
-    return [(kind, visible(text)) for kind, text in spans]
+def _rows(rows: Iterable[Row]) -> list[Row]:
+    """In JSON a row is a list of its fields. A fold that hides too much cannot be opened."""
+    return [row._replace(hidden=()) if row.hidden and not _can_open(row) else row for row in rows]
 
 
 def _can_open(row: Row) -> bool:
-    return bool(row.hidden) and sum(each.size + 1 for each in row.hidden) <= _MOST_FOLDED_CHARACTERS
+    return sum(each.size + 1 for each in row.hidden) <= _MOST_FOLDED_CHARACTERS
