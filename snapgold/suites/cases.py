@@ -1,9 +1,11 @@
 """Turns the entries of one suite into cases, each with its rendered request and its checks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -34,6 +36,8 @@ class Case(Struct, frozen=True):
     vars: dict[str, Any]
     contracts: tuple[Contract, ...] = ()
     tags: tuple[str, ...] = ()
+    # Gives the request that the case would make under other settings and templates.
+    render_with: Callable[[Setup, Renderer], Request] | None = None
 
     @property
     def name(self) -> str:
@@ -102,7 +106,18 @@ class CaseBuilder:
             )
         prompt = fingerprint(request, setup.dependencies, setup.options.tool_results)
         tags = _tags(entry.get("tags"))
-        return Case(self.suite, case_id, place, setup, request, prompt, plain(variables), contracts, tags)
+        render_with = partial(self._render_with, entry, named, place)
+        return Case(self.suite, case_id, place, setup, request, prompt, plain(variables), contracts, tags, render_with)
+
+    def _render_with(
+        self, entry: dict[str, Any], variables: dict[str, Any], place: Place, setup: Setup, renderer: Renderer
+    ) -> Request:
+        builder = copy(self)
+        builder.renderer, builder.problems = renderer, Problems()
+        builder._default_prompt = renderer.from_text("{{ input }}", setup.place)
+        request = builder._request(setup, entry, variables, place, f"the case at {place}")
+        builder.problems.raise_any()
+        return request
 
     def used_by(self, entry: dict[str, Any]) -> set[str]:
         """The names of the variables that this case's templates, messages and checks use, with those of its suite."""

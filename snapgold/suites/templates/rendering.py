@@ -39,7 +39,9 @@ class MissingVariable(PlacedError):
 
 
 class Renderer:
-    def __init__(self, root: Path, prompts_dir: str) -> None:
+    def __init__(self, root: Path, prompts_dir: str, included: Mapping[str, str] | None = None) -> None:
+        """`included` gives texts that take the place of the files of those names."""
+        self._included = included or {}
         self._root = root
         self._prompts_dir = prompts_dir
         self._templates: dict[str, Template] = {}
@@ -142,7 +144,14 @@ class Renderer:
         paths = (inside(self._root, each) for each in (f"{self._prompts_dir}/{name}", name))
         return next((path for path in paths if os.path.isfile(path)), None)
 
+    def file_of(self, include: str) -> str:
+        """From the project's root. For a file that is gone, where it would be."""
+        path = self._included_file(include)
+        return shown(path, self._root) if path else f"{self._prompts_dir}/{include}"
+
     def _load(self, name: str) -> str | None:
+        if name in self._included:
+            return made_strict(self._included[name])
         path = self._included_file(name)
         return made_strict(self._read(path)) if path else None
 
@@ -163,6 +172,9 @@ class Renderer:
         for include in includes_in(source):
             if not include.literal:
                 names |= self._environment.undeclared_variables_in_str(f"{{{{ {include.target} }}}}")
+            elif include.target in self._included.keys() - includes.keys():
+                text = includes[include.target] = self._included[include.target]
+                names |= self._compile(text, Place(self.file_of(include.target), 1), includes, depth + 1)
             elif include.target not in includes:
                 try:
                     path = self._included_file(include.target)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 COMMENT_START = "{# "
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
-_PIECE = re.compile(
+# A raw block, a comment, or a tag.
+PIECE = re.compile(
     r"{%[-+]?\s*raw\s*[-+]?%}.*?{%[-+]?\s*endraw\s*[-+]?%}|{\# .*?\#}"
     rf"|(?P<tag>{{{{(?>{_STRING}|.)*?}}}}|{{%(?>{_STRING}|.)*?%}})",
     re.DOTALL,
@@ -32,7 +33,7 @@ class Include(NamedTuple):
 
 
 def includes_in(source: str) -> Iterator[Include]:
-    for piece in _PIECE.finditer(source) if "{%" in source else ():
+    for piece in PIECE.finditer(source) if "{%" in source else ():
         if found := _INCLUDE.fullmatch(piece["tag"] or ""):
             literal = bool(re.fullmatch(r""""[^"]*"|'[^']*'""", found["what"]))
             target = found["what"][1:-1].replace("\\\\", "\\") if literal else found["what"]
@@ -47,7 +48,7 @@ def made_strict(source: str) -> str:
 
     if "|" not in source:
         return source
-    return _PIECE.sub(lambda piece: _OPERAND.sub(guard, piece[0]) if piece["tag"] else piece[0], source)
+    return PIECE.sub(lambda piece: _OPERAND.sub(guard, piece[0]) if piece["tag"] else piece[0], source)
 
 
 def has_placeholder(value: Any) -> bool:

@@ -1,0 +1,127 @@
+"""A case under another version of its prompt. The version exists only in memory: no file is touched."""
+
+import dataclasses
+import json
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from snapgold.errors import Place, SnapgoldError
+from snapgold.records import Source, Templates, Tool
+from snapgold.suites.cases import Case
+from snapgold.suites.fingerprint import fingerprint
+from snapgold.suites.project import Project
+from snapgold.suites.readers.text_file import read_text
+from snapgold.suites.setup import Setup, tool_data
+from snapgold.suites.templates.rendering import Renderer, Template
+from snapgold.text import to_json
+
+_MAIN_TEMPLATES = ("system", "prompt")
+# The entries of `Templates` that are neither a template nor an included file.
+_NOT_TEXT = ("tools", "output_schema", "depends_on")
+
+
+class Part(NamedTuple):
+    """One thing in a prompt that can be changed on its own."""
+
+    kind: Literal["template", "include", "description", "tool", "output_schema", "param", "provider"]
+    name: str = ""
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("template", "include", "description")
+
+
+# All that is asked of the model, apart from what a case brings itself. An empty text means that the part is absent.
+Version = dict[Part, str]
+
+
+def version_of(setup: Setup, source: Source) -> Version:
+    """Today's version. Unlike the stored one, it is not redacted."""
+    templates = {name: template for name in _MAIN_TEMPLATES if (template := getattr(setup, name))}
+    texts = {name: template.source for name, template in templates.items()}
+    texts |= {name: text for template in templates.values() for name, text in template.includes.items()}
+    return _version(texts, [tool_data(tool) for tool in setup.tools], setup.output_schema, source)
+
+
+def stored_version(templates: Templates, source: Source) -> Version:
+    texts = {name: text for name, text in templates.items() if name not in _NOT_TEXT}
+    try:
+        tools, schema = json.loads(templates.get("tools", "[]")), json.loads(templates.get("output_schema", "null"))
+    except ValueError:
+        raise SnapgoldError("a redaction has broken the stored copy of its tools or its output schema") from None
+    return _version(texts, tools, schema, source)
+
+
+def _version(texts: dict[str, str], tools: list[dict[str, Any]], schema: Any, source: Source) -> Version:
+    version = {Part("template", "system"): "", Part("template", "prompt"): "{{ input }}"}
+    version |= {Part("template" if name in _MAIN_TEMPLATES else "include", name): text for name, text in texts.items()}
+    for tool in tools:
+        version[Part("description", tool["name"])] = tool.get("description", "")
+        version[Part("tool", tool["name"])] = to_json({key: tool[key] for key in tool if key != "description"})
+    version[Part("output_schema")] = to_json(schema) if schema else ""
+    version |= {Part("param", name): to_json(value) for name, value in source.params.items()}
+    return version | {Part("provider"): source.provider}
+
+
+def source_of(version: Version) -> Source:
+    params = {part.name: json.loads(text) for part, text in version.items() if part.kind == "param" and text}
+    return Source(version[Part("provider")], params)
+
+
+class Variant:
+    """One version, compiled once for all the cases that share `setup`. Raises if it is no valid template."""
+
+    def __init__(self, project: Project, setup: Setup, version: Version) -> None:
+        included = {part.name: text for part, text in version.items() if part.kind == "include"}
+        self._renderer = Renderer(project.root, project.settings.prompts_dir, included)
+        source, schema = source_of(version), version[Part("output_schema")]
+        # Headers can hold credentials, so they only go to the provider that they were written for.
+        if source.provider == setup.source.provider and "extra_headers" in setup.source.params:
+            source.params["extra_headers"] = setup.source.params["extra_headers"]
+        prompt = version[Part("template", "prompt")]
+        self._setup = dataclasses.replace(
+            setup,
+            system=self._template(version[Part("template", "system")], setup.system, setup),
+            prompt=self._template(prompt, setup.prompt, setup) if setup.prompt or prompt != "{{ input }}" else None,
+            attachments=tuple(self._renderer.from_text(each.source, each.place) for each in setup.attachments),
+            tools=tuple(_tool(version, part) for part, text in version.items() if part.kind == "tool" and text),
+            output_schema=json.loads(schema) if schema else None,
+            source=source,
+        )
+
+    def _template(self, source: str, like: Template | None, setup: Setup) -> Template:
+        return self._renderer.from_text(source, like.place if like else setup.place)
+
+    def of(self, case: Case) -> Case:
+        assert case.render_with
+        request = case.render_with(self._setup, self._renderer)
+        prompt = fingerprint(request, self._setup.dependencies)
+        return msgspec.structs.replace(case, setup=self._setup, request=request, fingerprint=prompt)
+
+
+def _tool(version: Version, part: Part) -> Tool:
+    return Tool(**json.loads(version[part]), description=version.get(Part("description", part.name), ""))
+
+
+def place_in(project: Project, setup: Setup, part: Part, text: str = "", lines_above: int = 0) -> Place:
+    """Where a user finds `text`, which has that many lines of its part above it."""
+    if part.kind == "include":
+        file = Renderer(project.root, project.settings.prompts_dir).file_of(part.name)
+        return Place(file, 1 + lines_above)
+    if part.kind == "template" and getattr(setup.options, part.name):
+        return Place(getattr(setup, part.name).place.file, 1 + lines_above)
+    settings = {"template": f"{part.name}_text", "description": "tools", "tool": "tools", "param": "params"}
+    setting = settings.get(part.kind, part.kind)
+    start = setup.places.get(setting, setup.place)
+    if setting in ("tools", "output_schema") and isinstance(file := getattr(setup.options, setting), str) and file:
+        start = Place(file, 1)
+    wanted = text.partition("\n")[0] if part.is_prose else part.name
+    return _look_for(project, start, wanted) if wanted and (project.root / start.file).is_file() else start
+
+
+def _look_for(project: Project, start: Place, text: str) -> Place:
+    """YAML can fold and escape a value's lines, so counting them would not give its place in the file."""
+    lines = read_text(project.root / start.file, project.root).split("\n")
+    below = (number for number, line in enumerate(lines, 1) if number >= start.line and text[:40] in line)
+    return Place(start.file, next(below, start.line))
