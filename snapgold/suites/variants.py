@@ -14,17 +14,20 @@ from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import read_text
 from snapgold.suites.setup import Setup, tool_data
 from snapgold.suites.templates.rendering import Renderer, Template
+from snapgold.suites.tool_results import read_tool_results
 from snapgold.text import to_json
 
 _MAIN_TEMPLATES = ("system", "prompt")
 # The entries of `Templates` that are neither a template nor an included file.
-_NOT_TEXT = ("tools", "output_schema", "depends_on")
+_JSON = ("tools", "tool_results", "output_schema")
+_NOT_TEXT = (*_JSON, "depends_on")
+_SETTINGS = {"description": "tools", "tool": "tools", "tool_result": "tool_results", "param": "params"}
 
 
 class Part(NamedTuple):
     """One thing in a prompt that can be changed on its own."""
 
-    kind: Literal["template", "include", "description", "tool", "output_schema", "param", "provider"]
+    kind: Literal["template", "include", "description", "tool", "tool_result", "output_schema", "param", "provider"]
     name: str = ""
 
     @property
@@ -41,32 +44,37 @@ def version_of(setup: Setup, source: Source) -> Version:
     templates = {name: template for name in _MAIN_TEMPLATES if (template := getattr(setup, name))}
     texts = {name: template.source for name, template in templates.items()}
     texts |= {name: text for template in templates.values() for name, text in template.includes.items()}
-    return _version(texts, [tool_data(tool) for tool in setup.tools], setup.output_schema, source)
+    tools = [tool_data(tool) for tool in setup.tools]
+    return _version(texts, tools, setup.options.tool_results, setup.output_schema, source)
 
 
 def stored_version(templates: Templates, source: Source) -> Version:
     texts = {name: text for name, text in templates.items() if name not in _NOT_TEXT}
     try:
-        tools, schema = json.loads(templates.get("tools", "[]")), json.loads(templates.get("output_schema", "null"))
+        tools, results, schema = (json.loads(templates.get(name, "{}")) for name in _JSON)
     except ValueError:
         raise SnapgoldError("a redaction has broken the stored copy of its tools or its output schema") from None
-    return _version(texts, tools, schema, source)
+    return _version(texts, tools, results, schema, source)
 
 
-def _version(texts: dict[str, str], tools: list[dict[str, Any]], schema: Any, source: Source) -> Version:
+def _version(texts: dict[str, str], tools: Any, results: Any, schema: Any, source: Source) -> Version:
     version = {Part("template", "system"): "", Part("template", "prompt"): "{{ input }}"}
     version |= {Part("template" if name in _MAIN_TEMPLATES else "include", name): text for name, text in texts.items()}
     for tool in tools:
         version[Part("description", tool["name"])] = tool.get("description", "")
         version[Part("tool", tool["name"])] = to_json({key: tool[key] for key in tool if key != "description"})
+    version |= {Part("tool_result", name): to_json(result) for name, result in (results or {}).items()}
     version[Part("output_schema")] = to_json(schema) if schema else ""
     version |= {Part("param", name): to_json(value) for name, value in source.params.items()}
     return version | {Part("provider"): source.provider}
 
 
 def source_of(version: Version) -> Source:
-    params = {part.name: json.loads(text) for part, text in version.items() if part.kind == "param" and text}
-    return Source(version[Part("provider")], params)
+    return Source(version[Part("provider")], _values(version, "param"))
+
+
+def _values(version: Version, kind: str) -> dict[str, Any]:
+    return {part.name: json.loads(text) for part, text in version.items() if part.kind == kind and text}
 
 
 class Variant:
@@ -76,10 +84,11 @@ class Variant:
         included = {part.name: text for part, text in version.items() if part.kind == "include"}
         self._renderer = Renderer(project.root, project.settings.prompts_dir, included)
         source, schema = source_of(version), version[Part("output_schema")]
+        self.source = source_of(version)
         # Headers can hold credentials, so they only go to the provider that they were written for.
         if source.provider == setup.source.provider and "extra_headers" in setup.source.params:
             source.params["extra_headers"] = setup.source.params["extra_headers"]
-        prompt = version[Part("template", "prompt")]
+        prompt, results = version[Part("template", "prompt")], _values(version, "tool_result")
         self._setup = dataclasses.replace(
             setup,
             system=self._template(version[Part("template", "system")], setup.system, setup),
@@ -88,6 +97,7 @@ class Variant:
             tools=tuple(_tool(version, part) for part, text in version.items() if part.kind == "tool" and text),
             output_schema=json.loads(schema) if schema else None,
             source=source,
+            tool_results=read_tool_results(results, setup.options.max_steps) if results else None,
         )
 
     def _template(self, source: str, like: Template | None, setup: Setup) -> Template:
@@ -96,7 +106,8 @@ class Variant:
     def of(self, case: Case) -> Case:
         assert case.render_with
         request = case.render_with(self._setup, self._renderer)
-        prompt = fingerprint(request, self._setup.dependencies)
+        loop = self._setup.tool_results
+        prompt = fingerprint(request, self._setup.dependencies, loop.by_name if loop else None)
         return msgspec.structs.replace(case, setup=self._setup, request=request, fingerprint=prompt)
 
 
@@ -111,8 +122,7 @@ def place_in(project: Project, setup: Setup, part: Part, text: str = "", lines_a
         return Place(file, 1 + lines_above)
     if part.kind == "template" and getattr(setup.options, part.name):
         return Place(getattr(setup, part.name).place.file, 1 + lines_above)
-    settings = {"template": f"{part.name}_text", "description": "tools", "tool": "tools", "param": "params"}
-    setting = settings.get(part.kind, part.kind)
+    setting = f"{part.name}_text" if part.kind == "template" else _SETTINGS.get(part.kind, part.kind)
     start = setup.places.get(setting, setup.place)
     if setting in ("tools", "output_schema") and isinstance(file := getattr(setup.options, setting), str) and file:
         start = Place(file, 1)

@@ -17,6 +17,7 @@ from snapgold.engine.reasons import OnTheBase
 from snapgold.engine.trial import Trial
 from snapgold.errors import Place, Problems, SnapgoldError
 from snapgold.reasons import recalled
+from snapgold.reports import shell
 from snapgold.reports.reasons import set_reasons
 from snapgold.run import CaseResult, Run, Side
 from snapgold.store.runs import save_last_run
@@ -63,11 +64,15 @@ def compare(
 
 def _overrides(project: Project, flag: str, given: Sequence[str]) -> Layer:
     values: dict[str, Any] = {}
+    typed: dict[str, str] = {}
     for override in given:
         key, equals, text = override.partition("=")
         if not equals:
             raise SnapgoldError(f"{flag} takes SETTING=VALUE, such as system=prompts/v1.md or provider=openai:MODEL.")
-        setting, dot, inner = key.strip().partition(".")
+        if (key := key.strip()) in typed:
+            raise SnapgoldError(f"{flag} sets `{key}` twice. {_instead(key, typed[key], text)}")
+        typed[key] = text
+        setting, dot, inner = key.partition(".")
         value = text if setting in _TEXT_SETTINGS else read_yaml(text, flag)
         values[setting] = {**values.get(setting, {}), inner: value} if dot else value
     if "provider" in values:
@@ -76,6 +81,12 @@ def _overrides(project: Project, flag: str, given: Sequence[str]) -> Layer:
     layer = read_layer(values, Place(flag), problems)
     problems.raise_any()
     return layer
+
+
+def _instead(setting: str, first: str, second: str) -> str:
+    if setting == "provider":
+        return f"To judge several, run: {shell.command('matrix', (), ['--provider', first, '--provider', second])}"
+    return "Give one of them to --base and the other to --candidate."
 
 
 def _side_by_side(session: Session, base: CaseVerdict, candidate: CaseVerdict) -> CaseResult:

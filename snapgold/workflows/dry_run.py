@@ -1,6 +1,6 @@
 """`--dry-run`: the calls that a run would make, and about what they would cost."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 
 import msgspec
@@ -24,7 +24,7 @@ from snapgold.workflows.check import to_be_called
 from snapgold.workflows.session import Session
 from snapgold.workflows.update import last_outputs
 
-_BYTES_A_TOKEN = 4
+BYTES_A_TOKEN = 4
 # Where neither a golden nor `max_tokens` says how long a reply will be.
 _USUAL_OUTPUT_TOKENS = 500
 _USUAL_TURNS = 3
@@ -44,11 +44,14 @@ def estimate(project: Project, options: RunOptions, command: Command) -> list[Es
     for trial in trials:
         session.models.check_request(trial.planned.case, problems)
     problems.raise_any()
+    return priced(session, {t.planned: max(0, _first_draws(t.planned, session) - len(t.in_hand)) for t in trials})
 
+
+def priced(session: Session, calls_by_case: Mapping[PlannedCase, int]) -> list[Estimate]:
+    project, options = session.project, session.options
     rows: dict[tuple[str, str], Estimate] = {}
-    for trial in trials:
-        planned = trial.planned
-        calls, usage = max(0, _first_draws(planned, session) - len(trial.in_hand)), _usage(planned)
+    for planned, calls in calls_by_case.items():
+        usage = _usage(planned)
         judged = Usage(usage.input_tokens + usage.output_tokens + _JUDGE_USAGE.input_tokens, _JUDGE_USAGE.output_tokens)
         screened: Sequence[str] = [options.screen] if options.screen and planned.case.contracts else []
         asked = [(spec, usage, _turns(planned)) for spec in (planned.source.provider, *screened)]
@@ -91,11 +94,11 @@ def _usage(planned: PlannedCase) -> Usage:
     sent = request_bytes(call_for(planned.case))
     if planned.golden:
         output = planned.golden.output
-        tokens = len((output.text + "".join(map(str, output.all_calls))).encode()) // _BYTES_A_TOKEN + 1
+        tokens = len((output.text + "".join(map(str, output.all_calls))).encode()) // BYTES_A_TOKEN + 1
         tokens = ceil(tokens / _turns(planned))
         if planned.case.setup.tool_results:
             sent += len(msgspec.json.encode(output.steps)) // 2
     else:
         tokens = min(limit, _USUAL_OUTPUT_TOKENS) if limit else _USUAL_OUTPUT_TOKENS
     in_files = media_sizes.usual_tokens(media_sizes.attachments_of(planned.case.request))
-    return Usage(sent // _BYTES_A_TOKEN + 1 + in_files, tokens, tier=asked_tier(planned.source.params))
+    return Usage(sent // BYTES_A_TOKEN + 1 + in_files, tokens, tier=asked_tier(planned.source.params))

@@ -109,3 +109,11 @@ def test_compare_explains_bad_overrides(project, arguments, hint):
 def test_the_paired_test_is_exact(worse, better, p_value):
     outcomes = [("x", True, False)] * worse + [("y", False, True)] * better + [("z", True, True), ("e", True, None)]
     assert pass_rate(outcomes).p_value == pytest.approx(p_value)
+
+
+@pytest.mark.parametrize("side", ["--base", "--candidate"])
+def test_a_side_takes_each_setting_once(project, side):
+    project.suite()
+    message = project.refused("compare", side, "provider=openai:a", side, "provider=openai:b")
+    assert "snapgold matrix --provider openai:a --provider openai:b" in message
+    assert "`params.seed` twice" in project.refused("compare", side, "params.seed=1", side, "params.seed=2")

@@ -104,7 +104,8 @@ def _joined(slots: Sequence[_Slot], chosen: Collection[int]) -> str:
     text = ""
     for slot in slots:
         piece, first = (slot.after, first_after) if slot.edit in chosen else (slot.before, first_before)
-        text += f" {piece}" if text and slot is first and not piece[0].isspace() else piece
+        lacks_space = text and slot is first and slot.edit is not None and not piece[0].isspace()
+        text += f" {piece}" if lacks_space else piece
     return text
 
 

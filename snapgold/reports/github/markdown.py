@@ -1,29 +1,23 @@
-"""A run as GitHub-flavoured Markdown. Whatever a user or a model wrote stands in code, where nothing is live."""
+"""A run as GitHub-flavoured Markdown."""
 
-import html
-import re
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from snapgold.reports import wording
 from snapgold.reports.diff.changes import by_prompt_change, input_of, output_rows, prompt_rows, prompt_title
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
 from snapgold.reports.diff.lines import Row
-from snapgold.reports.diff.words import marked
 from snapgold.reports.github.actions_log import defuse
+from snapgold.reports.github.markup import MOST_LISTED, bullets, code, details, diff_text, fenced, table, tag
 from snapgold.reports.patterns import find_patterns, varied, with_twins
 from snapgold.reports.tally import headline
 from snapgold.run import CaseResult, Run
-from snapgold.text import count, one_line, shorten
+from snapgold.text import count
 
 _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
 _ROOM = Room(rows=45, characters=3000)
 _MOST_TABLE_ROWS = 30
 _MOST_DIFFS = 300
-_MOST_LISTED = 10
 _MOST_REASONS = 3
-# GitHub does not wrap code blocks.
-_WIDTH = 100
 _CUT = "_Cut to fit the size limit. `snapgold report --html report.html` shows everything._"
 
 
@@ -56,37 +50,6 @@ def _not_shown(cases: int) -> str:
     return f"_Not shown: the diffs of {count(cases, 'case')}._"
 
 
-def _code(text: str, width: int = 200) -> str:
-    text = one_line(shorten(text, width))
-    ticks = "`" * (_longest_ticks(text) + 1)
-    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
-
-
-def _longest_ticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
-
-
-def _fenced(language: str, lines: Iterable[str]) -> str:
-    text = "\n".join(lines)
-    fence = "`" * max(3, _longest_ticks(text) + 1)
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
-def _tag(text: str) -> str:
-    """Code within a `<summary>`, where Markdown is not read."""
-    return f"<code>{html.escape(one_line(shorten(text, 200)))}</code>"
-
-
-def _details(summary: str, *blocks: str, opened: bool = False) -> str:
-    start = f"<details{' open' if opened else ''}><summary>{summary}</summary>"
-    return "\n\n".join([start, *filter(None, blocks), "</details>"])
-
-
-def _bullets(items: Sequence[str]) -> str:
-    more = [f"and {len(items) - _MOST_LISTED:,} more"] if len(items) > _MOST_LISTED else []
-    return "\n".join(f"- {item}" for item in (*items[:_MOST_LISTED], *more))
-
-
 def _title(run: Run) -> str:
     if wording.since_base(run):
         return f"## snapgold diff: {wording.summary_line(run)}"
@@ -94,49 +57,44 @@ def _title(run: Run) -> str:
 
 
 def _overview(run: Run, cases: Sequence[CaseResult]) -> Iterator[str]:
-    yield "\n>\n".join(f"> {_code(reason, 400)}" for reason in run.reasons[:_MOST_LISTED])
+    yield "\n>\n".join(f"> {code(reason, 400)}" for reason in run.reasons[:MOST_LISTED])
     yield wording.pass_rate_line(run)
-    yield " · ".join(f"{name}: {_code(value)}" for name, value in wording.setting(run))
+    yield " · ".join(f"{name}: {code(value)}" for name, value in wording.setting(run))
     if patterns := find_patterns(cases):
-        rows = [(f"{len(pattern.cases):,}", _code(pattern.text)) for pattern in patterns]
-        yield _table(("Cases", "Have in common"), "--:|---", rows)
+        rows = [(f"{len(pattern.cases):,}", code(pattern.text)) for pattern in patterns]
+        yield table(("Cases", "Have in common"), "--:|---", rows)
     if cases:
         yield _case_table(run, cases)
     if notes := wording.all_notes(run):
-        yield _details(count(len(notes), "note"), _bullets([_code(note, 300) for note in notes]))
+        yield details(count(len(notes), "note"), bullets([code(note, 300) for note in notes]))
     yield wording.calibration_hint(run)
-
-
-def _table(titles: Sequence[str], rule: str, rows: Iterable[Sequence[str]]) -> str:
-    lines = [" | ".join(cell.replace("|", "\\|") for cell in row) for row in (titles, *rows)]
-    return "\n".join(f"| {line} |" for line in (lines[0], rule, *lines[1:]))
 
 
 def _case_table(run: Run, cases: Sequence[CaseResult]) -> str:
     def why(case: CaseResult) -> str:
         more = [f"and {len(case.reasons) - _MOST_REASONS:,} more"] if len(case.reasons) > _MOST_REASONS else []
-        return "<br>".join([*(_code(reason, 120) for reason in case.reasons[:_MOST_REASONS]), *more])
+        return "<br>".join([*(code(reason, 120) for reason in case.reasons[:_MOST_REASONS]), *more])
 
     listed = varied(cases, _MOST_TABLE_ROWS)
     rows = [
         (
             f"**{wording.status_word(run, case)}**",
-            _code(case.name),
+            code(case.name),
             wording.score(case).removeprefix("similarity "),
             why(case),
         )
         for case in listed
     ]
     more = f"\n\n... and {count(len(cases) - len(listed), 'more case')}." if len(cases) > len(listed) else ""
-    return _table(("Status", "Case", "Similarity", "Why"), "---|---|---|---", rows) + more
+    return table(("Status", "Case", "Similarity", "Why"), "---|---|---|---", rows) + more
 
 
 def _diffs(run: Run, cases: Sequence[CaseResult]) -> Iterator[tuple[str, int]]:
     """Each prompt change, then its effect. With every block comes the number of cases whose diff it is."""
     for key, group in by_prompt_change(run, varied(cases, _MOST_DIFFS)).items():
         for title, rows in prompt_rows(run, key) if key else ():
-            summary = f"{_tag(prompt_title(group))}: {_tag(title)}"
-            yield _details(summary, _fenced("diff", _diff_text(fold(rows, PROMPT_ROOM))), opened=True), 0
+            summary = f"{tag(prompt_title(group))}: {tag(title)}"
+            yield details(summary, fenced("diff", diff_text(fold(rows, PROMPT_ROOM))), opened=True), 0
         answered = ((case, fold(output_rows(case), _ROOM)) for case in group if case.replies)
         for case, diff, twins in with_twins(answered):
             yield _case_diff(run, case, diff, twins), 1 + len(twins)
@@ -144,33 +102,19 @@ def _diffs(run: Run, cases: Sequence[CaseResult]) -> Iterator[tuple[str, int]]:
 
 def _case_diff(run: Run, case: CaseResult, rows: Sequence[Row], twins: Sequence[CaseResult]) -> str:
     also = f" and {len(twins):,} more with the same change" if twins else ""
-    return _details(
-        f"<b>{wording.status_word(run, case)}</b> {_tag(case.name)} {wording.score(case)}{also}",
-        f"Input: {_code(text, 300)}" if (text := input_of(case)) else "",
-        _bullets([_code(reason) for reason in wording.why(case)]),
-        _fenced("diff", _diff_text(rows)) if rows else "",
-        f"The same change: {_code(wording.some_names(twins), 600)}" if twins else "",
+    return details(
+        f"<b>{wording.status_word(run, case)}</b> {tag(case.name)} {wording.score(case)}{also}",
+        f"Input: {code(text, 300)}" if (text := input_of(case)) else "",
+        bullets([code(reason) for reason in wording.why(case)]),
+        fenced("diff", diff_text(rows)) if rows else "",
+        f"The same change: {code(wording.some_names(twins), 600)}" if twins else "",
     )
-
-
-def _diff_text(rows: Iterable[Row]) -> Iterator[str]:
-    for row in rows:
-        if row.kind == "fold":
-            yield f"@@ {row.spans[0].text} @@"
-            continue
-        if row.kind == "edited":
-            lines = [("-", marked(row.side("removed"))), ("+", marked(row.side("added")))]
-        else:
-            lines = [({"same": " ", "removed": "-", "added": "+"}[row.kind], "".join(span.text for span in row.spans))]
-        for sign, text in lines:
-            line = one_line(f"{row.label}: {text}" if row.label else text)
-            yield from (f"{sign} {part}" for part in textwrap.wrap(line, _WIDTH, break_on_hyphens=False) or [""])
 
 
 def _next_steps(run: Run) -> list[str]:
     # No comments in the block: an interactive zsh would pass them on as arguments.
     steps = [step for step in wording.next_steps(run, after_diff=True) if not step[0].startswith("snapgold review")]
-    blocks = [f"**Next:** {purpose}\n\n{_fenced('sh', [command])}" for command, purpose in steps]
+    blocks = [f"**Next:** {purpose}\n\n{fenced('sh', [command])}" for command, purpose in steps]
     if run.command == "check" and any(map(wording.approvable, run.cases)):
         blocks.append(
             "If this ran on another machine, fetch its `--json` report and add `--from run.json` to `update`: "
