@@ -11,7 +11,7 @@ Status = Literal["fail", "new", "stale", "error", "drift", "known", "skipped", "
 STATUSES: tuple[Status, ...] = get_args(Status)
 Change = Literal["new", "stale", "drift"]
 Verdict = Literal["pass", "fail", "error"]
-Command = Literal["check", "update", "compare", "screen", "pytest", "diff"]
+Command = Literal["check", "update", "compare", "screen", "pytest", "diff", "blame", "coverage", "matrix"]
 
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 3}
 REPORT_VERSION = 1

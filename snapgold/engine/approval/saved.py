@@ -43,6 +43,12 @@ class SavedResults:
             else:
                 yield Reuse(Trial(planned))
 
+    def for_explaining(self, cases: Iterable[PlannedCase]) -> Iterator[tuple[PlannedCase, CaseResult]]:
+        """The results that `check` last showed for today's requests, for `blame` to find the causes of."""
+        for planned, saved in self._paired(cases):
+            if saved and saved.command == "check" and not obstacle_to_taking(planned, saved.result):
+                yield planned, saved.result
+
     def for_approval(self, cases: Iterable[PlannedCase], options: RunOptions) -> Iterator[Reuse]:
         for planned, saved in self._paired(cases):
             if saved is None or not _is_offered(saved, options):

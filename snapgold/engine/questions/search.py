@@ -3,7 +3,7 @@
 Searching claims nothing, so it goes by a few outputs and a mere suspicion. What it finds is then put to the proof.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 # More causes than this mean that the case reacts to almost any edit, and naming them all would only cost money.
@@ -19,7 +19,35 @@ class Ask(NamedTuple):
 
 
 _Found = TypeVar("_Found")
+_Subject = TypeVar("_Subject")
 Search = Generator[Ask, bool, _Found]
+
+
+def follow(
+    searches: Mapping[_Subject, Search[_Found]], try_out: Callable[[dict[_Subject, Ask]], Mapping[_Subject, bool]]
+) -> dict[_Subject, _Found]:
+    """Runs searches side by side, so that their calls can be too. One that `try_out` does not answer is given up.
+
+    A proof waits until every search wants one. They are then judged together, and share one rate of false alarms.
+    """
+    asks: dict[_Subject, Ask] = {}
+    found: dict[_Subject, _Found] = {}
+
+    def advance(subject: _Subject, changed: bool | None) -> None:
+        try:
+            asks[subject] = next(searches[subject]) if changed is None else searches[subject].send(changed)
+        except StopIteration as end:
+            found[subject] = end.value
+
+    for subject in searches:
+        advance(subject, None)
+    while asks:
+        due = {subject: ask for subject, ask in asks.items() if ask.outputs} or dict(asks)
+        for subject in due:
+            del asks[subject]
+        for subject, changed in try_out(due).items():
+            advance(subject, changed)
+    return found
 
 
 class Causes(NamedTuple):
