@@ -80,6 +80,7 @@ def check(
     allow_stale: bool = False,
     offline: bool = False,
     changed: bool = False,
+    model: str | None = None,
 ) -> Run:
     """Runs suites as `snapgold check` does.
 
@@ -98,6 +99,7 @@ def check(
         allow_stale=allow_stale,
         offline=offline,
         changed=changed,
+        model=model,
         **settings,
     )
     return checking.check(project, options)
@@ -112,7 +114,8 @@ def approve(
     # The provider named in a report file is ignored: the file may come from anyone, and an `exec:` or `python:`
     # provider would run code.
     provider = flags.provider if report is run else None
-    options = RunOptions(selectors=selectors or flags.selectors, tags=flags.tags, provider=provider, force=force)
+    selected = selectors or flags.selectors
+    options = RunOptions(selectors=selected, tags=flags.tags, provider=provider, model=flags.model, force=force)
     return update(_open(root), options, report=report)
 
 

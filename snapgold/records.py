@@ -206,6 +206,8 @@ class Reply(Struct, omit_defaults=True):
     findings: dict[str, str] | None = None
     # Only for a call with `keep_turn`. It is not redacted, so it must not be stored.
     verbatim: Verbatim | None = None
+    # Under `capture`: the first request that the user's code made, which is then the case's prompt.
+    request: "Request | None" = None
 
 
 class Attachment(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -254,6 +256,10 @@ class Message(Struct, frozen=True, omit_defaults=True):
     attachments: tuple[Attachment, ...] = ()
     verbatim: Verbatim | None = None
 
+    def with_strings(self, change: Callable[[str], str]) -> "Message":
+        calls = tuple(call.with_strings(change) for call in self.tool_calls)
+        return msgspec.structs.replace(self, content=change(self.content), tool_calls=calls)
+
 
 class Tool(Struct, frozen=True, omit_defaults=True):
     name: str
@@ -269,6 +275,15 @@ class Request(Struct, frozen=True, omit_defaults=True):
     system: str = ""
     tools: tuple[Tool, ...] = ()
     output_schema: dict[str, Any] | None = None
+
+    def with_strings(self, change: Callable[[str], str]) -> "Request":
+        """A copy with `change` applied to all of its text, that of the tools and the schema included."""
+        messages = tuple(turn.with_strings(change) for turn in self.messages)
+        tools = tuple(
+            Tool(change(tool.name), map_strings(tool.input_schema, change), change(tool.description), tool.strict)
+            for tool in self.tools
+        )
+        return Request(messages, change(self.system), tools, map_strings(self.output_schema, change))
 
 
 class Fingerprint(Struct, frozen=True):

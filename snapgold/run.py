@@ -202,6 +202,13 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     # `compare`: the overrides of each side, as typed.
     base: tuple[str, ...] = ()
     candidate: tuple[str, ...] = ()
+    model: str | None = None
+
+    @property
+    def who_was_asked(self) -> list[str]:
+        """The flags that a command needs in order to go on with this run's outputs."""
+        given = {"--provider": self.provider, "--model": self.model}
+        return [word for flag, value in given.items() if value for word in (flag, value)]
 
 
 class Run(Struct):

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -101,7 +101,8 @@ def call_within(seconds: float, function: Callable[..., Any], *arguments: Any) -
             outcome.set_exception(error)
 
     # A daemon, since a thread cannot be stopped and must not keep the process alive.
-    threading.Thread(target=run, daemon=True).start()
+    # The context goes along, because it tells `capture` which case the function runs for.
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     wait([outcome], seconds)
     return outcome
 

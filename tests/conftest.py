@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 from model_server import ModelServer
 from places import REPOSITORY
+from shop_model import install_apps
 from workspace import Workspace
 
 import snapgold
@@ -52,6 +53,13 @@ def server(project):
         project.point_at(running.url)
         yield running
         running.shutdown()
+
+
+@pytest.fixture
+def shop(project, server):
+    """A project with the agents of tests/capture/apps, and a model that looks an order up and then refunds it."""
+    install_apps(project, server)
+    return project
 
 
 @pytest.fixture(params=["anthropic:m", "openai:m", "openai-responses:m"])

@@ -25,6 +25,13 @@ def read_tolerance(ctx: click.Context, param: click.Parameter, value: str | None
     return value if value in (None, "auto") else Number(0, 1).convert(value, param, ctx)
 
 
+def read_model(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
+    # An unset variable in a CI script must not quietly test the usual model.
+    if value is not None and not value.strip():
+        raise click.BadParameter("it is empty. Give a model's name.")
+    return value and value.strip()
+
+
 def read_shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[int, int] | None:
     if value is None:
         return None
@@ -50,6 +57,12 @@ def _complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[st
 
 
 selectors = click.argument("selectors", nargs=-1, metavar="[SUITE[/ID]]...", shell_complete=_complete)
+model = click.option(
+    "--model",
+    metavar="NAME",
+    callback=read_model,
+    help="Ask another model of the same provider. Under `capture`, it replaces the one that your code asks.",
+)
 verbose = click.option("-v", "--verbose", is_flag=True, help="List every case and every reason.")
 calling = together(
     click.option(

@@ -35,6 +35,7 @@ class RunOptions:
     budget: float | None = None
     fresh: bool = False
     force: bool = False
+    model: str | None = None
 
     @property
     def covers_whole_suites(self) -> bool:

@@ -6,8 +6,9 @@ from functools import cache
 import msgspec
 
 from snapgold.checks.delegated import Judge
+from snapgold.engine.asking import how_to_ask
 from snapgold.engine.options import RunOptions
-from snapgold.engine.planned import Aim, PlannedCase
+from snapgold.engine.planned import Aim, Capture, PlannedCase
 from snapgold.errors import Problems, SnapgoldError
 from snapgold.providers.registry import read_spec
 from snapgold.records import Source
@@ -39,25 +40,29 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
     goldens = GoldenStore(project)
 
     @cache
-    def source_of(setup: Setup) -> tuple[Source, bool]:
-        runs_code = False
+    def source_of(setup: Setup) -> tuple[Setup, Source, bool, Capture | None]:
+        runs_code, capture = False, None
         with problems.at(setup.places.get("provider", setup.place)):
             runs_code = _check_provider(project, setup, options, problems)
+            setup, capture = how_to_ask(project, setup, options, runs_code)
         if options.batch and setup.tool_results:
             problems.add(setup.places["tool_results"], _NO_LOOP_IN_A_BATCH)
         # Headers can hold credentials, and say nothing of the model.
         params = {key: value for key, value in setup.source.params.items() if key != "extra_headers"}
-        return Source(setup.source.provider, params), runs_code
+        return setup, Source(setup.source.provider, params), runs_code, capture
 
     planned = []
     for case in cases:
-        source, runs_code = source_of(case.setup)
+        setup, source, runs_code, capture = source_of(case.setup)
+        if setup is not case.setup:
+            case = msgspec.structs.replace(case, setup=setup)
         if runs_code:
             source = msgspec.structs.replace(source, vars_digest=digest(canonical_json(case.vars)))
         try:
             _check_judges(project, case, options)
             golden = None if aim == "checks" else goldens.read(case.suite, case.id)
-            planned.append(PlannedCase(case, golden, source, aim))
+            each = PlannedCase(case, golden, source, aim)
+            planned.append(each.watched(capture) if capture else each)
         except SnapgoldError as error:
             problems.add_error(case.setup.place, error)
     problems.raise_any()
@@ -67,7 +72,8 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
 def _check_provider(project: Project, setup: Setup, options: RunOptions, problems: Problems) -> bool:
     """Whether the provider runs code."""
     if options.offline and (project.settings.plugins or not setup.source.provider):
-        return False
+        # Plugins are not loaded, so the provider may be unknown here.
+        return setup.options.capture
     spec = read_spec(setup.source.provider, project)
     if spec.scheme == "replay" and not setup.places["provider"].file.startswith("--"):
         inside(project.root, spec.target.argument)

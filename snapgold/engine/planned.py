@@ -1,17 +1,28 @@
 """A case as a run sets out to judge it: with its golden, its provider, and what counts."""
 
-from typing import Literal
+import dataclasses
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from snapgold.capture.prompt import masked, templates_of
 from snapgold.engine.reasons import GoldenLacksSamples, PromptChanged
 from snapgold.reasons import Reason
-from snapgold.records import Golden, Source
+from snapgold.records import Fingerprint, Golden, Reply, Source
 from snapgold.suites.cases import Case
+from snapgold.suites.fingerprint import fingerprint
+from snapgold.text import digest
 
 # `compare` looks only at the checks. A screening model also leaves out those on latency and cost, which would say
 # nothing of the production model's.
 Aim = Literal["golden", "checks", "screen"]
+
+
+class Capture(NamedTuple):
+    """How a case's code is watched. `model` replaces the one in each of its requests."""
+
+    model: str | None = None
 
 
 class PlannedCase(Struct, frozen=True, eq=False):
@@ -19,6 +30,43 @@ class PlannedCase(Struct, frozen=True, eq=False):
     golden: Golden | None
     source: Source
     aim: Aim = "golden"
+    capture: Capture | None = None
+
+    @property
+    def prompt_is_unknown(self) -> bool:
+        """The prompt is in code that has not run yet."""
+        return self.capture is not None and self.case.setup.captured is None
+
+    @property
+    def templates_digest(self) -> str:
+        if self.golden and self.prompt_is_unknown:
+            return self.golden.templates_digest
+        return self.case.setup.templates_digest
+
+    def watched(self, capture: Capture) -> "PlannedCase":
+        """The case under `capture`. Until its code has run, the prompt is taken to be the golden's."""
+        case, source = self.case, self.source
+        # The suite's own prompt is now one more thing that the code is given.
+        given = digest(source.vars_digest + case.fingerprint.prompt_hash)
+        params = source.params | ({"model": capture.model} if capture.model else {})
+        if self.golden:
+            case = structs.replace(case, fingerprint=_as_approved(case.fingerprint, self.golden.fingerprint))
+        return structs.replace(self, case=case, source=Source(source.provider, params, given), capture=capture)
+
+    def with_prompt_of(self, reply: Reply) -> "PlannedCase":
+        """The case with the prompt that was captured along with `reply`, under today's masks."""
+        case, setup = self.case, self.case.setup
+        if reply.request is None or not setup.options.capture:
+            return self
+        request = masked(reply.request, setup.rules.masks)
+        setup = dataclasses.replace(setup, captured=templates_of(request, case.vars, setup.rules.masks))
+        case = structs.replace(case, setup=setup, fingerprint=fingerprint(request, setup.dependencies))
+        return structs.replace(self, case=case)
+
+    def prompt_varies(self, replies: Iterable[Reply]) -> bool:
+        """Whether the code sent different prompts for this one case, even with the masks on."""
+        masks = self.case.setup.rules.masks
+        return len({fingerprint(masked(each.request, masks)).prompt_hash for each in replies if each.request}) > 1
 
     @property
     def compares(self) -> bool:
@@ -62,3 +110,11 @@ class PlannedCase(Struct, frozen=True, eq=False):
         if self.lacks_samples:
             reasons.append(GoldenLacksSamples(len(self.golden.samples), self.samples_wanted))
         return reasons
+
+
+def _as_approved(own: Fingerprint, approved: Fingerprint) -> Fingerprint:
+    """The files of `depends_on` are the one part of a captured prompt that is known without running the code."""
+    files = own.parts.get("depends_on", "")
+    if files == approved.parts.get("depends_on", ""):
+        return approved
+    return Fingerprint(digest(approved.prompt_hash + files), approved.parts | {"depends_on": files})

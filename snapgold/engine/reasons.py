@@ -100,6 +100,10 @@ class ParamsChanged(Reason, frozen=True):
     now: dict[str, Any]
 
 
+class PromptVaries(Reason, frozen=True):
+    """Under `capture`, the code sent another prompt on each run of one case."""
+
+
 class KnownFailuresGone(Reason, frozen=True):
     pass
 

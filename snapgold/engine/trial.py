@@ -87,7 +87,9 @@ class Trial(Struct, frozen=True, eq=False):
     end: End | None = None
 
     def plus(self, draws: Iterable[Draw], end: End | None = None) -> "Trial":
-        return structs.replace(self, draws=(*self.draws, *draws), end=end)
+        draws = (*self.draws, *draws)
+        planned = self.planned.with_prompt_of(draws[0].reply) if draws and not self.draws else self.planned
+        return structs.replace(self, planned=planned, draws=draws, end=end)
 
     def without_calls(self, why: End = NO_MORE) -> "Trial":
         return structs.replace(self, then=why)

@@ -26,6 +26,8 @@ class Call(NamedTuple):
     # The conversation may go on, so the reply should have `verbatim`.
     keep_turn: bool = False
     strict_schema: bool = False
+    # More variables for a provider that runs a program.
+    environment: dict[str, str] | None = None
 
     def as_data(self) -> dict[str, Any]:
         """What `python:` and `exec:` providers receive."""
@@ -98,6 +100,8 @@ class Provider:
     live: ClassVar[bool] = True
     # Code can read a case's variables, and can change while the prompt hash does not.
     runs_code: ClassVar[bool] = False
+    # The code runs in another process, so `capture` reaches it only through `Call.environment`.
+    runs_program: ClassVar[bool] = False
 
     def __init__(self, target: Target) -> None:
         self.target = target

@@ -6,7 +6,6 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -31,7 +30,7 @@ _OUTAGE = 20
 _KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
 _SHORTEST_KEY = 8
 # Is given each attempt to make, so that it can count what the attempt cost.
-Meter = Callable[[Callable[[], Reply]], Reply]
+Meter = Callable[[Callable[[Call], Reply], Call], Reply]
 
 
 class Stopped(Exception):
@@ -72,19 +71,19 @@ def as_json_data(value: Any, what: str) -> Any:
         raise ProviderError(f"{what} cannot be stored as JSON: {shorten(str(error), 120)}") from None
 
 
-def _is_secret(key: str) -> bool:
+def is_secret(key: str) -> bool:
     """Local servers get placeholders such as "x" or "anything", and redacting those would garble replies."""
     return len(key) >= _SHORTEST_KEY and not (key.isalpha() and len(key) < 2 * _SHORTEST_KEY)
 
 
 def known_keys() -> list[str]:
-    return [key for name in _KEY_VARIABLES if _is_secret(key := os.environ.get(name, "").strip())]
+    return [key for name in _KEY_VARIABLES if is_secret(key := os.environ.get(name, "").strip())]
 
 
 class Caller:
     def __init__(self, provider: Provider, attempts: int, concurrency: int, stop: threading.Event) -> None:
         self.provider = provider
-        self.keys = list({*known_keys(), *filter(_is_secret, provider.secrets)})
+        self.keys = list({*known_keys(), *filter(is_secret, provider.secrets)})
         # Why no more calls are made, once that is so.
         self.given_up = ""
         self._attempts = attempts
@@ -94,14 +93,14 @@ class Caller:
 
     def hide_keys(self, text: str, header_values: Iterable[str] = ()) -> str:
         # The longest first, since one may hold another.
-        for key in sorted({*self.keys, *filter(_is_secret, header_values)}, key=len, reverse=True):
+        for key in sorted({*self.keys, *filter(is_secret, header_values)}, key=len, reverse=True):
             text = text.replace(key, REDACTED)
         return text
 
     def reply(self, call: Call, meter: Meter = operator.call) -> Reply:
         try:
             if not self.provider.live:
-                return tidy(self.provider.reply(call))
+                return tidy(meter(self.provider.reply, call))
             return self.finished(self._with_retries(call, meter), call.params)
         except SnapgoldError as error:
             raise ProviderError(str(error)) from None
@@ -137,7 +136,7 @@ class Caller:
         while True:
             successes_before = self._successes
             try:
-                return meter(partial(self._attempt, call))
+                return meter(self._attempt, call)
             except ProviderError as error:
                 if not error.retry:
                     raise

@@ -7,9 +7,6 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-import threading
-from concurrent.futures import Future, wait
-from typing import Any
 
 from snapgold import limits, user_code
 from snapgold.errors import ProviderError, SnapgoldError
@@ -31,17 +28,8 @@ class PythonProvider(Provider):
         self._function = user_code.load_function(target.argument, target.root)
 
     def reply(self, call: Call) -> Reply:
-        result: Future[Any] = Future()
-
-        def run() -> None:
-            try:
-                result.set_result(user_code.call(self._function, call.as_data()))
-            except BaseException as error:
-                result.set_exception(error)
-
-        # A thread cannot be stopped, only left behind.
-        threading.Thread(target=run, daemon=True).start()
-        if not wait([result], call.timeout).done:
+        result = user_code.call_within(call.timeout, self._function, call.as_data())
+        if not result.done():
             raise _timed_out(call.timeout)
         if isinstance(error := result.exception(), ProviderError):
             raise error
@@ -51,7 +39,7 @@ class PythonProvider(Provider):
 
 
 class ExecProvider(Provider):
-    runs_code = True
+    runs_code = runs_program = True
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
@@ -77,7 +65,7 @@ class ExecProvider(Provider):
                 stdout=stdout,
                 stderr=stderr,
                 cwd=self.target.root,
-                env={"PYTHONIOENCODING": "utf-8", **os.environ},
+                env={"PYTHONIOENCODING": "utf-8", **os.environ, **(call.environment or {})},
             ) as process:
                 try:
                     process.communicate(json.dumps(call.as_data()).encode() + b"\n", call.timeout)

@@ -43,6 +43,10 @@ def read_spec(spec: str, project: Project) -> Spec:
     """Checks the spec's form. Needs no key, opens nothing and runs none of the user's code."""
     if not spec:
         raise SnapgoldError("no provider is set. Add one, such as `provider: anthropic:claude-haiku-5-5`.")
+    name, at_sign, model = spec.partition("@")
+    if at_sign and model and name in project.settings.providers and spec not in project.settings.providers:
+        scheme, kind, target = read_spec(name, project)
+        return Spec(scheme, kind, target._replace(argument=model))
     named = project.settings.providers.get(spec)
     scheme, colon, argument = (named.provider if named else spec).partition(":")
     scheme, argument = scheme.strip(), argument.strip()
@@ -62,3 +66,11 @@ def read_spec(spec: str, project: Project) -> Spec:
     if named:
         target = Target(argument, project.root, named.base_url, named.api_key_env, named.api_key_header)
     return Spec(scheme, _SCHEMES[scheme](), target)
+
+
+def with_model(spec: str, model: str, project: Project) -> str:
+    """The spec of another model on the same server. For a provider that the settings name, that is `NAME@MODEL`."""
+    for name in (spec, spec.partition("@")[0]):
+        if name in project.settings.providers:
+            return f"{name}@{model}"
+    return f"{read_spec(spec, project).scheme}:{model}"

@@ -8,13 +8,14 @@ import msgspec
 
 from snapgold.errors import OutOfReplies, Place, Problems, SnapgoldError, nearest
 from snapgold.providers.base import Call, Provider, Target
-from snapgold.records import Output, Reply, Step, ToolCall
+from snapgold.records import Output, Reply, Request, Step, ToolCall
 from snapgold.suites.conversation import read_calls
 from snapgold.suites.readers.json_file import json_items
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.text import count, nfc
 from snapgold.typed import as_text, convert, plain
 from snapgold.wire.replies import finished
+from snapgold.wire.turns import shaped
 
 _EXAMPLE = 'A row looks like {"id": "outage", "output": "..."}.'
 _DETAILS = {
@@ -40,10 +41,13 @@ class ReplayRow(msgspec.Struct, omit_defaults=True):
     latency: float | None = None
     cost: float | None = None
     steps: tuple[Step, ...] = ()
+    captured_request: Request | None = None
 
     def reply(self) -> Reply:
         output = Output(self.output, self.tool_calls, self.refusal, self.steps)
-        return Reply(output, self.model or "", self.cut_off, latency=self.latency, cost=self.cost)
+        return Reply(
+            output, self.model or "", self.cut_off, latency=self.latency, cost=self.cost, request=self.captured_request
+        )
 
 
 def read_rows(path: Path, root: Path) -> Iterator[tuple[ReplayRow, dict[str, Any]]]:
@@ -82,6 +86,8 @@ def read_row(item: Any) -> ReplayRow:
             if key in given:
                 setattr(row, key, given[key] if type(given[key]) is kind else convert(given[key], kind, key))
         row.tool_calls = read_calls(given.get("tool_calls"))
+        if "captured_request" in given:
+            row.captured_request = shaped(plain(given["captured_request"]), Request, "`captured_request`")
         try:
             row.steps = Output("", steps=plain(given.get("steps"))).steps
         except ValueError as error:

@@ -39,6 +39,7 @@ class Settings(TypedDict, total=False):
     judge: str
     embedding_model: str
     depends_on: Sequence[str]
+    capture: bool
 
 
 class GoldenFixture:

@@ -195,7 +195,7 @@ def command_line(name: str, run: Run, *extra: str) -> str:
     options = []
     if name in ("update", "check", "review"):
         options += [word for tag in flags.tags for word in ("--tag", tag)]
-        options += ["--provider", flags.provider] if flags.provider else []
+        options += flags.who_was_asked
     return shell.command(name, flags.selectors, [*options, *extra])
 
 

@@ -128,7 +128,8 @@ def _past_result(case: CaseResult) -> PastResult:
 
 
 def _add(path: Path, run: Run, results: list[PastResult], most_runs: int) -> None:
-    key = (run.id, run.flags.provider or "")
+    # A run with another model is a series of its own, as is one with another provider.
+    key = (run.id, " ".join(run.flags.who_was_asked).removeprefix("--provider "))
     revision = os.environ.get("GITHUB_SHA") or os.environ.get("CI_COMMIT_SHA", "")
     with _opened(path) as database:
         if not _has_table(database, path):

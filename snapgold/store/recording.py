@@ -27,7 +27,9 @@ class Recording:
                 output=reply.output.text,
                 suite=result.suite,
                 model=reply.model or (result.source.provider if result.source else None),
-                prompt_hash=result.prompt_hash,
+                # A captured prompt is not known when a row is looked up, so the row brings it along.
+                prompt_hash=None if reply.request else result.prompt_hash,
+                captured_request=reply.request,
                 tool_calls=reply.output.tool_calls,
                 refusal=reply.output.refusal,
                 cut_off=reply.cut_off,

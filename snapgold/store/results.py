@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from snapgold.records import Templates
-from snapgold.run import CaseResult, Command
+from snapgold.run import CaseResult, Command, Flags
 from snapgold.store.earlier_reports import complete_case
 from snapgold.store.files import cannot_write, file_stem, locked, state_folder, write_atomically
 from snapgold.suites.project import Project
@@ -24,6 +24,11 @@ class Saved(msgspec.Struct, omit_defaults=True):
     tolerance_flag: float | Literal["auto"] | None = None
     # Its run was stopped or had errors, so `--resume` may use its replies.
     resumable: bool = False
+    model_flag: str | None = None
+
+    @property
+    def flags(self) -> Flags:
+        return Flags(provider=self.provider_flag, model=self.model_flag)
 
 
 _ENCODER = msgspec.json.Encoder()

@@ -53,6 +53,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     ] = ()
     cache_system: Annotated[bool, _doc("Marks the system prompt for Anthropic's prompt caching.")] = False
     depends_on: Annotated[tuple[str, ...], _doc("Globs of files that count towards the prompt hash.")] = ()
+    capture: Annotated[bool, _doc("Watches the model calls of a python: or exec: provider.")] = False
     timeout: Annotated[float, Meta(gt=0, le=86_400), _doc("Seconds to wait for one reply or one python check.")] = 120.0
 
     compare: Annotated[Method, _doc("How an output is compared with its golden.")] = "auto"

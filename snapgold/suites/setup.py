@@ -52,6 +52,8 @@ class Setup:
     attachments: tuple[Template, ...] = ()
     # None unless snapgold runs the tool loop.
     tool_results: ToolResults | None = None
+    # Under `capture`, once the code has run: the texts of its prompt, which take the place of the suite's.
+    captured: Templates | None = None
 
     @cached_property
     def variables(self) -> frozenset[str]:
@@ -63,6 +65,8 @@ class Setup:
     @cached_property
     def templates(self) -> Templates:
         """The prompt's source texts, redacted. They are stored with the goldens, to show later how it changed."""
+        if self.captured is not None:
+            return self.captured | ({"depends_on": self.dependencies} if self.dependencies else {})
         texts = {
             "system": self.system.source if self.system else "",
             "prompt": self.prompt.source if self.prompt else "",

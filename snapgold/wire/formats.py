@@ -106,10 +106,15 @@ def read_messages(entries: Iterable[Any]) -> Conversation:
 
 def read_response(wire: Format, content: bytes) -> Reply:
     """A response as it came over HTTP, streamed or not."""
+    return wire.decode_response(response_body(wire, content))
+
+
+def response_body(wire: Format, content: bytes) -> Any:
+    """A stream is joined into the body that it stands for."""
     if content.lstrip().startswith((b"data:", b"event:", b"id:", b":")):
-        return wire.decode_response(wire.join_stream(_events(content)))
+        return wire.join_stream(_events(content))
     body = parse_body(content)
-    return wire.decode_response(wire.join_stream(body) if isinstance(body, list) else body)
+    return wire.join_stream(body) if isinstance(body, list) else body
 
 
 def _events(stream: bytes) -> list[Any]:

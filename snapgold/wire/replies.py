@@ -17,6 +17,7 @@ Tokens = Annotated[int, msgspec.Meta(ge=0, le=10**12)] | None
 
 # The finish reason that a joined stream has until its last event gives the real one.
 STREAM_BROKE_OFF = "stream_broke_off"
+STREAM_CUT_OFF = "its stream ended before the model had finished"
 # Only these mean that the model finished. Servers keep inventing reasons, and most are ways to stop early.
 _COMPLETE = frozenset(
     {"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "completed", "refusal"}
@@ -33,7 +34,7 @@ _CUT_OFF = {
     "model_context_window_exceeded": "it reached the context window limit. Shorten the prompt",
     "pause_turn": "the server paused the turn",
     "schema_enforcement_failed": "the server could not keep it to the output schema",
-    STREAM_BROKE_OFF: "its stream ended before the model had finished",
+    STREAM_BROKE_OFF: STREAM_CUT_OFF,
     **dict.fromkeys(_FILTERED, "a content filter stopped it"),
 }
 

@@ -19,6 +19,8 @@ from snapgold.workflows.results import settle
 from snapgold.workflows.screen import Screened, screen
 from snapgold.workflows.session import Session
 
+_PROMPT_IN_CODE = "whether the prompt in the code changed, since --offline runs no code"
+
 
 def check(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
     cases = plan(project, options)
@@ -71,6 +73,8 @@ def _without_call(session: Session, planned: PlannedCase) -> CaseVerdict:
     if not session.options.offline:
         return verdict_without_reply(planned, session.policy, None, NothingChanged())
     if of_golden := _check_golden(session, planned):
+        if planned.capture and planned.compares:
+            of_golden = of_golden._replace(unchecked=(*of_golden.unchecked, _PROMPT_IN_CODE))
         return verdict_without_reply(planned, session.policy, of_golden)
     unchecked = Checked({}, tuple(contract.label for contract in planned.case.contracts))
     return verdict_without_reply(planned, session.policy, unchecked, NoGoldenOffline())

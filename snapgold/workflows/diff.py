@@ -45,11 +45,10 @@ def _bring_up_to_date(run: Run, saved: Sequence[Saved], store: SavedResults) -> 
         run.reasons, run.causes, run.pass_rate = [], (), None
     store.add_templates(run)
     # The commands that a report suggests need the flag that the outputs were drawn with.
-    providers = {
-        each.provider_flag for each in saved if each.result.change and each.result is shown.get(each.result.name)
-    }
-    if len(providers) == 1:
-        run.flags = msgspec.structs.replace(run.flags, provider=providers.pop())
+    asked = {each.flags for each in saved if each.result.change and each.result is shown.get(each.result.name)}
+    if len(asked) == 1:
+        (flags,) = asked
+        run.flags = msgspec.structs.replace(run.flags, provider=flags.provider, model=flags.model)
 
 
 def _to_show(latest: CaseResult | None, saved: Saved | None, store: SavedResults) -> CaseResult | None:
@@ -65,6 +64,7 @@ def _is_outdated(saved: Saved, latest: CaseResult | None) -> bool:
     """A case that got no reply keeps its earlier result, which must not hide what the last run did find out."""
     if latest is None or latest.replies or saved.command == "update":
         return False
-    if saved.result.prompt_hash != latest.prompt_hash:
+    # A run that did not run the code knows nothing of a captured prompt.
+    if saved.result.prompt_hash != latest.prompt_hash and not any(reply.request for reply in saved.result.replies):
         return True
     return not saved.result.needs_decision and latest.status not in ("pass", "known", "skipped")

@@ -21,7 +21,7 @@ def merge_runs(runs: Sequence[Run]) -> Run:
         return first
     if sharded:
         _check_shards(runs)
-    if len({(run.command, run.flags.provider, run.flags.tolerance, run.flags.max_drop) for run in runs}) > 1:
+    if len({(run.command, *run.flags.who_was_asked, run.flags.tolerance, run.flags.max_drop) for run in runs}) > 1:
         raise SnapgoldError(
             "these runs differ in their command, --provider, --tolerance or --max-drop. Report them one by one."
         )

@@ -28,7 +28,7 @@ def unjudged(planned: PlannedCase, replies: Sequence[Reply], redact: Redact | No
         unchecked=[],
         golden=golden.output if golden and golden.output != output else None,
         golden_digest=planned.golden_digest,
-        templates_digest=case.setup.templates_digest,
+        templates_digest=planned.templates_digest,
         golden_templates_digest=golden.templates_digest if golden else "",
         prompt_parts=case.fingerprint.parts,
         request=redacted_request(case.request, redact),

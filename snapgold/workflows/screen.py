@@ -30,7 +30,7 @@ def screen(session: Session, trials: Sequence[Trial]) -> Screened:
     if trials and not with_checks:
         raise SnapgoldError("--screen runs the checks on a cheap model, and no selected case has any. Add checks.")
     forced = Layer({"provider": spec}, {"provider": Place("--screen")})
-    on_screen = plan(session.project, replace(session.options, provider=None), forced, aim="screen")
+    on_screen = plan(session.project, replace(session.options, provider=None, model=None), forced, aim="screen")
     stand_ins = [Trial(planned) for planned in on_screen if planned.case.name in with_checks]
     session.open_providers(stand_ins)
     verdicts = {verdict.planned.case.name: verdict for verdict in session.examine(stand_ins)}

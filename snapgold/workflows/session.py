@@ -64,6 +64,7 @@ class Session:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.models.stop_watching()
         # Closing a client under a call that is still in flight would only add noise.
         if not self.models.stop.is_set():
             self.models.close()
@@ -116,7 +117,8 @@ class Session:
             self._recording.write(run.cases)
 
     def to_save(self, result: CaseResult, resumable: bool = True) -> Saved:
-        return Saved(self.run.id, self.run.command, result, self.options.provider, self.options.tolerance, resumable)
+        run, options = self.run, self.options
+        return Saved(run.id, run.command, result, options.provider, options.tolerance, resumable, options.model)
 
     @contextmanager
     def saving(self) -> Iterator[None]:

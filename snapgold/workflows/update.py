@@ -48,8 +48,10 @@ def last_outputs(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
     """A trial for each case, with the outputs that the last check showed where those can be taken."""
     reused = list(session.saved.for_approval(cases, session.options))
     left = (each.saved for each in reused if each.obstacle and each.saved and each.saved.result.change)
-    for spec in sorted({saved.provider_flag or "" for saved in left} - {"", session.options.provider}):
-        session.run.notes.append(f"the last check's outputs of {spec} were not taken; that needs --provider {spec}")
+    for words in sorted({tuple(saved.flags.who_was_asked) for saved in left}):
+        if words and list(words) != session.run.flags.who_was_asked:
+            note = f"the last check's outputs of {words[-1]} were not taken; that needs {' '.join(words)}"
+            session.run.notes.append(note)
     return [each.trial for each in reused]
 
 

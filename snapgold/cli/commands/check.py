@@ -34,6 +34,7 @@ from snapgold.workflows.check import check
 @click.option(
     "--shard", metavar="I/N", callback=options.read_shard, help="Run the I-th of N parts; `report` merges them."
 )
+@options.model
 @options.calling
 @options.keeping
 @report_options

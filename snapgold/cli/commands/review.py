@@ -17,6 +17,7 @@ from snapgold.workflows.review import waiting_changes
 @options.selectors
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only the cases with this tag.")
 @click.option("--provider", metavar="SPEC", help="Review the outputs of `check --provider SPEC`.")
+@click.option("--model", metavar="NAME", help="Review the outputs of `check --model NAME`.")
 @click.option("--force", is_flag=True, help="Let a and A accept outputs that break checks, as known failures.")
 @click.option("-y", "--side-by-side", is_flag=True, help="Start with two columns.")
 def command(side_by_side: bool, **given: Any) -> None:

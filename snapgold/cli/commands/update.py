@@ -21,6 +21,7 @@ from snapgold.workflows.update import update
     type=click.Path(dir_okay=False, path_type=Path),
     help="Approve the outputs of a --json report. Makes no calls.",
 )
+@options.model
 @options.calling
 @options.keeping
 @options.verbose

@@ -26,7 +26,9 @@ def obstacle_to_taking(planned: PlannedCase, result: CaseResult) -> NotTaken | N
         return NotTaken("no output")
     if result.output != result.shown_output.text:
         return NotTaken("edited")
-    if result.prompt_hash != planned.case.fingerprint.prompt_hash:
+    # Only running the code could tell its prompt, so a captured one is approved as it was seen.
+    captured = planned.case.setup.options.capture and result.replies[0].request
+    if not captured and result.prompt_hash != planned.case.fingerprint.prompt_hash:
         return NotTaken("prompt")
     if result.source and result.source.provider != planned.source.provider:
         return NotTaken("provider", result.source.provider)
@@ -50,7 +52,7 @@ def _had_other_max_steps(planned: PlannedCase, result: CaseResult) -> bool:
 
 def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) -> Trial:
     """Today's checks are run on it again, and so is a comparison that can be."""
-    ruling = None
+    planned, ruling = planned.with_prompt_of(result.replies[result.set_aside]), None
     # A calibrated verdict rests on the whole run, and a flag's tolerance is gone, so neither can be had again.
     if result.similarity is not None and (planned.calibrated or had_tolerance_flag):
         moved = (recalled(result) or [Recalled("it drifted", Cause())]) if result.change == "drift" else []

@@ -70,6 +70,14 @@ class Ledger:
                     return None
                 self._changed.wait()
 
+    def reserve_more(self, amount: float) -> bool:
+        """Adds to a reservation if there is room right now."""
+        assert self.budget is not None
+        with self._changed:
+            fits = self.spend.dollars + self._reserved + amount <= self.budget
+            self._reserved += amount if fits else 0.0
+            return fits
+
     def release(self, amount: float) -> None:
         with self._changed:
             self._reserved, self._in_flight = self._reserved - amount, self._in_flight - 1

@@ -105,7 +105,7 @@ class Drawer:
             elif trial.then:
                 return trial.then
             else:
-                reply = models.answer(planned.source.provider, case, index)
+                reply = models.answer(planned, index)
             return assess(planned, reply, CaseServices(models, case, index), models.redactor(case.setup))
         except Stopped:
             return STOPPED
@@ -121,8 +121,8 @@ class Drawer:
             self._done += 1
             if outcome:
                 order.take(index, outcome)
-            if isinstance(outcome, Draw) and len(draws := order.filled().draws) > len(trial.in_hand):
-                self.save(trial.planned, [draw.reply for draw in draws])
+            if isinstance(outcome, Draw) and len((filled := order.filled()).draws) > len(trial.in_hand):
+                self.save(filled.planned, [draw.reply for draw in filled.draws])
 
     def _draw_in_threads(self, jobs: deque[tuple[_Order, int]]) -> None:
         self._total += len(jobs)

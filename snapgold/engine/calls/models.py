@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable, Iterable
 from functools import partial, wraps
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from snapgold import user_code
 from snapgold.checks.base import CheckError
 from snapgold.engine.calls.budget import Ledger, worst_usages
 from snapgold.engine.calls.tool_loop import ToolLoop
 from snapgold.engine.plan import judges_of
+from snapgold.engine.planned import PlannedCase
 from snapgold.engine.redaction import Redact, redactor
 from snapgold.errors import Problems, ProviderError, SnapgoldError
 from snapgold.providers import prices
@@ -20,6 +21,9 @@ from snapgold.records import Reply, Request, Usage
 from snapgold.suites.cases import Case
 from snapgold.suites.project import SETTINGS_FILE, Project
 from snapgold.suites.setup import Setup
+
+if TYPE_CHECKING:
+    from snapgold.engine.calls.captured import CapturedRuns
 
 # A model that thinks spends most of this before it writes its grade.
 _JUDGE_MAX_TOKENS = 4096
@@ -54,6 +58,7 @@ class Models:
         self.interrupted = False
         self.callers: dict[str, Caller] = {}
         self._keys = set(known_keys())
+        self._captured: CapturedRuns | None = None
         self._opening = threading.RLock()
         self._specs: dict[str, Spec] = {}
 
@@ -83,8 +88,10 @@ class Models:
                 continue
             seen.add(key)
             with problems.at(case.setup.places.get("provider", case.place)):
-                self.caller(case.setup.source.provider)
-                if self.ledger.budget is not None:
+                provider = self.caller(case.setup.source.provider).provider
+                if case.setup.options.capture and provider.runs_code:
+                    self._captured_runs().watcher.prepare(provider)
+                elif self.ledger.budget is not None:
                     self.worst_cost(case.setup.source.provider, call_for(case))
             for reference in case.setup.tool_results.references.values() if case.setup.tool_results else ():
                 with problems.at(case.setup.places["tool_results"]):
@@ -101,9 +108,11 @@ class Models:
                     load_model(case.setup.rules.embedding_model)
         problems.raise_any()
 
-    def answer(self, spec: str, case: Case, index: int) -> Reply:
+    def answer(self, planned: PlannedCase, index: int) -> Reply:
         """The case's next reply. With `tool_results` it takes several calls, unless a recording has it whole."""
-        call, tools = call_for(case, index), case.setup.tool_results
+        spec, call, tools = planned.source.provider, call_for(planned.case, index), planned.case.setup.tool_results
+        if planned.capture:
+            return self._captured_runs().reply(spec, self.caller(spec), call, planned.capture)
         if tools is None or not self.caller(spec).provider.live:
             return self.reply(spec, call)
         root = self.project.root
@@ -119,22 +128,30 @@ class Models:
         except SnapgoldError as error:
             problems.add_error(places.get("provider", case.place), error, f"case `{case.id}` at {case.place}")
 
+    def _captured_runs(self) -> "CapturedRuns":
+        from snapgold.engine.calls.captured import CapturedRuns
+
+        with self._opening:
+            if self._captured is None:
+                self._captured = CapturedRuns(self.ledger, self.project.settings.prices, self.concurrency, self.halt)
+            return self._captured
+
     def reply(self, spec: str, call: Call) -> Reply:
         caller = self.callers.get(spec) or self.caller(spec)
         if not caller.provider.live:
             reply = caller.reply(call)
             self.ledger.record_replayed()
             return reply
-        return caller.reply(call, partial(self._paid_attempt, spec, call))
+        return caller.reply(call, partial(self._paid_attempt, spec))
 
-    def _paid_attempt(self, spec: str, call: Call, attempt: Callable[[], Reply]) -> Reply:
+    def _paid_attempt(self, spec: str, attempt: Callable[[Call], Reply], call: Call) -> Reply:
         """Each attempt is held to the budget by itself, since one that timed out is charged like any other."""
         reserved = None
         if self.ledger.budget is not None and (reserved := self.ledger.reserve(self.worst_cost(spec, call))) is None:
             self.halt(f"the next call could take the run past its budget of ${self.ledger.budget:g}")
             raise Stopped
         try:
-            reply = attempt()
+            reply = attempt(call)
             if reply.usage and reply.cost is None:
                 reply.cost = self.cost(spec, reply.usage, reply.model)
             self.ledger.record(reply, reserved)
@@ -180,6 +197,10 @@ class Models:
 
     def redactor(self, setup: Setup) -> Redact | None:
         return redactor(setup.redactions, self._keys)
+
+    def stop_watching(self) -> None:
+        if self._captured:
+            self._captured.watcher.close()
 
     def close(self) -> None:
         for caller in self.callers.values():

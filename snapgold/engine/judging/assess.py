@@ -66,6 +66,8 @@ def assess(planned: PlannedCase, reply: Reply, services: Services, redact: Redac
             if keys:
                 lasting[keys[0]] = found
 
+    if redact and reply.request:
+        reply = msgspec.structs.replace(reply, request=reply.request.with_strings(redact))
     if redacted or lasting:
         reply = msgspec.structs.replace(reply, output=output, redacted=redacted, findings=lasting or None)
     return Draw(reply, findings.checked(redact))

@@ -100,6 +100,8 @@ def _status(failing: bool, change: Change | None, in_error: bool, known: bool, u
 
 def _notes_on_attempts(evidence: Evidence) -> Iterator[Reason]:
     attempt = evidence.attempt
+    if attempt.planned.capture and attempt.planned.prompt_varies(draw.reply for draw in attempt.draws):
+        yield reasons.PromptVaries()
     if attempt.retried_for:
         yield reasons.Retried(attempt.retried_for)
     if attempt.checks.breaking and not attempt.checks.too_many:

@@ -46,7 +46,8 @@ def _body(history: History) -> Iterator[str]:
 
 
 def _titled(title: str, provider_flag: str) -> str:
-    return f"{title} with --provider {as_html(provider_flag)}" if provider_flag else title
+    flags = provider_flag if provider_flag.startswith("--") else f"--provider {provider_flag}"
+    return f"{title} with {as_html(flags)}" if provider_flag else title
 
 
 def _each_run(runs: Sequence[PastRun]) -> Iterator[str]:

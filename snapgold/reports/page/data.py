@@ -39,7 +39,6 @@ def page_data(run: Run, root: Path | None) -> dict[str, Any]:
     listed = {case.name for case in notable}
     cases = [*notable, *wording.worst_first(case for case in run.cases if case.name not in listed)]
     index = {case.name: at for at, case in enumerate(cases)}
-    provider = ["--provider", run.flags.provider] if run.flags.provider else []
     about = {
         "id": run.id,
         "command": run.command,
@@ -51,7 +50,7 @@ def page_data(run: Run, root: Path | None) -> dict[str, Any]:
         "notes": [*wording.all_notes(run), *filter(None, [wording.calibration_hint(run)])],
         "steps": wording.next_steps(run, after_diff=True),
         "sides": wording.side_titles(run),
-        "options": [shell.shell_word(word) for word in provider],
+        "options": [shell.shell_word(word) for word in run.flags.who_was_asked],
         "patterns": [
             {"text": pattern.text, "cases": [index[case.name] for case in pattern.cases]}
             for pattern in find_patterns(notable)

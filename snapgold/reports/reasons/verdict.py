@@ -32,6 +32,10 @@ _SENTENCES: dict[type[Reason], tuple[CauseKind, str]] = {
     reasons.EnoughOutputsPass: ("other", "{passing} of {out_of} outputs meet the checks, which is enough"),
     reasons.ProviderChanged: ("other", "the provider changed: {before} -> {now}"),
     reasons.ModelChanged: ("other", "the server reports another model: {before} -> {now}"),
+    reasons.PromptVaries: (
+        "other",
+        "the code sends another prompt on each run, so its golden goes stale; hide what varies with `masks`",
+    ),
     reasons.KnownFailuresGone: (
         "other",
         "its known failures did not show; `update --fresh` records a golden without them",

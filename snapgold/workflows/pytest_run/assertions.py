@@ -10,7 +10,7 @@ import msgspec
 from snapgold import user_code
 from snapgold.engine.approval.writer import Approval, golden_of, write
 from snapgold.engine.options import RunOptions
-from snapgold.engine.planned import PlannedCase
+from snapgold.engine.planned import Capture, PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.trial import Trial
 from snapgold.errors import LimitError, Place, ProviderError, SnapgoldError
@@ -64,7 +64,7 @@ class Assertions:
     """One for each pytest process."""
 
     def __init__(self, project: Project) -> None:
-        self._session = session = Session(project, RunOptions(), "pytest")
+        self._session = session = Session(project, RunOptions(concurrency=1), "pytest")
         self._functions = _TestFunctions(Target("", project.root))
         session.models.add(PROVIDER, self._functions)
         self._cases = AssertionCases(session.models)
@@ -80,6 +80,8 @@ class Assertions:
         self.asserted.add(case_id)
         case = self._cases.build(case_id, place, given, can_draw=callable(value))
         planned = PlannedCase(case, self.goldens.read(PYTEST_SUITE, case_id), case.setup.source)
+        if case.setup.options.capture:
+            planned = planned.watched(Capture())
         trial = Trial(planned) if callable(value) else Trial(planned, (read_value(value),)).without_calls()
         self._functions.by_id[case_id] = value
         try:
@@ -89,7 +91,7 @@ class Assertions:
         if session.models.interrupted:
             raise KeyboardInterrupt
         proposal = propose(session, verdict)
-        return Judged(planned, proposal.result, proposal.approval)
+        return Judged(verdict.planned, proposal.result, proposal.approval)
 
     @cached_property
     def _policy_if_calibrated(self) -> Policy:

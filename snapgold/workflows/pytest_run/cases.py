@@ -57,6 +57,10 @@ class AssertionCases:
     def build(self, case_id: str, place: Place, given: Mapping[str, Any], can_draw: bool) -> Case:
         """`given` holds a `prompt`, `checks` and settings. `can_draw` says that there is a function to call."""
         settings = {key: value for key, value in given.items() if key != "prompt"}
+        if given.get("prompt") is not None:
+            if settings.get("capture"):
+                raise SnapgoldError("`capture=True` finds the prompt by itself. Leave `prompt` out.")
+            settings["capture"] = False
         spelled, prompt = repr(settings), self._prompt_text(given.get("prompt"))
         if (spelled, can_draw) not in self._by_settings:
             self._by_settings[spelled, can_draw] = self._with_settings(settings, place, can_draw)
@@ -71,9 +75,10 @@ class AssertionCases:
         if unknown := next((key for key in given if key not in _SETTINGS), None):
             raise SnapgoldError(f"unknown setting `{unknown}`. {suggest(unknown, {*_SETTINGS, 'prompt', 'checks'})}")
         own = read_layer(given, place, problems)
-        if not can_draw and (key := _needs_draws(own.values)):
+        if not can_draw and (key := "capture" if own.values.get("capture") else _needs_draws(own.values)):
+            why = "has to run your code itself" if key == "capture" else "needs more than one output"
             raise SnapgoldError(
-                f"`{key}={own.values[key]!r}` needs more than one output. "
+                f"`{key}={own.values[key]!r}` {why}. "
                 "Compare a function, as in: assert (lambda: ask(question)) == golden(...)"
             )
         layers = [self._defaults(own, place, can_draw), own]
@@ -92,6 +97,8 @@ class AssertionCases:
                 del values[key]
         elif not isinstance(wanted.get("tolerance"), float) and wanted.get("compare") != "exact":
             values.setdefault("samples", _DEFAULT_SAMPLES)
+        if not can_draw:
+            values.pop("capture", None)
         values["provider"] = PROVIDER
         return Layer(values, dict.fromkeys(values, place) | project.places)
 

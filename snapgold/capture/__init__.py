@@ -1,0 +1,1 @@
+"""Watches the model calls that a user's own code makes."""

@@ -1,0 +1,139 @@
+"""One model call as it went over HTTP. Bytes are only kept while the user's code runs, and read afterwards."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from snapgold.errors import ProviderError, SnapgoldError
+from snapgold.providers import http
+from snapgold.records import Reply
+from snapgold.wire import formats
+from snapgold.wire.turns import Sent
+
+# Google names the model in the path, and Azure its deployment.
+_MODEL_IN_URL = re.compile(r"(?<=/models/)[^/:?]+(?=:)|(?<=/deployments/)[^/?]+(?=/)")
+
+
+class Exchange:
+    def __init__(self, wire: formats.Format, url: str, content: bytes, body: dict[str, Any]) -> None:
+        self.url, self.content = url, content
+        # Whether `url` and `content` differ from what the user's code gave.
+        self.rewritten = False
+        self.began = time.monotonic()
+        self.answered: float | None = None
+        self.status = 0
+        # Whether the user's code read the response to its end.
+        self.read_whole = False
+        self._wire, self._body = wire, body
+        self._chunks: list[bytes] = []
+        self._encoding = ""
+        self._broken_by = ""
+        self._last_read: tuple[object, Reply | ProviderError | None] = (None, None)
+
+    @property
+    def model(self) -> str:
+        in_url = _MODEL_IN_URL.search(self.url)
+        return str(self._body.get("model") or (unquote(in_url[0]) if in_url else ""))
+
+    def ask(self, model: str) -> None:
+        """Sends the request to `model` instead."""
+        self.url = _MODEL_IN_URL.sub(lambda match: quote(model, safe=""), self.url)
+        if "model" in self._body:
+            self._body = {**self._body, "model": model}
+            self.content = json.dumps(self._body).encode()
+        self.rewritten = True
+
+    def respond(self, status: int, encoding: str = "") -> None:
+        """`encoding` is the Content-Encoding of the chunks to come."""
+        self.answered, self.status, self._encoding = time.monotonic(), status, encoding
+
+    def receive(self, chunk: bytes) -> None:
+        self._chunks.append(chunk)
+
+    def end(self) -> None:
+        self.read_whole = True
+
+    @contextmanager
+    def noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._broken_by = str(error) or type(error).__name__
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around a loop over all chunks of the response."""
+        with self.noting_failure():
+            yield
+        self.end()
+
+    @cached_property
+    def sent(self) -> Sent:
+        try:
+            return self._wire.decode_request(self._body)
+        except SnapgoldError as error:
+            raise ProviderError(f"a captured request is not one that snapgold can read: {error}") from None
+
+    @property
+    def outcome(self) -> Reply | ProviderError | None:
+        """What has come back so far. None if that is nothing readable yet, as for a call that was given up."""
+        progress = (self.status, len(self._chunks), self.read_whole, self._broken_by)
+        if self._last_read[0] != progress:
+            self._last_read = (progress, self._read())
+        return self._last_read[1]
+
+    @property
+    def reply(self) -> Reply | None:
+        return outcome if isinstance(outcome := self.outcome, Reply) else None
+
+    @property
+    def may_be_charged(self) -> bool:
+        """Only a server's refusal is surely free."""
+        return self.status < 300
+
+    def _read(self) -> Reply | ProviderError | None:
+        if self._broken_by:
+            return ProviderError(f"the connection failed ({self._broken_by}).")
+        if self.status >= 300:
+            return http.failure(self.status, {}, self._received())
+        if not self._chunks:
+            return None
+        try:
+            return self._wire.decode_response(_with_one_choice(formats.response_body(self._wire, self._received())))
+        except ProviderError as error:
+            return error if self.read_whole else None
+
+    def _received(self) -> bytes:
+        content = b"".join(self._chunks)
+        if not self._encoding:
+            return content
+        import httpx2
+
+        return httpx2.Response(200, headers={"content-encoding": self._encoding}, content=content).content
+
+
+def _with_one_choice(body: Any) -> Any:
+    """Code may ask for several choices, as for a vote. The first stands for the turn."""
+    for key in ("choices", "candidates") if isinstance(body, dict) else ():
+        if isinstance(body.get(key), list):
+            return {**body, key: body[key][:1]}
+    return body
+
+
+def as_exchange(url: str, content: bytes) -> Exchange | None:
+    """None for a POST that is no model call. Paths such as `/responses` are common, so the body must fit too."""
+    if (wire := formats.format_of_path(url)) is None:
+        return None
+    try:
+        body = msgspec.json.decode(content)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return Exchange(wire, url, content, body) if formats.format_of_request(body) else None

@@ -1,0 +1,59 @@
+"""Collects the model calls of one run of the user's code."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from urllib.parse import parse_qs, urlsplit
+
+from snapgold.capture.exchange import Exchange, as_exchange
+from snapgold.providers.caller import is_secret
+from snapgold.suites.setup import REDACTED
+
+_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+
+# Is given the calls so far, the new one last. Says why that one must not be made, or gives "".
+Gate = Callable[[Sequence[Exchange]], str]
+
+
+class CallRefused(Exception):
+    """Raised in the user's code in place of a model call."""
+
+
+class Recorder:
+    def __init__(self, model: str | None = None, gate: Gate | None = None) -> None:
+        """`model` replaces the one that each request names."""
+        self.exchanges: list[Exchange] = []
+        # The credentials that the calls carried, kept only to take them out of what is stored.
+        self._keys: list[str] = []
+        # Why no more calls are let through, once that is so.
+        self.refusal = ""
+        # Threads that the user's code started, and that then called a model.
+        self.threads: set[threading.Thread] = set()
+        self._model, self._gate = model, gate
+        self._lock = threading.Lock()
+
+    def begin(self, url: str, headers: Mapping[str, str], content: bytes) -> Exchange | None:
+        """Called before each POST is sent. None where it is no model call."""
+        if (exchange := as_exchange(url, content)) is None:
+            return None
+        if self._model:
+            exchange.ask(self._model)
+        with self._lock:
+            # The longest first, since one may hold another.
+            self._keys = sorted({*self._keys, *filter(is_secret, _keys_in(url, headers))}, key=len, reverse=True)
+            if self._gate and not self.refusal:
+                self.refusal = self._gate([*self.exchanges, exchange])
+            if self.refusal:
+                raise CallRefused(f"snapgold did not make this model call: {self.refusal}")
+            self.exchanges.append(exchange)
+        return exchange
+
+    def hide_keys(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, REDACTED)
+        return text
+
+
+def _keys_in(url: str, headers: Mapping[str, str]) -> set[str]:
+    # The last word leaves out a scheme such as "Bearer".
+    keys = {value.rpartition(" ")[2] for name, value in headers.items() if name.lower() in _KEY_HEADERS}
+    return keys | set(parse_qs(urlsplit(url).query).get("key", ()) if "key=" in url else ())

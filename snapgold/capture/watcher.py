@@ -1,0 +1,131 @@
+"""Runs the user's code once, and makes a reply of what it returned and the model calls that it made."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from snapgold.capture import hooks
+from snapgold.capture.exchange import Exchange
+from snapgold.capture.prompt import request_of
+from snapgold.capture.recorder import Recorder
+from snapgold.capture.servers import configured_servers
+from snapgold.capture.trajectory import in_stable_order, with_steps
+from snapgold.errors import ProviderError
+from snapgold.providers.base import Call, Provider
+from snapgold.records import Reply, Usage
+from snapgold.text import well_formed
+from snapgold.wire import replies
+
+if TYPE_CHECKING:
+    from snapgold.capture.forwarder import Forwarder
+
+# A thread that has handed over its result may need a moment to end.
+_THREAD_GRACE_SECONDS = 0.5
+_ONE_AT_A_TIME = "run with --concurrency 1, or use a ThreadPoolExecutor"
+
+
+class Watcher:
+    """One for a run. `alone` says that the run makes one call at a time."""
+
+    def __init__(self, alone: bool) -> None:
+        self._alone = alone
+        self._forwarder: Forwarder | None = None
+        self._opening = threading.Lock()
+
+    def prepare(self, provider: Provider) -> None:
+        """Raises `SnapgoldError` for what is wrong with the environment, before any code runs."""
+        if provider.runs_program:
+            self._open_forwarder()
+
+    def reply(self, run: Callable[[Call], Reply], call: Call, recorder: Recorder, is_program: bool) -> Reply:
+        """`run` runs the code. The keys that its calls carried are taken out of the reply, and of any error."""
+        deadline = time.monotonic() + call.timeout
+        try:
+            if is_program:
+                with self._open_forwarder().serving(recorder, call.timeout) as variables:
+                    returned = run(call._replace(environment=variables))
+            else:
+                with hooks.watching(recorder, self._alone):
+                    returned = run(call)
+            self._check_calls(recorder, is_program)
+            return _captured_reply(returned, recorder.exchanges, recorder.hide_keys)
+        except ProviderError as error:
+            error.message = recorder.hide_keys(error.message)
+            if time.monotonic() >= deadline:
+                # A function that timed out runs on, and must not go on spending.
+                recorder.refusal = "its case has timed out"
+            raise
+
+    def _check_calls(self, recorder: Recorder, is_program: bool) -> None:
+        if recorder.refusal:
+            raise ProviderError(recorder.refusal)
+        if not recorder.exchanges:
+            raise ProviderError("no model call was captured.", advice=self._why_none(is_program))
+        # Code often turns an outage into a polite sentence, which must be neither drift nor a golden.
+        if isinstance(failure := recorder.exchanges[-1].outcome, ProviderError):
+            raise ProviderError(f"the code's last model call failed: {failure.message}")
+        for thread in list(recorder.threads):
+            thread.join(_THREAD_GRACE_SECONDS)
+            if thread.is_alive():
+                raise ProviderError(
+                    f"the thread `{thread.name}` called a model and outlives its case, so it may serve other cases "
+                    f"too. To keep them apart, {_ONE_AT_A_TIME}."
+                )
+
+    def _why_none(self, is_program: bool) -> str:
+        if not is_program:
+            shared = "" if self._alone else f" If a thread that cases share makes the calls, {_ONE_AT_A_TIME}."
+            return (
+                "The code may have answered from a cache, called from another process, or used a library or an API "
+                f"that is not watched (see docs/capture.md).{shared}"
+            )
+        if variables := list(self._open_forwarder().servers):
+            return (
+                f"The program must take its base URL from {' or '.join(variables)}, and not from its code or a file. "
+                "For another vendor, set its base URL variable (see docs/capture.md)."
+            )
+        return (
+            "The environment names no model server. Set the key or the base URL that the program's client reads, "
+            "such as ANTHROPIC_API_KEY or OPENAI_BASE_URL."
+        )
+
+    def _open_forwarder(self) -> "Forwarder":
+        from snapgold.capture.forwarder import Forwarder
+
+        with self._opening:
+            self._forwarder = self._forwarder or Forwarder(configured_servers(os.environ), os.environ)
+            return self._forwarder
+
+    def close(self) -> None:
+        if self._forwarder:
+            self._forwarder.close()
+            self._forwarder = None
+
+
+def _captured_reply(returned: Reply, made: Sequence[Exchange], hide_keys: Callable[[str], str]) -> Reply:
+    exchanges = in_stable_order(made)
+    answers = [reply for exchange in exchanges if (reply := exchange.reply)]
+    usages = [answer.usage for answer in answers if answer.usage]
+    output = with_steps(returned.output, exchanges)
+    without_keys = output.with_strings(hide_keys)
+    return replace(
+        returned,
+        output=without_keys,
+        redacted=returned.redacted or without_keys != output,
+        model=hide_keys(answers[0].model if answers else "") or exchanges[0].model,
+        cut_off=returned.cut_off or _cut_off(made[-1]),
+        usage=Usage.total(usages) if usages else None,
+        request=request_of(exchanges[0].sent).with_strings(lambda text: hide_keys(well_formed(text))),
+    )
+
+
+def _cut_off(last: Exchange) -> str:
+    reason = last.reply.cut_off if last.reply else ""
+    # Code may stop reading a stream once it has what it needs.
+    if reason == replies.STREAM_CUT_OFF and not last.read_whole:
+        return ""
+    return reason.replace("in `params`", "in the code")

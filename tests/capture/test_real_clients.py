@@ -1,0 +1,93 @@
+"""Agents on the real client libraries, with no line of them changed for snapgold."""
+
+import shutil
+
+import pytest
+from shop_model import APPS, DOUBLED, REORDERED, USUAL, answer_for, calling, captured, edit, orders, steps_of
+from workspace import DUMMY_KEY
+
+WAYS = ("plain", "streaming", "awaiting", "awaiting_stream")
+FUNCTIONS = [
+    *(f"{module}:{way}" for module in ("on_anthropic", "on_openai", "on_genai", "on_litellm") for way in WAYS),
+    *(f"on_pydantic_ai:{way}" for way in ("plain", "awaiting", "awaiting_stream")),
+    *(f"on_agents_sdk:{way}" for way in ("awaiting", "awaiting_stream")),
+]
+needs_node = pytest.mark.skipif(
+    not (shutil.which("node") and (APPS / "node_modules").is_dir()),
+    reason="needs Node, and: npm install --no-package-lock --prefix tests/capture/apps",
+)
+
+
+def assert_each_case_has_its_own_steps(report):
+    for case in report["cases"]:
+        number = int(case["id"].removeprefix("order-"))
+        (found, refunded) = steps_of(case)
+        assert (found[:2], refunded[:2]) == (("find_order", {"number": number}), ("refund", {"number": number}))
+        assert f"order {number} is paid" in found[2]
+        assert f"refunded {number}" in refunded[2]
+        assert case["output"] == answer_for(number)
+        assert case["replies"][0]["usage"] == {"input_tokens": 30, "output_tokens": 15}
+    assert report["spend"]["calls"] == 3 * len(report["cases"])
+
+
+def live_through_a_week(shop, server, file, comment):
+    shop.run("update")
+    green = shop.check()
+    assert set(green.statuses.values()) == {"pass"}
+    assert_each_case_has_its_own_steps(green)
+
+    for behaviour in (DOUBLED, REORDERED):
+        server.answer = calling(*behaviour)
+        report = shop.check("s/order-41", code=1)
+        assert report.statuses == {"order-41": "drift"}
+        assert "refund" in " ".join(report.case()["reasons"])
+    server.answer = calling(*USUAL)
+
+    shop.write(file, f"{shop.read(file)}\n{comment} A new comment.\n")
+    assert shop.check("s/order-41").statuses == {"order-41": "pass"}
+
+    edit(shop, file, "Look an order up", "Always look an order up")
+    stale = shop.check("s/order-41", code=1).case()
+    assert (stale["status"], stale["reasons"][0]) == ("stale", "the system prompt changed")
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_a_python_agent(shop, server, function):
+    captured(shop, f"python:{function}", orders(41, 42, 43, 44))
+    live_through_a_week(shop, server, "shop.py", "#")
+
+
+@needs_node
+@pytest.mark.parametrize("flag", ["", "--stream"])
+def test_a_node_agent(shop, server, flag):
+    (shop.root / "node_modules").symlink_to(APPS / "node_modules")
+    captured(shop, f"exec:node agent.mjs {flag}", orders(41, 42))
+    live_through_a_week(shop, server, "agent.mjs", "//")
+    assert {seen.headers["authorization"] for seen in server.requests} == {f"Bearer {DUMMY_KEY}"}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("vendor", ["openai", "gemini"])
+def test_litellm_on_its_other_vendors(shop, vendor, way):
+    captured(shop, f"python:on_litellm:{way}", orders(41, 42), params={"vendor": vendor})
+    assert_each_case_has_its_own_steps(shop.check(code=1))
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_another_model_is_asked_from_inside_the_application(shop, server, function):
+    captured(shop, f"python:{function}")
+    shop.run("update")
+    server.requests.clear()
+    assert shop.check("--model", "next-model").statuses == {"order-41": "pass"}
+    asked = [seen.body.get("model") or seen.path.partition("/models/")[2].partition(":")[0] for seen in server.requests]
+    assert asked == ["next-model"] * 3
+
+
+def test_calibrated_samples_tell_a_doubled_call(shop, server):
+    captured(shop, "python:on_anthropic:plain", samples=5)
+    shop.run("update")
+    assert shop.check()["spend"]["calls"] == 3
+    server.answer = calling(*DOUBLED)
+    case = shop.check(code=1).case()
+    assert case["status"] == "drift"
+    assert "5 of 5 stored" in case["reasons"][0]
