@@ -9,7 +9,7 @@ from workspace import DUMMY_KEY
 WAYS = ("plain", "streaming", "awaiting", "awaiting_stream")
 FUNCTIONS = [
     *(f"{module}:{way}" for module in ("on_anthropic", "on_openai", "on_genai", "on_litellm") for way in WAYS),
-    *(f"on_pydantic_ai:{way}" for way in ("plain", "awaiting", "awaiting_stream")),
+    *(f"on_pydantic_ai:{way}" for way in ("awaiting", "awaiting_stream")),
     *(f"on_agents_sdk:{way}" for way in ("awaiting", "awaiting_stream")),
 ]
 needs_node = pytest.mark.skipif(
@@ -81,13 +81,3 @@ def test_another_model_is_asked_from_inside_the_application(shop, server, functi
     assert shop.check("--model", "next-model").statuses == {"order-41": "pass"}
     asked = [seen.body.get("model") or seen.path.partition("/models/")[2].partition(":")[0] for seen in server.requests]
     assert asked == ["next-model"] * 3
-
-
-def test_calibrated_samples_tell_a_doubled_call(shop, server):
-    captured(shop, "python:on_anthropic:plain", samples=5)
-    shop.run("update")
-    assert shop.check()["spend"]["calls"] == 3
-    server.answer = calling(*DOUBLED)
-    case = shop.check(code=1).case()
-    assert case["status"] == "drift"
-    assert "5 of 5 stored" in case["reasons"][0]

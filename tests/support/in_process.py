@@ -118,7 +118,8 @@ def _clear_caches():
     for name, module in list(sys.modules.items()):
         if name.startswith("snapgold."):
             for value in list(vars(module).values()):
-                if hasattr(type(value), "cache_clear"):
+                # Libraries keep async clients for the life of a process, and those are bound to this one loop.
+                if hasattr(type(value), "cache_clear") and value.__name__ != "_shared_loop":
                     value.cache_clear()
 
 
