@@ -66,6 +66,7 @@ class Profile(Struct, frozen=True):
     features: frozenset[str]
     length: int
     embedding: tuple[float, ...] = ()
+    traits: frozenset[tuple[str, ...]] = frozenset()
 
 
 class CaseResult(Struct, omit_defaults=True):

@@ -66,6 +66,8 @@ class Ruling(NamedTuple):
     shifted: bool = False
     # In a shard: what the test of the whole suite needs, once the shards are merged.
     profiles: tuple[Profile, ...] = ()
+    # The draw that `similarity` is of. Where only some draws show a change, it is one of those.
+    shown: int | None = None
 
 
 class Seen(NamedTuple):

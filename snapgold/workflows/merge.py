@@ -75,7 +75,7 @@ def _check_shards(runs: Sequence[Run]) -> None:
 
 
 def _mark_shifts(run: Run) -> None:
-    sharded = [ShardedCase(case.name, case.suite, case.profiles) for case in run.cases]
+    sharded = [ShardedCase(case.name, case.suite, case.profiles, case.change == "stale") for case in run.cases]
     rulings, findings = find_shifts(sharded, run.false_alarm_rate)
     add_reasons(run, *findings)
     for case, ruling in ((case, rulings[case.name]) for case in run.cases if case.name in rulings):

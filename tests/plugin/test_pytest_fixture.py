@@ -290,7 +290,7 @@ def test_a_function_gets_a_calibrated_golden(app):
     assert calls(app) == 5
     app.pytest(said="5", passed=1)
     assert calls(app) == 1
-    assert "5 of 5 stored samples say 5" in app.pytest(said="30", failed=1).text
+    assert "the number 5 became 30" in app.pytest(said="30", failed=1).text
     app.run("update")
     app.pytest(said="30", passed=1)
 

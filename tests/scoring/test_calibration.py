@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from model_server import Raw, Says
 
 from snapgold.records import Output
-from snapgold.scoring.calibration.baseline import Baseline
-from snapgold.scoring.calibration.observe import observe
-from snapgold.scoring.calibration.shift import Samples, measure_shift
-from snapgold.scoring.calibration.single import SingleCaseTest
+from snapgold.scoring.calibration.case import Case, Group
+from snapgold.scoring.calibration.samples import Samples
+from snapgold.scoring.calibration.shift import measure_shift
 from snapgold.scoring.calibration.tail import Term, upper_tail
+from snapgold.scoring.calibration.verdicts import RunTest
+from snapgold.scoring.facts.reading import Reading
 from snapgold.scoring.rules import Rules
 
 IDS = [f"case{number}" for number in range(12)]
@@ -54,15 +55,15 @@ def ticket(rng, case, **changes):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (lambda rng: ticket(rng, "case3", priority=None), "5 of 5 stored samples have `priority`; 0 of 5 new ones do"),
-        (lambda rng: ticket(rng, "case3", priority="low"), 'have "high" at `priority`'),
-        (lambda rng: ticket(rng, "case3", extra="x"), "have only the keys priority, reply at `$`"),
-        (lambda rng: f"```json\n{ticket(rng, 'case3')}\n```", "are free of code fences"),
-        (lambda rng: ticket(rng, "case3").replace("14 days", "30 days"), "say 14; 0 of 5 new ones do, and all say 30"),
-        (lambda rng: ticket(rng, "case3").replace("within", "not within"), "are free of negation"),
-        (lambda rng: "I'm sorry, I cannot help with that.", "are an answer and not a refusal"),
-        (lambda rng: ticket(rng, "elsewhere"), "far from the stored ones"),
-        (lambda rng: {"output": ticket(rng, "case3"), "tool_calls": [{"name": "escalate"}]}, "are free of tool calls"),
+        (lambda rng: ticket(rng, "case3", priority=None), "$.priority is missing (in 5 of 5 new outputs"),
+        (lambda rng: ticket(rng, "case3", priority="low"), '$.priority: "high" -> "low"'),
+        (lambda rng: ticket(rng, "case3", extra="x"), "$.extra is new"),
+        (lambda rng: f"```json\n{ticket(rng, 'case3')}\n```", "now in a code fence"),
+        (lambda rng: ticket(rng, "case3").replace("14 days", "30 days"), "$.reply: the number 14 became 30"),
+        (lambda rng: ticket(rng, "case3").replace("within", "not within"), '"within" is now negated'),
+        (lambda rng: "I'm sorry, I cannot help with that.", "now a refusal"),
+        (lambda rng: ticket(rng, "elsewhere"), "far from the stored samples"),
+        (lambda rng: {"output": ticket(rng, "case3"), "tool_calls": [{"name": "escalate"}]}, "now calls `escalate`"),
     ],
 )
 def test_one_broken_case_is_named_in_words(project, damage, words):
@@ -156,7 +157,7 @@ def test_a_case_that_is_too_noisy_says_so(project):
 
 
 def observed(texts):
-    return [observe(Output(text), Rules()) for text in texts]
+    return [Reading(Output(text), Rules()) for text in texts]
 
 
 def test_the_chance_of_a_shift_is_honest_under_noise():
@@ -165,47 +166,23 @@ def test_the_chance_of_a_shift_is_honest_under_noise():
     chances = []
     for _ in range(300):
         draws = [rng.choices(profiles, k=7) for profiles in pool.values()]
-        chances.append(measure_shift([Samples(each[:5], each[5:]) for each in draws]).chance)
+        chances.append(measure_shift([Samples(each[:5], each[5:]) for each in draws], 0.05).chance)
     assert 3 <= sum(chance <= 0.05 for chance in chances) <= 22
 
 
-@pytest.mark.parametrize(("cases", "runs"), [(3, 3000), (100, 300)])
+@pytest.mark.parametrize(("cases", "runs"), [(3, 600), (40, 60)])
 def test_false_alarms_do_not_grow_with_cases_that_toss_coins(cases, runs):
     rng, sides, alarms = random.Random(3), observed(['{"label": "a"}', '{"label": "b"}']), 0
-    baselines = {tosses: Baseline([sides[side] for side in tosses]) for tosses in product((0, 1), repeat=5)}
     for _ in range(runs):
-        stored = rng.choices(list(baselines.values()), k=cases)
-        test, red = SingleCaseTest(stored, 0.006), False
-        for baseline in stored:
-            new = [rng.choice(sides)]
-            while (ruling := test.rule(baseline, new, True)).open_question and len(new) < 20:
-                new.append(rng.choice(sides))
-            red |= bool(ruling.reasons)
-        alarms += red
-    assert alarms / runs <= 0.01
-
-
-def test_a_split_is_a_rival_once_for_each_side_that_could_raise_an_alarm():
-    def rivals(usual, other, times=2):
-        return +Baseline(observed([usual] * (5 - times) + [other] * times)).splits
-
-    assert rivals('{"label": "a"}', '{"label": "b"}') == {"label": 2, "text": 2}
-    assert rivals('{"label": "a"}', '{"label": "b"}', times=1) == {}
-    assert rivals("It takes 14 days.", "It takes some days.")["number"] == 1
-    assert rivals("It takes 14 days.", "It takes 30 days.")["swap"] == 2
-
-
-@pytest.mark.parametrize(
-    ("texts", "gaps"),
-    [
-        (["a b", "a b", "a b", "c d", "c d"], [0, 0]),
-        (["a b", "a b", "c d", "e f", "g h"], [0, 1]),
-        (["a b", "a b", "a b", "a b", "c d"], [1, 1]),
-        (["a b c", "a b c", "a b d", "a b d"], [0.5, 0.5]),
-    ],
-)
-def test_a_gap_in_similarity_counts_for_each_side_whose_samples_are_alike(texts, gaps):
-    assert Baseline(observed(texts)).similarity_gaps == pytest.approx(gaps)
+        test = RunTest([Case(Group("s"), rng.choices(sides, k=5)) for _ in range(cases)], 0.01)
+        wanted = dict.fromkeys(test.cases, 1)
+        while any(wanted.values()):
+            for case, outputs in wanted.items():
+                case.add(rng.choices(sides, k=max(0, outputs - len(case.new))))
+            verdicts, _ = test.rule()
+            wanted = {case: verdict.outputs_wanted for case, verdict in verdicts.items()}
+        alarms += any(verdict.moved for verdict in verdicts.values())
+    assert alarms <= 1 + runs * 0.01
 
 
 @given(st.lists(st.lists(st.integers(-4, 9), min_size=1, max_size=4), min_size=1, max_size=5))

@@ -40,7 +40,12 @@ class Weigher:
             return list(self._weighed.values()), []
         answered = [(each, each.shown) for each in calibrated if each.shown is not None]
         rulings, findings = self._calibration.rule([(each.attempt, shown) for each, shown in answered])
-        ruled = {each.trial: each._replace(ruling=ruling) for (each, _), ruling in zip(answered, rulings, strict=True)}
+        ruled = {
+            each.trial: each._replace(
+                ruling=ruling, shown=shown if ruling.shown is None or each.trial.seen else ruling.shown
+            )
+            for (each, shown), ruling in zip(answered, rulings, strict=True)
+        }
         return list((self._weighed | ruled).values()), findings
 
     @cached_property

@@ -9,7 +9,7 @@ from snapgold.scoring.paths import spell
 from snapgold.text import shorten, to_json
 
 # What is said when an output gains each trait, and when it loses it.
-_FORMS: dict[reasons.Trait, tuple[str, str]] = {
+FORMS: dict[reasons.Trait, tuple[str, str]] = {
     "refusal": ("now a refusal", "no longer a refusal"),
     "json": ("now JSON", "no longer valid JSON"),
     "fence": ("now in a code fence", "no longer in a code fence"),
@@ -41,7 +41,7 @@ def _text_differs(reason: reasons.TextDiffers) -> Worded:
 
 @worded.register
 def _form_changed(reason: reasons.FormChanged) -> Worded:
-    gained, lost = _FORMS[reason.trait]
+    gained, lost = FORMS[reason.trait]
     return Worded(gained if reason.gained else lost, Cause("form"))
 
 

@@ -1,76 +1,83 @@
 """Finds a small shift across a whole suite, by permuting stored and new outputs within each case."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from itertools import combinations
-from math import comb, sqrt
+from math import sqrt
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from snapgold.run import Profile
-from snapgold.scoring.calibration.observe import similarity_matrix
+from snapgold.scoring.calibration import reasons
+from snapgold.scoring.calibration.faults import Fault, pooled_faults
+from snapgold.scoring.calibration.samples import Samples
 from snapgold.scoring.calibration.tail import Term, two_tails, upper_tail
-from snapgold.text import shorten
+from snapgold.scoring.calibration.traits import POOLED, Trait
+from snapgold.scoring.facts.base import Fact
 
-# The share of the run's false-alarm rate that goes to shifts. Single cases get the rest.
-SHIFT_SHARE = 0.4
-# Outputs a case, and the chance under which it is worth drawing more. These looks can only clear a suite.
-EARLY_LOOKS = ((1, 0.25), (2, 0.06), (3, 0.025))
-# The one look that can turn a suite red, which is why looking again adds no false alarms.
-FINAL_DRAWS = 5
-
-MOVED_MOST = "among the cases that moved most in a shift of the whole suite"
-
-_SIMILARITY_SHARE, _LENGTH_SHARE, _WORDING_SHARE = 0.7, 0.15, 0.15
+# How a suite's budget is shared among the five statistics.
+_SIMILARITY_SHARE, FAULT_SHARE, _STYLE_SHARE, _LENGTH_SHARE, _WORDING_SHARE = 0.4, 0.35, 0.1, 0.075, 0.075
 _STEPS_PER_DEVIATION = 4
-_FEWEST_CASES_FOR_A_WORD = 3
+_FEWEST_CASES_FOR_A_HABIT = 3
 _NO_EVIDENCE = Term(0, {0: 1})
 
-
-class Samples(NamedTuple):
-    stored: Sequence[Profile]
-    new: Sequence[Profile]
-
-    @property
-    def both(self) -> list[Profile]:
-        return [*self.stored, *self.new]
+_Habit = TypeVar("_Habit", str, Trait)
 
 
 class Shift(NamedTuple):
-    """`chance` is a p-value over all three tests. `terms` holds each case's part in the strongest."""
+    """`chance` is a p-value over all the statistics. `terms` holds each case's part in the strongest."""
 
     chance: float
-    reason: str
-    terms: Sequence[Term]
-
-    def finding(self, suite: str) -> str:
-        odds = "under 1 in a million" if self.chance < 1e-6 else f"1 in {1 / self.chance:,.0f}"
-        return f"{suite} shifted as a whole: {self.reason} (noise does that in {odds} runs)"
+    sign: reasons.Sign = reasons.LessAlike()
+    terms: Sequence[Term] = ()
+    # The likeliest fault of form, whether or not it is the strongest statistic.
+    lead: Fault | None = None
+    # Set if the strongest statistic is a fault.
+    fault: Fault | None = None
 
     def moved_most(self) -> list[int]:
         """Indexes of the cases that carry the shift: those two deviations out, and at least the top three."""
         scores = [term.deviations for term in self.terms]
         ranked = sorted(range(len(scores)), key=lambda index: -scores[index])
-        return [index for rank, index in enumerate(ranked) if scores[index] >= 2 or (rank < 3 and scores[index] > 0)]
+        # Every case that shows a fault is worth a look, however rarely it shows.
+        top = len(scores) if self.fault else 3
+        return [index for rank, index in enumerate(ranked) if scores[index] >= 2 or (rank < top and scores[index] > 0)]
 
 
-def measure_shift(cases: Sequence[Samples]) -> Shift:
-    return min(_similarity_shift(cases), _length_shift(cases), _wording_shift(cases), key=lambda shift: shift.chance)
+def measure_shift(cases: Sequence[Samples], budget: float) -> Shift:
+    if all(case.all_alike for case in cases):
+        return Shift(1.0)
+    fault = fault_shift(cases, budget)
+    shifts = (_similarity_shift(cases), _style_shift(cases), _length_shift(cases), _wording_shift(cases), fault)
+    strongest = min(shifts, key=lambda shift: shift.chance)
+    # Where a fault or a habit is enough to show the shift, it says more than "less alike" does.
+    telling = [shift for shift in (fault, shifts[1], shifts[3], shifts[2]) if shift.chance <= budget]
+    return min(telling, key=lambda shift: shift.chance, default=strongest)._replace(lead=fault.lead)
+
+
+def fault_shift(cases: Sequence[Samples], budget: float) -> Shift:
+    faults = pooled_faults(cases)
+    if not faults:
+        return Shift(1.0)
+    # A fault that is too rare to be proven cannot raise a false alarm, so it takes none of the budget.
+    provable = sum(fault.least_chance <= budget * FAULT_SHARE for fault in faults)
+    fault = min(faults, key=lambda fault: fault.chance)
+    lead = min((each for each in faults if each.is_of_form), key=lambda each: each.chance, default=None)
+    sign = reasons.OddOutputs(fault.kind, _tally(cases, fault.odd))
+    return Shift(fault.chance * max(1, provable) / FAULT_SHARE, sign, fault.terms, lead, fault)
 
 
 def _similarity_shift(cases: Sequence[Samples]) -> Shift:
     terms = [_discrepancy(case) for case in cases]
-    reason = "new outputs are less like the stored samples than those are like each other"
-    return Shift(upper_tail(terms) / _SIMILARITY_SHARE, reason, terms)
+    return Shift(upper_tail(terms) / _SIMILARITY_SHARE, reasons.LessAlike(), terms)
 
 
 def _discrepancy(case: Samples) -> Term:
     """The kernel two-sample statistic (MMD), in units of its own spread so that every case counts alike."""
-    both = case.both
-    if all(profile == both[0] for profile in both):
+    if case.all_alike:
         return _NO_EVIDENCE
-    matrix = similarity_matrix(both)
+    matrix = case.similarities
     if len(case.new) == 1:
         # For one new output the statistic comes down to its distance from the rest.
         scores = [-sum(row) for row in matrix]
@@ -105,7 +112,7 @@ def _length_shift(cases: Sequence[Samples]) -> Shift:
     before = fmean([fmean([profile.length for profile in case.stored]) for case in cases])
     after = fmean([fmean([profile.length for profile in case.new]) for case in cases])
     chance, terms = two_tails(terms)
-    return Shift(chance / _LENGTH_SHARE, f"outputs went from {before:.0f} to {after:.0f} words on average", terms)
+    return Shift(chance / _LENGTH_SHARE, reasons.LengthMoved(before, after), terms)
 
 
 @cache
@@ -115,43 +122,52 @@ def _rank_sums(ranks: tuple[int, ...], new: int) -> Counter[int]:
 
 def _wording_shift(cases: Sequence[Samples]) -> Shift:
     """One word that comes or goes in many cases at once, which is the mark of an edit to a shared prompt."""
-    varying = [
-        frozenset.union(*sets) - frozenset.intersection(*sets)
-        for sets in ([profile.features for profile in case.both] for case in cases)
-    ]
-    spread: Counter[str] = Counter()
-    for words in varying:
-        spread.update(words)
+    return _habit_shift(cases, lambda profile: profile.features, reasons.WordMoved, _WORDING_SHARE)
+
+
+def _style_shift(cases: Sequence[Samples]) -> Shift:
+    """The same for a habit of style or form, such as bullets, an exclamation mark or a greeting."""
+
+    def sign(trait: Trait, tally: reasons.Tally) -> reasons.Sign:
+        kind, value, place, *about = trait
+        return reasons.HabitMoved(POOLED[kind], Fact(value, place, tuple(about)), tally)
+
+    return _habit_shift(cases, lambda profile: profile.traits, sign, _STYLE_SHARE)
+
+
+def _habit_shift(
+    cases: Sequence[Samples],
+    habits_of: Callable[[Profile], frozenset[_Habit]],
+    sign: Callable[[_Habit, reasons.Tally], reasons.Sign],
+    share: float,
+) -> Shift:
+    by_case = [list(map(habits_of, case.both)) for case in cases]
+    varying = [frozenset.union(*sets) - frozenset.intersection(*sets) for sets in by_case]
+    spread: Counter[Hashable] = Counter()
+    for habits in varying:
+        spread.update(habits)
     # Chosen without regard to which outputs are new, so the choice does not bias the test.
-    candidates = {word for word, seen in spread.items() if seen >= max(_FEWEST_CASES_FOR_A_WORD, len(cases) / 4)}
+    fewest = max(_FEWEST_CASES_FOR_A_HABIT, len(cases) / 4)
+    candidates = {habit for habits in varying for habit in habits if spread[habit] >= fewest}
     if not candidates:
-        return Shift(1.0, "", ())
+        return Shift(1.0)
 
     excess, variance = dict.fromkeys(candidates, 0.0), dict.fromkeys(candidates, 0.0)
-    for case, words in zip(cases, varying, strict=True):
-        size, new = len(case.stored) + len(case.new), len(case.new)
-        for word in words & candidates:
-            in_stored, in_new = _having(word, case.stored), _having(word, case.new)
-            share = (in_stored + in_new) / size
-            excess[word] += in_new - new * share
-            variance[word] += new * share * (1 - share) * (size - new) / (size - 1)
-    word = max(sorted(candidates), key=lambda word: excess[word] ** 2 / variance[word])
+    for case, sets, habits in zip(cases, by_case, varying, strict=True):
+        size, new = len(sets), len(case.new)
+        for habit in habits & candidates:
+            marks = [habit in each for each in sets]
+            rate = sum(marks) / size
+            excess[habit] += sum(marks[size - new :]) - new * rate
+            variance[habit] += new * rate * (1 - rate) * (size - new) / (size - 1)
+    habit = max(sorted(candidates), key=lambda habit: excess[habit] ** 2 / variance[habit])
 
-    chance, terms = two_tails([_word_term(word, case) for case in cases])
-    stored, fresh = [p for case in cases for p in case.stored], [p for case in cases for p in case.new]
-    reason = (
-        f'"{shorten(word)}" is in {_having(word, stored):,} of {len(stored):,} stored samples '
-        f"and {_having(word, fresh):,} of {len(fresh):,} new outputs"
-    )
-    return Shift(chance * len(candidates) / _WORDING_SHARE, reason, terms)
+    having = [[habit in each for each in sets] for sets in by_case]
+    chance, terms = two_tails(list(map(Samples.term, cases, having)))
+    return Shift(chance * len(candidates) / share, sign(habit, _tally(cases, having)), terms)
 
 
-def _having(word: str, profiles: Sequence[Profile]) -> int:
-    return sum([word in profile.features for profile in profiles])
-
-
-def _word_term(word: str, case: Samples) -> Term:
-    new, having = len(case.new), _having(word, case.both)
-    lacking = len(case.stored) + new - having
-    counts = range(max(0, new - lacking), min(new, having) + 1)
-    return Term(_having(word, case.new), {n: comb(having, n) * comb(lacking, new - n) for n in counts})
+def _tally(cases: Sequence[Samples], marks: Sequence[Sequence[bool]]) -> reasons.Tally:
+    stored = [mark for case, row in zip(cases, marks, strict=True) for mark in row[: len(case.stored)]]
+    new = [mark for case, row in zip(cases, marks, strict=True) for mark in row[len(case.stored) :]]
+    return reasons.Tally(sum(stored), len(stored), sum(new), len(new))

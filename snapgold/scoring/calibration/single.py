@@ -1,115 +1,102 @@
-"""Decides whether one case changed: it keeps breaking an invariant, or stays far outside its spread."""
+"""Decides whether one case changed: its new outputs keep breaking something that its stored samples agree on."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple, get_args
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from snapgold.scoring.calibration.baseline import Baseline, length_ratio
-from snapgold.scoring.calibration.observe import Kind, Observation
-from snapgold.text import shorten
+from snapgold.scoring.calibration.case import Case, Slip
+from snapgold.scoring.calibration.chance import at_most
+from snapgold.scoring.calibration.reasons import FactChanged
+from snapgold.scoring.calibration.rivals import Evidence, Rivals
+from snapgold.scoring.facts.base import Change
 
+# In a run of many cases the limit grows, as its rivals do.
 MOST_DRAWS = 20
-# Far: at most this share of the stored samples' similarity to each other, or of their length.
-_FAR = 0.6
-# Five tosses of a coin split evenly only 5 times in 8, so each rival that shows stands for more.
-_RIVAL_WEIGHT = 8 / 5
+_CASES_PER_FURTHER_DRAW = 10
+_MOST_DRAWS_EVER = 200
 _MOST_REASONS = 4
+# A fact that breaks in most outputs, and not in all, is a second chance of an alarm, so it gets little of the budget.
+_SLIP_SHARE = 0.25
+# A slip is cleared when a fault in half of the outputs would have shown more often, but for this chance. The chance
+# grows with the kind's rivals, up to the second figure, since slips are to be expected where the model wavers.
+_MISSED_SLIP, _MISSED_SLIP_AT_MOST = 1 / 128, 1 / 4
 
 
-class Suspicion(NamedTuple):
-    """Something that all new outputs so far do. `rivals` counts the like splits among the run's stored samples."""
+class Finding(NamedTuple):
+    """`changes` are proven, or else suspected. With `wants_more`, another output could settle them."""
 
-    reason: str
-    rivals: int
-
-
-class Ruling(NamedTuple):
-    """`reasons` is what is proven. With `open_question`, something unproven could still be, given more outputs."""
-
-    reasons: tuple[str, ...] = ()
-    open_question: str = ""
-
-
-def chance(stored: int, new: int, rivals: int) -> float:
-    """How often noise alone makes all stored samples agree and all new ones differ, in any case of the run."""
-    worst_odds = stored / (stored + new)
-    return worst_odds**stored * (1 - worst_odds) ** new * (1 + _RIVAL_WEIGHT * rivals)
+    changes: tuple[FactChanged, ...] = ()
+    proven: bool = False
+    wants_more: bool = False
+    # The cases whose further outputs could refute the rivals that keep it from being proven.
+    witnesses: Sequence[Case] = ()
+    # Which of the new outputs shows the change.
+    shown: int | None = None
+    # An output was unusual, and further ones were not.
+    cleared: bool = False
 
 
 class SingleCaseTest:
     """Rules on each calibrated case of a run, spending `budget` of false alarms on all of them together."""
 
-    def __init__(self, baselines: Sequence[Baseline], budget: float) -> None:
-        self._baselines = baselines
-        self._budget = budget
+    def __init__(self, cases: Sequence[Case], budget: float) -> None:
+        self.rivals = Rivals(cases, budget)
+        self._most_draws = min(MOST_DRAWS + len(cases) // _CASES_PER_FURTHER_DRAW, _MOST_DRAWS_EVER)
 
-    def rule(self, baseline: Baseline, new: Sequence[Observation], more_to_be_had: bool) -> Ruling:
-        suspicions = list(self._suspicions(baseline, new))
-        if not suspicions:
-            return Ruling()
-        stored = len(baseline.stored)
-        can_draw = more_to_be_had and len(new) < MOST_DRAWS
-        # Each noisy kind of fact is another chance of an alarm. A recording that ran out cannot pay for that margin.
-        budget = self._budget / self._noisy_kinds if can_draw else self._budget
-        proven = [each.reason for each in suspicions if chance(stored, len(new), each.rivals) <= budget]
+    def rule(self, case: Case) -> Finding:
+        outputs = len(case.new)
+        if case.suspicions(outputs):
+            finding = self._rule_on_suspicions(case)
+            if finding.proven or finding.wants_more or finding.witnesses:
+                return finding
+            slipped = self._rule_on_slips(case)
+            return slipped if slipped.proven else finding
+        return self._rule_on_slips(case)
+
+    def _rule_on_suspicions(self, case: Case) -> Finding:
+        """What all new outputs do."""
+        stored, outputs = len(case.stored), len(case.new)
+        changes = [change for found in case.suspicions(outputs).values() for change in found]
+        evidence = Evidence(stored, outputs, outputs)
+        can_draw = case.can_draw and outputs < self._most_draws
         # A drifting case needs a full set of samples anyway, so waiting for them costs nothing.
-        if proven and not (can_draw and len(new) < stored):
-            return Ruling(tuple(proven[:_MOST_REASONS]))
-        provable = (each.reason for each in suspicions if chance(stored, MOST_DRAWS, each.rivals) <= self._budget)
-        return Ruling(open_question=next(provable, ""))
+        if can_draw and outputs < stored:
+            return Finding(_most_telling(changes, evidence), wants_more=True)
+        accounts = {change: self.rivals.account_of(case, change) for change in changes}
+        proves = self.rivals.proves if can_draw else self.rivals.proves_at_last
+        proven = [change for change in changes if proves(accounts[change], evidence)]
+        if proven:
+            # One proof makes the case red. What else all its outputs do belongs in the account of it.
+            telling = [change for change in changes if change in proven or accounts[change].rank == 0]
+            return Finding(_most_telling(telling, evidence), proven=True)
+        if can_draw:
+            return Finding(_most_telling(changes, evidence), wants_more=True)
+        swaps = [account for account in accounts.values() if account.rank == 0]
+        witnesses = [each for account in set(swaps) for each in self.rivals.cases_to_ask(account, outputs)]
+        return Finding(_most_telling(changes, evidence), witnesses=witnesses)
 
-    @cached_property
-    def _splits(self) -> Counter[str]:
-        splits: Counter[str] = Counter()
-        for baseline in self._baselines:
-            splits.update(baseline.splits)
-        return +splits
+    def _rule_on_slips(self, case: Case) -> Finding:
+        """What only some of the new outputs do."""
+        outputs = len(case.new)
+        can_draw = case.can_draw and outputs < MOST_DRAWS
+        slips = [slip for slip in case.slips(outputs) if not self._is_cleared(case, slip, can_draw)]
+        if slips and outputs >= 5 and self.rivals.count(self.rivals.account_of(case, slips[0].change)) > 6:
+            can_draw = False
+        if not slips:
+            return Finding(cleared=bool(case.suspicions(1)) and outputs > 1)
+        worst = slips[0]
+        evidence = Evidence(len(case.stored), outputs, len(worst.outputs))
+        changes = _most_telling([slip.change for slip in slips if slip.outputs == worst.outputs], evidence)
+        account = self.rivals.account_of(case, worst.change)
+        proven = not can_draw and self.rivals.proves(account, evidence, _SLIP_SHARE)
+        return Finding(changes, proven, wants_more=can_draw, shown=worst.outputs[0])
 
-    @cached_property
-    def _noisy_kinds(self) -> int:
-        gaps = ([each.similarity_gaps[0] for each in self._baselines], [each.length_gap for each in self._baselines])
-        return max(1, len(self._splits) + sum(min(of_kind) <= _FAR for of_kind in gaps))
+    def _is_cleared(self, case: Case, slip: Slip, can_draw: bool) -> bool:
+        chance = at_most(len(slip.outputs) - 1, len(case.new) - 1, 0.5)
+        if chance > _MISSED_SLIP_AT_MOST or not can_draw:
+            return chance <= _MISSED_SLIP_AT_MOST
+        return chance <= _MISSED_SLIP * (1 << min(10, self.rivals.count(self.rivals.account_of(case, slip.change))))
 
-    def _suspicions(self, baseline: Baseline, new: Sequence[Observation]) -> Iterator[Suspicion]:
-        stored = len(baseline.stored)
 
-        def broken(words: str, kind: str, detail: str = "") -> Suspicion:
-            verb = "match them" if kind == "text" else "are" if words.startswith("are ") else "do"
-            reason = f"{stored} of {stored} stored samples {shorten(words, 120)}; 0 of {len(new)} new ones {verb}"
-            return Suspicion(reason + detail, self._splits[kind])
-
-        lost = baseline.invariants.difference(*(each.facts for each in new))
-        for fact in sorted(lost, key=lambda fact: (get_args(Kind).index(fact.kind), fact.derived, fact.words)):
-            if fact.kind != "text" and not (fact.derived and any(f.kind == fact.kind and not f.derived for f in lost)):
-                yield broken(fact.words, fact.kind)
-
-        if numbers := sorted(baseline.constant_numbers.difference(*(each.numbers for each in new))):
-            in_all_new = frozenset.intersection(*(each.numbers for each in new))
-            instead = sorted(in_all_new.difference(*(each.numbers for each in baseline.stored)))
-            detail = f", and all say {instead[0]}" if instead else ""
-            yield broken(f"say {numbers[0]}", "swap" if instead else "number", detail)
-
-        yield from self._far_outputs(baseline, new)
-        if any(fact.kind == "text" for fact in lost):
-            yield broken("are the same word for word", "text")
-
-    def _far_outputs(self, baseline: Baseline, new: Sequence[Observation]) -> Iterator[Suspicion]:
-        nearest = max(map(baseline.closeness, new))
-        low, high = baseline.usual_range
-        if nearest < low and nearest <= _FAR * baseline.typical:
-            gaps = (gap for other in self._others(baseline) for gap in other.similarity_gaps)
-            rivals = sum(gap <= nearest / baseline.typical for gap in gaps)
-            reason = f"all {len(new)} new outputs are far from the stored ones: similarity {nearest:.2f} at best"
-            yield Suspicion(f"{reason}, usually {low:.2f}-{high:.2f}", rivals)
-
-        old, now = baseline.lengths, sorted(each.profile.length for each in new)
-        ratio, direction = min((length_ratio(now[-1], old[0]), "shorter"), (length_ratio(old[-1], now[0]), "longer"))
-        if ratio <= _FAR:
-            # The short side of a split could be the stored one, and so could the long side.
-            rivals = 2 * sum(other.length_gap <= ratio for other in self._others(baseline))
-            reason = f"all {len(new)} new outputs are much {direction}: {now[0]}-{now[-1]} words"
-            yield Suspicion(f"{reason}, usually {old[0]}-{old[-1]}", rivals)
-
-    def _others(self, baseline: Baseline) -> Iterator[Baseline]:
-        return (other for other in self._baselines if other is not baseline)
+def _most_telling(changes: Iterable[Change], evidence: Evidence) -> tuple[FactChanged, ...]:
+    """Several kinds often see the same change. Each is told once, by the first kind that saw it."""
+    return tuple(FactChanged(change, *evidence) for change in changes)[:_MOST_REASONS]

@@ -8,19 +8,18 @@ To add one, subclass `SetKind`, give it a row in `registry.py`, and put it into 
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
-from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from snapgold.scoring.facts.reading import Reading
+from snapgold.scoring.facts.reading import Reading
 
 # `form` is what a program relies on, `fact` what a reader relies on, and `style` and `wording` how it is said.
 Nature = Literal["form", "fact", "style", "wording"]
 # In a swap, one constant thing goes and another comes in its place. That is far rarer by chance than either alone.
 Move = Literal["swap", "loss", "gain"]
 Moves = tuple[Move, ...]
-Side = Sequence["Reading"]
+Side = Sequence[Reading]
 
 _Item = TypeVar("_Item", bound=Hashable)
 
@@ -68,7 +67,7 @@ class Kind:
 class SetKind(Kind):
     """A kind whose facts can be listed for one output alone."""
 
-    def read(self, reading: "Reading") -> Iterable[Fact]:
+    def read(self, reading: Reading) -> Iterable[Fact]:
         raise NotImplementedError
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
@@ -87,14 +86,14 @@ class SetKind(Kind):
         first = self.facts(readings[0])
         return any(self.facts(each) != first for each in readings[1:])
 
-    def facts(self, reading: "Reading") -> frozenset[Fact]:
-        known = reading.known_facts
-        if self not in known:
-            known[self] = frozenset(self.read(reading))
-        return known[self]
+    def facts(self, reading: Reading) -> frozenset[Fact]:
+        facts: frozenset[Fact] | None = reading.known.get(self)
+        if facts is None:
+            facts = reading.known[self] = frozenset(self.read(reading))
+        return facts
 
 
-def only_in(having: Side, lacking: Side, items: Callable[["Reading"], Set[_Item]]) -> Set[_Item]:
+def only_in(having: Side, lacking: Side, items: Callable[[Reading], Set[_Item]]) -> Set[_Item]:
     """What all of `having` have and none of `lacking`. It stops early, so that most outputs are never read."""
     found = items(having[0]) - items(lacking[0])
     for reading in having[1:]:

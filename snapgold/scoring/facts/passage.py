@@ -1,6 +1,7 @@
 """A stretch of text, cut into terms once for all the kinds of fact that read prose."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Set
 from functools import cached_property
 
@@ -25,6 +26,10 @@ class Passage:
     def capitalised(self) -> frozenset[str]:
         """Terms as they are written, so that "Turkey" is lost even where "turkey" stays."""
         return frozenset([term for term in set(self.terms) - self.vocabulary if len(term) > 1 and not term.islower()])
+
+    @cached_property
+    def times(self) -> Counter[str]:
+        return Counter(self.folded)
 
     @cached_property
     def number_positions(self) -> list[int]:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from snapgold.records import Output
 from snapgold.run import Profile
-from snapgold.scoring.facts.base import Fact, Kind
 from snapgold.scoring.facts.passage import Passage
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.paths import Location, leaves, spell
@@ -47,7 +46,8 @@ class Reading:
         self.trees = [sort_unordered(prepare(value, rules), rules) for value in values]
         self.leaves = [leaf for tree in self.trees for leaf in self._leaves_of(tree)]
         self.profile = self._profile()
-        self.known_facts: dict[Kind, frozenset[Fact]] = {}
+        # What each kind of fact has worked out about this output, by kind.
+        self.known: dict[object, Any] = {}
         self._similarities: dict[Reading, float] = {}
 
     @cached_property

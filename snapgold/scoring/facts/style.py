@@ -84,7 +84,7 @@ class Edges(StyleKind):
     """The first word, the last word and the last sign: a greeting, a sign-off, a closing question."""
 
     name = "edge"
-    moves = ("swap", "loss", "gain")
+    moves = ("swap",)
 
     def read(self, reading: Reading) -> Iterator[Fact]:
         text = reading.prose

@@ -28,6 +28,12 @@ class Labels(SetKind):
             yield Fact(to_json(" ".join(tokens(reading.text)) or reading.text))
         yield from (Fact(leaf.label, leaf.path) for leaf in reading.leaves if leaf.label)
 
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        for change in super().changes(move, before, after):
+            # Where some outputs have a label and others prose, one more label is to be expected.
+            if move != "gain" or all(change.place in {fact.place for fact in self.facts(each)} for each in before):
+                yield change
+
 
 class Records(SetKind):
     """Values by the record that holds them, wherever it stands in its list: Ann's `approved` is true."""

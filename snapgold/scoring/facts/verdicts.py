@@ -1,9 +1,12 @@
 """What an answer comes down to: its conclusion, its verdict, and what it negates."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from snapgold.scoring.facts.base import Change, Fact, Move, SetKind, Side
+from snapgold.scoring.facts.passage import CLAUSE_ENDS, Passage
 from snapgold.scoring.facts.quantities import quantities
 from snapgold.scoring.facts.reading import Reading
 from snapgold.scoring.facts.words import passages_at
@@ -73,17 +76,29 @@ class Negated(SetKind):
 
     def read(self, reading: Reading) -> Iterator[Fact]:
         for place, passage in reading.passages.items():
-            for at in passage.positions(_NEGATIONS & passage.words):
-                yield from (Fact(word, place) for word in passage.following(at, _NEGATED_TERMS) if word[0].isalpha())
+            negations = passage.positions(_NEGATIONS & passage.words)
+            negated = Counter(word for at in negations for word in passage.following(at, _NEGATED_TERMS))
+            for word, times in negated.items():
+                # A word that also stands without a negation is a topic, and not what is being denied.
+                if word[0].isalpha() and times >= passage.times[word]:
+                    yield Fact(word, place)
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         """`went` and `came` are the words that lost and gained a negation."""
         for change in (*super().changes("gain", before, after), *super().changes("loss", before, after)):
             other_side = passages_at(before if change.came else after, change.place)
-            kept = [word for word in (*change.went, *change.came) if all(word in each.words for each in other_side)]
+            kept = [word for word in change.went + change.came if all(_affirms(each, word) for each in other_side)]
             word = (max(kept, key=len),) if kept else ()
             if word and (len(word[0]) > 3 or not word[0].isascii()):
                 yield Change(self, move, change.went and word, change.came and word, change.place)
+
+
+def _affirms(passage: Passage, word: str) -> bool:
+    """Whether the word stands once, with no negation earlier in its clause."""
+    if passage.times[word] != 1:
+        return False
+    earlier = reversed(passage.folded[: passage.folded.index(word)])
+    return _NEGATIONS.isdisjoint(takewhile(lambda term: term not in CLAUSE_ENDS, earlier))
 
 
 class Negation(SetKind):

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import pairwise, product
 from typing import ClassVar
 
-from snapgold.scoring.facts.base import Change, Fact, Kind, Move, SetKind, Side, only_in
+from snapgold.scoring.facts.base import Change, Fact, Kind, Move, Moves, SetKind, Side, only_in
 from snapgold.scoring.facts.passage import NO_PASSAGE, Passage
 from snapgold.scoring.facts.reading import Reading
 from snapgold.scoring.facts.values import order_of
+from snapgold.scoring.tokens import is_prose
 
 # Two words hold the same place if they share this many of their two neighbours, on average over the outputs.
 _SHARED_NEIGHBOURS = 0.5
@@ -28,6 +29,9 @@ class WordKind(Kind):
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         for place in before[0].passages:
+            # Where the text is a mere label, `Labels` watches it.
+            if not any(is_prose(each.text) for each in passages_at(before, place)):
+                continue
             went = frozenset() if move == "gain" else self._only_in(before, after, place)
             if move != "gain" and not went:
                 continue
@@ -61,7 +65,7 @@ class WordKind(Kind):
         pairs: Counter[tuple[str, str]] = Counter()
         for was, now in product(old, new):
             matches = [key for key in was if key in now and self.is_swap(was[key], now[key])]
-            shared += len({side for side, _ in matches})
+            shared += bool(matches)
             pairs.update((was[key], now[key]) for key in matches)
         if shared >= _SHARED_NEIGHBOURS * len(old) * len(new):
             was_phrase, now_phrase = max(pairs, key=pairs.__getitem__)
@@ -71,16 +75,23 @@ class WordKind(Kind):
         return True
 
     def _neighbours(self, words: Set[str], passage: Passage) -> dict[tuple[str, str], str]:
-        """The stretches of `words`, by the term to their left and by the term to their right."""
+        """The stretches of `words`, by what stands to their left, to their right, and on both sides."""
         found = {}
         for start, end in passage.runs(words, self.as_written):
-            phrase = " ".join(passage.terms[start:end])
-            found["left", passage.folded[start - 1]] = found["right", passage.folded[end]] = phrase
+            phrase, left, right = " ".join(passage.terms[start:end]), passage.folded[start - 1], passage.folded[end]
+            found["both", f"{left} {right}"] = phrase
+            found["left", " ".join(passage.folded[max(0, start - 2) : start])] = phrase
+            found["right", " ".join(passage.folded[end : end + 2])] = phrase
+            # A neighbour that stands all over the text, such as "the", does not name a place on its own.
+            for side, term in (("left", left), ("right", right)):
+                if passage.times[term] <= 2:
+                    found[side, term] = phrase
         return found
 
 
 class Names(WordKind):
     name = "name"
+    moves: ClassVar[Moves] = ("swap", "loss")
     as_written = True
 
     def counts(self, word: str, side: Side, place: str) -> bool:
@@ -91,7 +102,6 @@ class GivenNames(Names):
     """A name that the prompt supplies is hardly ever swapped by chance for one that it does not."""
 
     name = "given name"
-    moves = ("swap", "loss")
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         prompt = before[0].prompt
