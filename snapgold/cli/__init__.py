@@ -13,6 +13,15 @@ from snapgold import __version__
 from snapgold.cli import commands
 from snapgold.errors import SnapgoldError, suggest
 
+# The headings of `--help`, and the commands under each.
+_TASKS: dict[str, tuple[str, ...]] = {
+    "Start a suite": ("init", "import", "suggest", "schema"),
+    "Check and approve": ("check", "diff", "review", "update"),
+    "Ask questions": ("blame", "coverage", "matrix", "compare", "history"),
+    "Report from CI": ("report", "notify"),
+    "Look after goldens": ("resolve", "prune"),
+}
+
 
 def _modules() -> dict[str, str]:
     """Each command's module. A module that would be named after a keyword ends in an underscore, as `import_` does."""
@@ -30,6 +39,16 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(_modules()[cmd_name]).command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _modules()))
+        tasks = dict(_TASKS)
+        if others := set(_modules()).difference(*_TASKS.values()):
+            tasks["Other"] = tuple(sorted(others))
+        for task, names in tasks.items():
+            found = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), each.get_short_help_str(200)) for name, each in found.items()])
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in _modules() and not ctx.resilient_parsing and not args[0].startswith("-"):
