@@ -3,9 +3,9 @@
 from typing import Any
 
 from snapgold.importers.draft import Draft, PromptFile, Suite, numbered_apart
-from snapgold.importers.yaml_writer import to_yaml
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import read_text, shown
+from snapgold.suites.yaml_writer import to_yaml
 from snapgold.text import canonical_json
 
 _FIRST_KEYS = ("description", "system", "system_text", "prompt", "prompt_text", "provider", "params")

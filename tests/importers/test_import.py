@@ -12,9 +12,9 @@ from places import DOCS
 
 from snapgold.errors import Place
 from snapgold.importers.draft import literal, numbered_apart
-from snapgold.importers.yaml_writer import to_yaml
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.suites.templates.rendering import Renderer
+from snapgold.suites.yaml_writer import to_yaml
 
 REPLAY = ("--provider", "replay:replies.jsonl")
 BRACES = "{{ a }} {% b %} {# c #}"

@@ -8,10 +8,10 @@ from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Unsupported, listed
 from snapgold.importers.promptfoo.config import Config
 from snapgold.importers.reading import YAML
-from snapgold.importers.yaml_writer import Shared
 from snapgold.scoring.shape import parse_json
 from snapgold.suites.readers.text_file import read_text
 from snapgold.suites.readers.yaml_file import read_yaml
+from snapgold.suites.yaml_writer import Shared
 from snapgold.typed import place_of
 
 _REFERENCE = re.compile(r"file://.+|\w+://\S+|exec:.+|[^\s{]+\.(?:txt|md|j2|jsonl?|ya?ml|csv|py|[cm]?[jt]s)(?::\w+)?")

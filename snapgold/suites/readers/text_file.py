@@ -26,16 +26,18 @@ def shown(path: Path, root: Path) -> str:
 
 def read_text(path: Path, root: Path) -> str:
     """UTF-8 with or without a byte order mark, and with any line ends. A `.gz` file is unzipped."""
-    content = read_bytes(path, root)
-    if path.suffix.lower() == ".gz":
-        content = _unzipped(content, shown(path, root))
+    content, name = read_bytes(path, root), shown(path, root)
+    return decoded(_unzipped(content, name) if path.suffix.lower() == ".gz" else content, name)
+
+
+def decoded(content: bytes, name: str) -> str:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise _not_utf8(Place(shown(path, root), error.object.count(b"\n", 0, error.start) + 1)) from None
+        raise _not_utf8(Place(name, error.object.count(b"\n", 0, error.start) + 1)) from None
     # UTF-16 without a mark can be valid UTF-8, with a NUL beside each letter.
     if "\0" in text[:4]:
-        raise _not_utf8(Place(shown(path, root), 1))
+        raise _not_utf8(Place(name, 1))
     # Files that were joined end to end keep their marks.
     return unify_line_ends(text).replace("\n\ufeff", "\n")
 
