@@ -63,10 +63,10 @@ class ProgressBar:
         self._on_terminal = sys.stderr.isatty()
         self._drawn = 0
 
-    def update(self, done: int, total: int) -> None:
+    def update(self, done: int, total: int, unit: str = "outputs") -> None:
         if self._on_terminal:
             filled = _BAR_WIDTH * done // total
-            bar = f"[{'#' * filled}{'-' * (_BAR_WIDTH - filled)}] {done:,}/{total:,} outputs"
+            bar = f"[{'#' * filled}{'-' * (_BAR_WIDTH - filled)}] {done:,}/{total:,} {unit}"
             self._drawn = len(bar)
             click.echo(f"\r{bar}", err=True, nl=False)
 

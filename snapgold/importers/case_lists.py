@@ -10,6 +10,7 @@ from snapgold.importers.draft import (
     PromptFile,
     Suite,
     Unsupported,
+    literal_data,
     new_case,
     one_or_all,
     texts,
@@ -36,11 +37,13 @@ def convert(draft: Draft, items: list[Any], path: Path) -> None:
 def _prompts(draft: Draft, suite: str, cases: list[dict[str, Any]]) -> dict[str, PromptFile]:
     given = {key: draft.given[key] for key in ("system", "prompt") if key in draft.given}
     prompts: dict[str, PromptFile] = {}
+    if not given and all("messages" in case for case in cases):
+        return prompts
     for key, name in (given or {"prompt": draft.ask("prompt", "Which file holds the prompt?")}).items():
         path = Path(name).resolve()
         text, file = read_text(path, draft.root), shown(path, draft.root)
         if key == "prompt" and not Renderer(draft.root, ".").from_text(text, Place(file, 1)).variables:
-            if "system" in given or not all("input" in case for case in cases):
+            if "system" in given or not all(case.keys() & {"input", "messages"} for case in cases):
                 raise SnapgoldError(f"{file} uses no variable, so every case would be the same. Write {{{{ name }}}}.")
             draft.note(f"{file} uses no variable, so it is the system prompt and each `input` is the user turn")
             key = "system"
@@ -63,6 +66,9 @@ def _case(draft: Draft, item: Any, where: str, extractors: dict[str, Any]) -> di
         for rule, value in as_object(item.get(group), where, f"`{group}`").items():
             with draft.carrying(where, f"`{rule}`"):
                 checks += [usable(check) for check in _checks(rule, value, extractors)]
+    match variables:
+        case {"input": [{"role": _}, *_] as turns, **others}:
+            return {"id": case_id, "messages": literal_data(turns), **new_case(case_id, others, checks)}
     return new_case(case_id, variables, checks)
 
 

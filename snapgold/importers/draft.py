@@ -13,6 +13,9 @@ from snapgold.suites.templates.tags import has_placeholder
 from snapgold.text import slug
 from snapgold.typed import as_text
 
+# Gets a flag's name and a question, and answers or raises.
+Ask = Callable[[str, str], str]
+
 
 class Unsupported(Exception):
     """A part of the source cannot be carried over with its meaning."""
@@ -41,8 +44,7 @@ class Draft:
     root: Path
     # The command's flags, by name.
     given: dict[str, str]
-    # Gets a flag's name and a question, and answers or raises.
-    ask: Callable[[str, str], str]
+    ask: Ask
     suites: list[Suite] = field(default_factory=list)
     # Dicts, as ordered sets: one fault of a shared default is met once for each test.
     dropped: dict[str, None] = field(default_factory=dict)

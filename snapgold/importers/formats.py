@@ -12,7 +12,7 @@ from snapgold.suites.readers.text_file import shown
 _CONFIGS = ("promptfooconfig.yaml", "promptfooconfig.yml", "promptfooconfig.json", "promptdrift.json")
 _KNOWN = (
     "Give a promptfoo config, a promptdrift.json, a folder of agentprobe scenarios, "
-    "a folder with prompts/, fixtures/ and goldens/, or a list of cases."
+    "a folder with prompts/, fixtures/ and goldens/, or a list of cases. For logs of model calls, add --sample N."
 )
 
 
@@ -24,7 +24,8 @@ def read_source(draft: Draft, path: Path) -> None:
     keys = document.keys() if isinstance(document, dict) else set()
     if not document:
         raise SnapgoldError(f"{file} is empty. {_KNOWN}")
-    if isinstance(document, list) or ("id" in keys and keys & {"checks", "assert"}):
+    has_rows = isinstance(document, list) or path.suffix.lower() in (".jsonl", ".ndjson")
+    if has_rows or ("id" in keys and keys & {"checks", "assert"}):
         case_lists.convert(draft, listed(document), path)
         return
     _refuse_prompt_flags(draft)

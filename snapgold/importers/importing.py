@@ -1,29 +1,20 @@
-"""`import`: writes all of a source's suites, or nothing."""
+"""`import` of another tool's suite."""
 
-import os
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from snapgold.engine.approval.writer import Approval, write
-from snapgold.engine.options import RunOptions, provider_from
-from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
-from snapgold.importers.draft import Draft
+from snapgold.importers import writing
+from snapgold.importers.draft import Ask, Draft
 from snapgold.importers.formats import read_source
 from snapgold.importers.layout import lay_out
 from snapgold.records import Golden, Output
-from snapgold.root import SETTINGS_FILE, settings_file
-from snapgold.store.files import write_atomically
 from snapgold.store.goldens import GoldenStore
-from snapgold.suites.loader import suite_files
-from snapgold.suites.project import Project, open_project
+from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import count, one_line, well_formed
-
-_CHANGE_THE_REQUEST = ("system", "system_text", "prompt", "prompt_text", "params", "tools", "output_schema")
 
 
 class Imported(NamedTuple):
@@ -36,58 +27,23 @@ class Imported(NamedTuple):
     dropped: list[str]
 
 
-def import_source(source: Path, given: dict[str, str], ask: Callable[[str, str], str]) -> Imported:
-    """Into the project around the working folder, which becomes one if there is none."""
-    folder, source = Path.cwd().resolve(), source.resolve()
-    is_project = settings_file(folder) is not None
-    project = open_project(folder) if is_project else Project(folder)
-    if "provider" in given:
-        given = {**given, "provider": provider_from(given["provider"], folder, project.root)}
-    draft = Draft(project.root, given, ask)
-    read_source(draft, source)
+def import_source(source: Path, given: dict[str, str], ask: Ask) -> Imported:
+    project, draft = writing.start_import(given, ask)
+    read_source(draft, source.resolve())
     if not draft.suites or not all(suite.cases for suite in draft.suites):
         raise SnapgoldError("\n".join([*draft.dropped, "no case could be imported, so nothing was written."]))
-    if inherited := [f"`{key}`" for key in _CHANGE_THE_REQUEST if key in project.defaults.values]:
-        draft.note(f"the project's settings also apply to these suites: {', '.join(inherited)}")
-
-    files = {} if is_project else {SETTINGS_FILE: "# This file marks the project's root.\n"}
-    files |= lay_out(draft, project, one_line(source.name))
+    texts = lay_out(draft, project, one_line(source.resolve().name))
+    files = writing.missing_settings(project) | {name: well_formed(text).encode() for name, text in texts.items()}
     names = [suite.name for suite in draft.suites]
-    _refuse_to_overwrite(project, files, names)
-    new_folders = {parent for name in files for parent in (project.root / name).parents if not parent.exists()}
-    try:
-        for name, text in files.items():
-            write_atomically(project.root / name, well_formed(text).encode())
-        cases = _load(project, names)
-    except BaseException:
-        _remove([project.root / name for name in files], new_folders)
-        raise
+    if len(set(names)) < len(names):
+        raise SnapgoldError("two suites would get one name. Give their prompts or providers different names.")
+    if existing := writing.in_the_way(project, list(files), names):
+        raise writing.would_overwrite(existing)
+    cases = writing.write_and_load(project, files, names)
     goldens = _write_goldens(project, draft, cases)
     outputs = {suite.name: suite.goldens for suite in draft.suites}
     waiting = sum(planned.compares and planned.case.id not in outputs[planned.case.suite] for planned in cases)
     return Imported([*files, *goldens], names, len(cases), waiting, list(draft.notes), list(draft.dropped))
-
-
-def _refuse_to_overwrite(project: Project, files: dict[str, str], suites: list[str]) -> None:
-    if len(set(suites)) < len(suites):
-        raise SnapgoldError("two suites would get one name. Give their prompts or providers different names.")
-    taken = [project.root / name for name in files] + [project.goldens / suite for suite in suites]
-    taken += [path for name, path in suite_files(project).items() if name.casefold() in suites]
-    if existing := sorted({shown(path, project.root) for path in taken if os.path.lexists(path)}):
-        raise SnapgoldError(f"this would overwrite {', '.join(existing)}. Nothing was written; choose another --name.")
-
-
-def _load(project: Project, suites: list[str]) -> list[PlannedCase]:
-    try:
-        return plan(project, RunOptions(selectors=tuple(suites), offline=True))
-    except SnapgoldError as error:
-        raise SnapgoldError(f"the imported suite would not load, so nothing was written:\n{error}") from None
-
-
-def _remove(files: list[Path], folders: set[Path]) -> None:
-    for path in [*files, *sorted(folders, reverse=True)]:
-        with suppress(OSError):
-            path.rmdir() if path in folders else path.unlink()
 
 
 def _write_goldens(project: Project, draft: Draft, cases: list[PlannedCase]) -> list[str]:

@@ -1,0 +1,33 @@
+"""LangSmith's runs, from its wrappers of the vendors' SDKs or from LangChain."""
+
+from collections.abc import Iterator
+
+from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Call, Row, Skipped
+from snapgold.importers.logs.payloads import as_dict, read_call
+
+TITLE = "LangSmith"
+_SETTINGS = ("temperature", "max_tokens", "stop")
+
+
+def matches(row: Row) -> bool:
+    return "run_type" in row
+
+
+def joined(upload: Row) -> Iterator[Row]:
+    """An upload lists the start of each run under `post`, and its end under `patch`."""
+    ends = {str(as_dict(end).get("id")): as_dict(end) for end in upload.get("patch") or ()}
+    for run in map(as_dict, upload["post"] or ()):
+        yield run | {key: value for key, value in ends.get(str(run.get("id")), {}).items() if value}
+
+
+def read(row: Row) -> Call:
+    if row["run_type"] != "llm":
+        raise Skipped(NOT_A_CALL)
+    if row.get("error"):
+        raise Skipped(FAILED)
+    extra = as_dict(row.get("extra"))
+    metadata = as_dict(extra.get("metadata"))
+    settings = {name: metadata.get(f"ls_{name}") for name in _SETTINGS} | as_dict(extra.get("invocation_params"))
+    settings["model"] = metadata.get("ls_model_name") or settings.get("model") or settings.get("model_name")
+    vendor, trace = metadata.get("ls_provider"), row.get("trace_id")
+    return read_call(row.get("inputs"), settings, row.get("outputs"), vendor=vendor, trace=trace)

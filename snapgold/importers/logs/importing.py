@@ -1,0 +1,54 @@
+"""`import` of logs: makes a suite of each prompt, or adds to the one that an earlier import made."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from snapgold.errors import SnapgoldError
+from snapgold.importers import writing
+from snapgold.importers.draft import Ask
+from snapgold.importers.logs.layout import Layout, SuiteImport
+from snapgold.importers.logs.memory import read_memories
+from snapgold.importers.logs.personal_data import Kind, Replacer
+from snapgold.importers.logs.prompts import find_prompts, pick
+from snapgold.importers.logs.scanning import Progress, Scan, log_files, scan
+from snapgold.text import count, to_json
+
+
+class LogImport(NamedTuple):
+    scan: Scan
+    suites: list[SuiteImport]
+    written: list[str]
+    # None where personal data was kept.
+    replaced: Counter[Kind] | None
+    notes: list[str]
+
+
+def import_logs(
+    sources: Sequence[Path], given: dict[str, str], ask: Ask, sample: int, keep_personal_data: bool, progress: Progress
+) -> LogImport:
+    project, draft = writing.start_import(given, ask)
+    found = scan(log_files([path.resolve() for path in sources]), project.root, given.get("format"), sample, progress)
+    if not found.examples:
+        reasons = [f"skipped {count(rows, 'row')}: {reason}" for reason, rows in found.skipped.most_common()]
+        raise SnapgoldError("\n".join([*reasons, "the log holds no call to import, so nothing was written."]))
+    replacer = Replacer()
+    examples = found.examples if keep_personal_data else list(map(replacer.in_example, found.examples))
+    memories = read_memories(project)
+    if "name" in given:
+        memories = {suite: memory for suite, memory in memories.items() if f"{suite}-".startswith(f"{draft.name('')}-")}
+    prompts = find_prompts(examples, memories)
+    pick(prompts, sample)
+    if left_out := sum(not (prompt.picked or prompt.suite) for prompt in prompts):
+        draft.note(f"{count(left_out, 'more prompt')} got no case. A larger --sample takes them in")
+
+    with_cases = [prompt for prompt in prompts if prompt.picked]
+    if not with_cases:
+        return LogImport(found, [], [], None, [])
+    layout = Layout(project, draft, has_one_prompt=len(with_cases) == 1)
+    for prompt in with_cases:
+        layout.add(prompt)
+    writing.write_and_load(project, layout.files, [suite.name for suite in layout.suites])
+    replaced = None if keep_personal_data else replacer.found_in(to_json(layout.added))
+    return LogImport(found, layout.suites, list(layout.files), replaced, list(draft.notes))

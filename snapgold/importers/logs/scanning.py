@@ -1,0 +1,126 @@
+"""Reads logs from end to end, and counts what it finds."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from snapgold import limits
+from snapgold.errors import LimitError, SnapgoldError, suggest
+from snapgold.importers.logs import rows
+from snapgold.importers.logs.calls import Answer, Call, Skipped
+from snapgold.importers.logs.examples import Example
+from snapgold.importers.logs.formats import FORMATS, Format, plain, rows_in
+from snapgold.importers.logs.payloads import read_output, unpacked
+from snapgold.importers.logs.shortlist import Shortlist
+from snapgold.suites.readers.text_file import shown
+
+_ROWS_SNIFFED = 20
+# What reading a row raises when a field has another type than its format gives it.
+_MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError, SnapgoldError)
+
+# Is told the bytes read so far, and the bytes in all.
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Scan:
+    # Calls by the title of their format, and skipped rows by reason.
+    calls: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    examples: list[Example] = field(default_factory=list)
+
+
+def log_files(sources: Sequence[Path]) -> list[Path]:
+    """A folder stands for the logs in it and below it."""
+    files = []
+    for source in sources:
+        inside = (path for path in source.rglob("[!.]*") if path.suffix.lower() in rows.SUFFIXES and path.is_file())
+        files += sorted(inside) if source.is_dir() else [source]
+    return files
+
+
+def is_log(path: Path) -> bool:
+    """By its first rows. A list of cases can look much like a log, but has rules, or inputs that are only text."""
+    if not path.is_file() or path.suffix.lower() not in rows.SUFFIXES:
+        return False
+    try:
+        first = list(islice(_rows([path], path.parent, lambda done, total: None), _ROWS_SNIFFED))
+    except LimitError:
+        return True
+    except SnapgoldError:
+        return path.suffix.lower() in (".gz", ".log")
+    objects = [row for row in first if isinstance(row, dict)]
+    return any(map(_looks_logged, objects)) and not any(row.keys() & {"checks", "assert"} for row in objects)
+
+
+def _looks_logged(row: dict[str, Any]) -> bool:
+    with suppress(*_MISSHAPEN):
+        found = next(each for each in (*FORMATS.values(), None) if each is None or each.matches(row))
+        match unpacked(row.get("request") or row.get("input") or row.get("inputs")):
+            case [{"role": _}, *_] | {"messages": _}:
+                return True
+        return found not in (None, plain)
+    return False
+
+
+def scan(files: list[Path], root: Path, only: str | None, sample: int, progress: Progress) -> Scan:
+    """`only` names the one format to read."""
+    if sum(path.stat().st_size for path in files) > limits.LOG_BYTES:
+        raise rows.too_large(shown(files[0], root) if len(files) == 1 else "the sum of these logs")
+    if only and only not in FORMATS:
+        raise SnapgoldError(f"no log format is called `{only}`. {suggest(only, FORMATS)}")
+    formats = [FORMATS[only]] if only else list(FORMATS.values())
+    found, shortlist, answers = Scan(), Shortlist(sample), 0
+    for row in _rows(files, root, progress):
+        try:
+            title, call = _read(row, formats)
+            if isinstance(call, Answer):
+                answers += 1
+            else:
+                shortlist.offer(call)
+                found.calls[title] += 1
+        except Skipped as reason:
+            found.skipped[str(reason)] += 1
+        except _MISSHAPEN:
+            found.skipped["a field has an unexpected type"] += 1
+    found.examples = shortlist.examples()
+    if answers and any(example.id for example in found.examples):
+        _add_answers(found.examples, _rows(files, root, progress), formats)
+    elif answers:
+        found.skipped["the output of a batch has no prompt, so import its input file with it"] = answers
+    return found
+
+
+def _rows(files: list[Path], root: Path, progress: Progress) -> Iterator[Any]:
+    total, done = sum(path.stat().st_size for path in files), 0
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        progress(done, total)
+
+    for path in files:
+        for item in rows.read_rows(path, shown(path, root), advance):
+            yield from rows_in(item)
+
+
+def _read(row: Any, formats: list[Format]) -> tuple[str, Call | Answer]:
+    if isinstance(row, dict):
+        for each in formats:
+            if each.matches(row):
+                return each.TITLE, each.read(row)
+    raise Skipped(str(row) if isinstance(row, Skipped) else "in no format that is known")
+
+
+def _add_answers(examples: list[Example], all_rows: Iterator[Any], formats: list[Format]) -> None:
+    """In a second pass, since answers come in any order and there may be too many to remember."""
+    by_id = {example.id: example for example in examples}
+    for row in all_rows:
+        with suppress(Skipped, *_MISSHAPEN):
+            _, answer = _read(row, formats)
+            if isinstance(answer, Answer) and answer.id in by_id:
+                by_id[answer.id].output = read_output(answer.reply)
