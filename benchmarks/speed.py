@@ -157,7 +157,7 @@ def live(folder, options):
 
 
 def start(folder, options):
-    for name in ("prompts", "fixtures", "goldens", "recordings"):
+    for name in ("agent", "prompts", "fixtures", "goldens", "recordings"):
         shutil.copytree(HERE.parent / name, folder / name)
     shutil.copy(HERE.parent / "snapgold.toml", folder)
     commands = {"--version": [SNAPGOLD, "--version"], "check on the example": [SNAPGOLD, "check"]}

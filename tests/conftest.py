@@ -40,7 +40,7 @@ def project(tmp_path):
 def example(tmp_path):
     """A copy of the example project at the top of the repository."""
     root = tmp_path / "example"
-    for folder in ("prompts", "fixtures", "goldens", "recordings"):
+    for folder in ("agent", "prompts", "fixtures", "goldens", "recordings"):
         shutil.copytree(REPOSITORY / folder, root / folder)
     shutil.copy(REPOSITORY / "snapgold.toml", root)
     return Workspace(root)
