@@ -106,7 +106,11 @@ def check(
 
 
 def approve(
-    run: Run | str | os.PathLike[str], *selectors: str, root: str | os.PathLike[str] = ".", force: bool = False
+    run: Run | str | os.PathLike[str],
+    *selectors: str,
+    root: str | os.PathLike[str] = ".",
+    force: bool = False,
+    unchanged: bool = False,
 ) -> Update:
     """Stores the outputs of a run, or of a `--json` report, as goldens. It never asks the model for a new output."""
     report = run if isinstance(run, Run) else read_run(Path(run))
@@ -115,7 +119,9 @@ def approve(
     # provider would run code.
     provider = flags.provider if report is run else None
     selected = selectors or flags.selectors
-    options = RunOptions(selectors=selected, tags=flags.tags, provider=provider, model=flags.model, force=force)
+    options = RunOptions(
+        selectors=selected, tags=flags.tags, provider=provider, model=flags.model, force=force, unchanged=unchanged
+    )
     return update(_open(root), options, report=report)
 
 

@@ -307,6 +307,15 @@ class Source(Struct, frozen=True, omit_defaults=True):
 Templates = dict[str, str]
 
 
+class ApprovedPrompt(Struct, frozen=True):
+    """A prompt that a golden holds for: the one that it answered, or a later one that it was carried over to."""
+
+    fingerprint: Fingerprint
+    templates_digest: str
+    # How many carry-overs it took to get here.
+    edit: int = 0
+
+
 class Golden(Struct, frozen=True):
     """An approved output."""
 
@@ -321,7 +330,15 @@ class Golden(Struct, frozen=True):
     templates_digest: str = ""
     # A hash of the golden's file. It tells whether a saved result was judged against this version of the golden.
     digest: str = ""
+    carried_to: tuple[ApprovedPrompt, ...] = ()
 
     @property
     def samples(self) -> tuple[Output, ...]:
         return (self.output, *self.other_samples)
+
+    def approved_prompt(self, prompt_hash: str = "") -> ApprovedPrompt:
+        """The prompt with that hash if the golden holds for it, and otherwise the one that was approved last."""
+        own = ApprovedPrompt(self.fingerprint, self.templates_digest)
+        if not self.carried_to:
+            return own
+        return max((own, *self.carried_to), key=lambda each: (each.fingerprint.prompt_hash == prompt_hash, each.edit))

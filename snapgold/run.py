@@ -10,6 +10,7 @@ from snapgold.records import Output, Reply, Request, Source, Templates
 Status = Literal["fail", "new", "stale", "error", "drift", "known", "skipped", "pass"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 Change = Literal["new", "stale", "drift"]
+Behaviour = Literal["same", "changed", "unclear"]
 Verdict = Literal["pass", "fail", "error"]
 Command = Literal["check", "update", "compare", "screen", "pytest", "diff", "blame", "coverage", "matrix"]
 
@@ -127,6 +128,10 @@ class CaseResult(Struct, omit_defaults=True):
     causes: tuple[Cause, ...] = ()
     # The golden's other samples. Left out of a plain pass.
     golden_samples: tuple[Output, ...] = ()
+    # Of a stale case: how it did against its golden all the same. A passing case can be `unclear` too.
+    behaviour: Behaviour | None = None
+    # The run that drew its replies, where a report joins several and this is not the report's own.
+    run_id: str = ""
 
     @property
     def name(self) -> str:
@@ -247,5 +252,6 @@ class Run(Struct):
             **{status: counts[status] for status in STATUSES},
             "flaky": sum(case.flaky for case in self.cases),
             "unchecked": sum(bool(case.unchecked) for case in self.cases),
+            "unclear": sum(case.behaviour == "unclear" for case in self.cases),
             "calls": self.spend.calls,
         }

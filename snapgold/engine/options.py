@@ -36,6 +36,8 @@ class RunOptions:
     fresh: bool = False
     force: bool = False
     model: str | None = None
+    unchanged: bool = False
+    runs: tuple[str, ...] = ()
 
     @property
     def covers_whole_suites(self) -> bool:
@@ -49,7 +51,9 @@ class RunOptions:
         return Layer(values, {key: Place(f"--{key}") for key in values})
 
     def policy(self, command: Command, false_alarm_rate: float) -> Policy:
-        approves: Approves = "nothing" if command != "update" else "all" if self.fresh else "changes"
+        approves: Approves = "nothing"
+        if command == "update":
+            approves = "all" if self.fresh else "unchanged" if self.unchanged else "changes"
         if self.shard:
             return Policy(approves, self.allow_stale, self.force, false_alarm_rate / self.shard[1], "shard")
         return Policy(approves, self.allow_stale, self.force, false_alarm_rate)

@@ -40,17 +40,18 @@ class PlannedCase(Struct, frozen=True, eq=False):
     @property
     def templates_digest(self) -> str:
         if self.golden and self.prompt_is_unknown:
-            return self.golden.templates_digest
+            return self.approved_templates_digest
         return self.case.setup.templates_digest
 
     def watched(self, capture: Capture) -> "PlannedCase":
-        """The case under `capture`. Until its code has run, the prompt is taken to be the golden's."""
+        """The case under `capture`. Until its code has run, the prompt is taken to be the last approved."""
         case, source = self.case, self.source
         # The suite's own prompt is now one more thing that the code is given.
         given = digest(source.vars_digest + case.fingerprint.prompt_hash)
         params = source.params | ({"model": capture.model} if capture.model else {})
         if self.golden:
-            case = structs.replace(case, fingerprint=_as_approved(case.fingerprint, self.golden.fingerprint))
+            approved = self.golden.approved_prompt().fingerprint
+            case = structs.replace(case, fingerprint=_as_approved(case.fingerprint, approved))
         return structs.replace(self, case=case, source=Source(source.provider, params, given), capture=capture)
 
     def with_prompt_of(self, reply: Reply) -> "PlannedCase":
@@ -94,6 +95,11 @@ class PlannedCase(Struct, frozen=True, eq=False):
         return self.golden.known_failures if self.golden else ()
 
     @property
+    def approved_templates_digest(self) -> str:
+        """Names the text that an edit of the prompt is shown against."""
+        return self.golden.approved_prompt(self.case.fingerprint.prompt_hash).templates_digest if self.golden else ""
+
+    @property
     def lacks_samples(self) -> bool:
         return self.golden is not None and len(self.golden.other_samples) + 1 < self.samples_wanted
 
@@ -103,7 +109,8 @@ class PlannedCase(Struct, frozen=True, eq=False):
         if self.golden is None:
             return []
         reasons: list[Reason] = []
-        approved, today = self.golden.fingerprint, self.case.fingerprint
+        today = self.case.fingerprint
+        approved = self.golden.approved_prompt(today.prompt_hash).fingerprint
         if approved.prompt_hash != today.prompt_hash:
             differing = approved.parts.items() ^ today.parts.items()
             reasons.append(PromptChanged(frozenset(part for part, _ in differing)))

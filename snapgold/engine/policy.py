@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from snapgold.engine.planned import PlannedCase
 
-# `check` approves nothing, `update` the changes, and `update --fresh` all.
-Approves = Literal["nothing", "changes", "all"]
+# `check` approves nothing and `update` the changes. The other two are `update --unchanged` and `update --fresh`.
+Approves = Literal["nothing", "unchanged", "changes", "all"]
 
 
 class Policy(NamedTuple):

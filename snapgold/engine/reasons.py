@@ -125,6 +125,10 @@ class CallsGivenUp(Reason, frozen=True):
     why: str
 
 
+class RunIsGone(Reason, frozen=True):
+    run_id: str
+
+
 class ScreenFailed(Reason, frozen=True):
     provider: str
     cases: int

@@ -139,7 +139,7 @@ def open_assertions(config: pytest.Config) -> Assertions:
     if not hasattr(config.option, "update_snapshots"):
         pytest.fail("the golden fixture needs the syrupy plugin, which is turned off. Add: -p syrupy", False)
     try:
-        assertions = Assertions(project_of(config))
+        assertions = Assertions(project_of(config), recording=config.option.update_snapshots)
     except SnapgoldError as error:
         raise messages.as_failure(error, traceback=False) from None
     if config.getoption("update_snapshots"):

@@ -9,6 +9,11 @@ from snapgold.run import PYTEST_SUITE, CaseResult, Run
 from snapgold.text import count, one_line, visible
 
 _MOST_LISTED = 10
+_BEHAVIOURS = {
+    "same": "it behaves as before",
+    "changed": "its behaviour changed",
+    "unclear": "whether its behaviour changed is unclear",
+}
 
 
 def plain(lines: Iterable[str]) -> str:
@@ -24,7 +29,11 @@ def as_failure(error: SnapgoldError, traceback: bool = True) -> BaseException:
 def in_brief(result: CaseResult) -> list[str]:
     """What stands after `assert`."""
     first, *others = map(one_line, result.reasons or ["it could not be judged"])
-    return [plain([line]) for line in (f"output == golden ({result.status}: {first})", *others)]
+    return [plain([line]) for line in (f"output == golden ({result.status}: {first})", *others, *_behaviour(result))]
+
+
+def _behaviour(result: CaseResult) -> list[str]:
+    return [_BEHAVIOURS[result.behaviour]] if result.behaviour else []
 
 
 def in_full(result: CaseResult, run: Run) -> str:
@@ -51,6 +60,7 @@ def summary(runs: Sequence[Run]) -> list[str]:
     if not (notes or any(case.status != "pass" or case.notes or case.unchecked for case in cases)):
         return []
     from snapgold.reports import wording
+    from snapgold.reports.behaviour import behaves_as_before, behaviour_line
 
     notes = wording.grouped_notes(Run("", "pytest", "", notes=notes, cases=cases))
     notes += [
@@ -58,6 +68,10 @@ def summary(runs: Sequence[Run]) -> list[str]:
     ]
     lines = _listed([f"note: {note}" for note in notes])
     waiting = [case for case in cases if case.replies and (case.change or case.shifted) and case.status != "fail"]
+    if headline := behaviour_line(Run("", "pytest", "", cases=cases)):
+        lines.append(headline)
+    if any(map(behaves_as_before, cases)):
+        lines.append("To approve the new prompt for those that behave as before: snapgold update --unchanged")
     if waiting:
         lines.append(f"{count(len(waiting), 'output')} to approve. Next: snapgold diff, then snapgold review or update")
     if any(case.status == "fail" and case.broken for case in cases):

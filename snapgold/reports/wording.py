@@ -6,18 +6,24 @@ from collections.abc import Iterable, Sequence
 from snapgold.engine.approval.decision import decide, standing_as_saved
 from snapgold.engine.policy import Policy
 from snapgold.reports import shell
+from snapgold.reports.behaviour import behaves_as_before
 from snapgold.run import STATUSES, CaseResult, Run, Spend
 from snapgold.text import count
 
 NEEDS_ATTENTION = ("fail", "new", "stale", "error", "drift")
 # `diff --base` judges nothing, so it has words of its own.
 _SINCE_BASE = {"drift": "changed", "new": "added", "skipped": "removed", "pass": "same"}
+_BEHAVIOURS = ("changed", "unclear", None, "same")
 _MOST_NAMES = 5
 
 
-def severity(case: CaseResult) -> tuple[int, float]:
+def severity(case: CaseResult) -> tuple[int, int, float]:
     """Lowest for the worst case."""
-    return STATUSES.index(case.status), 2 if case.similarity is None else case.similarity
+    return (
+        STATUSES.index(case.status),
+        _BEHAVIOURS.index(case.behaviour),
+        2 if case.similarity is None else case.similarity,
+    )
 
 
 def worst_first(cases: Iterable[CaseResult]) -> list[CaseResult]:
@@ -35,14 +41,16 @@ def notable(run: Run) -> list[CaseResult]:
         return worst_first(case for case in run.cases if case.reasons or case.status != "pass")
     if run.command == "compare":
         return worst_first(case for case in run.cases if case.status != "pass" or case.golden or outcome(case))
-    return worst_first(case for case in run.cases if case.flaky or case.status in (*NEEDS_ATTENTION, "known"))
+    return worst_first(
+        case for case in run.cases if case.flaky or case.behaviour or case.status in (*NEEDS_ATTENTION, "known")
+    )
 
 
 def status_word(run: Run, case: CaseResult) -> str:
     if since_base(run):
         return _SINCE_BASE.get(case.status, case.status)
     if case.status == "pass" and not outcome(case):
-        return "shifted" if case.shifted else "flaky" if case.flaky else "pass"
+        return "shifted" if case.shifted else "flaky" if case.flaky else case.behaviour or "pass"
     return outcome(case) or case.status
 
 
@@ -56,7 +64,7 @@ def why(case: CaseResult) -> list[str]:
 
 def approvable(case: CaseResult) -> bool:
     """Whether `update` would record its output; if it is `fail`, then only with --force."""
-    return decide(standing_as_saved(case), Policy("changes", force=True)) == "approve"
+    return decide(standing_as_saved(case), Policy("changes", force=True)) in ("approve", "carry over")
 
 
 def some_names(cases: Sequence[CaseResult]) -> str:
@@ -97,7 +105,7 @@ def summary_line(run: Run) -> str:
         parts = [f"{times:,} {word}" for word, times in words.items()]
         return f"{count(len(run.cases), 'golden')}: {', '.join(parts)}" if parts else "0 goldens"
     summary = run.summary
-    parts = [f"{summary[name]:,} {name}" for name in (*STATUSES, "flaky", "unchecked") if summary[name]]
+    parts = [f"{summary[name]:,} {name}" for name in (*STATUSES, "flaky", "unchecked", "unclear") if summary[name]]
     return f"{count(len(run.cases), 'case')}: {', '.join(parts)}" if parts else "0 cases"
 
 
@@ -215,7 +223,10 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "") -> list[t
         return steps
     unanswered = [case for case in run.cases if not case.replies and case.status in NEEDS_ATTENTION]
     source = ["--from", saved_as] if saved_as else []
-    if any((case.change or case.shifted) and case.status != "fail" for case in changed):
+    if as_before := sum(map(behaves_as_before, changed)):
+        purpose = f"approve the new prompt for the {count(as_before, 'case')} whose behaviour is the same"
+        steps.append((command_line("update", run, *source, "--unchanged"), purpose))
+    if any((case.change or case.shifted) and case.status != "fail" and not behaves_as_before(case) for case in changed):
         if not saved_as:
             steps.append((command_line("review", run), "decide case by case"))
         steps.append((command_line("update", run, *source), "approve these outputs"))
@@ -237,7 +248,7 @@ def calibration_hint(run: Run) -> str:
     """Said when a fixed tolerance failed a case that may only have been reworded."""
     for case in () if since_base(run) else run.cases:
         if (
-            case.status == "drift"
+            (case.status == "drift" or case.behaviour == "changed")
             and case.tolerance is not None
             and any(cause.kind == "wording" for cause in case.causes)
         ):

@@ -127,7 +127,7 @@ def parse(content: bytes, file: str) -> tuple[Golden, str]:
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT_MARKER.search(text)):
         place = Place(file, text.count("\n", 0, marker.start()) + 1)
         raise PlacedError(
-            place, "this golden has merge conflict markers. Keep one side, as with: git checkout --theirs FILE"
+            place, "this golden has merge conflict markers. To keep one side whole, run: snapgold resolve"
         )
     head, divider, body = text.partition(_DIVIDER)
     header = _read_header(head, bool(divider), file)

@@ -1,38 +1,45 @@
-"""The goldens folder: one file a case, and beside them the extra samples and approved templates."""
+"""The goldens folder: one file a case, and beside them the other samples, the templates and the carry-overs."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from snapgold.errors import Place, PlacedError
-from snapgold.records import Golden, Output, Templates
-from snapgold.store import golden_format
+from snapgold.records import Golden, Templates
+from snapgold.store import carry_format, golden_format
 from snapgold.store.files import TEMPORARY_SUFFIX, file_stem, locked, read_quickly, write_atomically
+from snapgold.store.golden_reader import CARRY_FOLDER, DATA_FOLDER, DIGEST, SUFFIX, GoldenReader
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import canonical_json, digest, to_json
 
-SUFFIX = ".golden"
-# Its files are named after their content. One is written before the golden that names it, so a golden is always whole.
-DATA_FOLDER = "_data"
-
-_DIGEST = re.compile(r"[0-9a-f]{16}")
 _FOLD_IN_REVIEWS = b"*.json linguist-generated=true -diff\n"
-_Data = TypeVar("_Data")
 
 
-class GoldenStore:
+class GoldenStore(GoldenReader):
     def __init__(self, project: Project) -> None:
+        super().__init__(shown(project.goldens, project.root))
         self._project = project
         self._folder = project.goldens
         self._prefix = f"{self._folder}{os.sep}"
-        self._shown_prefix = shown(self._folder, project.root)
         self._touched: set[str] = set()
+
+    def content(self, name: str) -> bytes | None:
+        try:
+            return read_quickly(self._prefix + name)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise PlacedError(
+                Place(f"{self._shown_as}/{name}"), f"cannot read this golden: {error.strerror}."
+            ) from None
+
+    def names(self, pattern: str) -> list[str]:
+        return [path.relative_to(self._folder).as_posix() for path in self._folder.glob(pattern)]
 
     def path(self, suite: str, case_id: str) -> Path:
         return self._folder / suite / f"{file_stem(case_id)}{SUFFIX}"
@@ -43,38 +50,8 @@ class GoldenStore:
     def suites(self) -> list[str]:
         return sorted(path.name for path in self._folder.glob("*") if path.is_dir())
 
-    def read(self, suite: str, case_id: str) -> Golden | None:
-        name = f"{suite}/{file_stem(case_id)}{SUFFIX}"
-        try:
-            content = read_quickly(self._prefix + name)
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise PlacedError(
-                Place(f"{self._shown_prefix}/{name}"), f"cannot read this golden: {error.strerror}."
-            ) from None
-        golden, samples_digest = golden_format.parse(content, f"{self._shown_prefix}/{name}")
-        if samples_digest and (samples := self._read_data(suite, samples_digest, tuple[Output, ...])):
-            return msgspec.structs.replace(golden, other_samples=samples)
-        return golden
-
     def count_with_samples(self, suite: str) -> int:
         return sum(golden_format.has_samples(path.read_bytes()) for path in self.files(suite))
-
-    def templates(self, suite: str, templates_digest: str) -> Templates | None:
-        return self._read_data(suite, templates_digest, Templates)
-
-    def _read_data(self, suite: str, name: str, kind: type[_Data]) -> _Data | None:
-        path = self._folder / suite / DATA_FOLDER / f"{name}.json"
-        if not (_DIGEST.fullmatch(name) and path.is_file()):
-            return None
-        try:
-            return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
-        except (msgspec.DecodeError, ValueError, OSError, RecursionError) as error:
-            place = Place(shown(path, self._project.root))
-            raise PlacedError(
-                place, f"this file is damaged ({error}). Restore it from git, or delete it and run: snapgold update"
-            ) from None
 
     @contextmanager
     def writing(self, sweep: bool = True) -> Iterator[None]:
@@ -102,10 +79,19 @@ class GoldenStore:
         write_atomically(path, content, durable=True)
         return True
 
+    def write_carry_over(self, entries: Mapping[str, carry_format.Entry], templates: Mapping[str, Templates]) -> Path:
+        """One new file for all of them. No file that is there already is touched, so branches merge cleanly."""
+        text = carry_format.render(entries, templates)
+        path = self._folder / CARRY_FOLDER / f"{digest(text)}.json"
+        write_atomically(path, text.encode(), durable=True)
+        self._forget_carry_overs()
+        return path
+
     def delete(self, paths: Iterable[Path]) -> None:
         for path in paths:
             self._touched.add(path.parent.name)
             path.unlink(missing_ok=True)
+        self._forget_carry_overs()
 
     def _write_data(self, suite: str, data: Any) -> str:
         if not data:
@@ -120,7 +106,7 @@ class GoldenStore:
     def _sweep(self, suite: str) -> None:
         folder = self._folder / suite
         data = folder / DATA_FOLDER
-        unused = {path.stem: path for path in data.glob("*.json") if _DIGEST.fullmatch(path.stem)}
+        unused = {path.stem: path for path in data.glob("*.json") if DIGEST.fullmatch(path.stem)}
         for golden in self.files(suite):
             if not unused:
                 break

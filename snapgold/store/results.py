@@ -25,6 +25,8 @@ class Saved(msgspec.Struct, omit_defaults=True):
     # Its run was stopped or had errors, so `--resume` may use its replies.
     resumable: bool = False
     model_flag: str | None = None
+    # Of a pytest result, whose settings are in the test's code: how many samples a golden of it needs.
+    samples_wanted: int = 0
 
     @property
     def flags(self) -> Flags:

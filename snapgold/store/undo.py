@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from snapgold.store import golden_format
 from snapgold.store.files import write_atomically
-from snapgold.store.goldens import DATA_FOLDER, GoldenStore
+from snapgold.store.golden_reader import DATA_FOLDER
+from snapgold.store.goldens import GoldenStore
 
 
 class Backup(NamedTuple):

@@ -53,6 +53,7 @@ def _bring_up_to_date(run: Run, saved: Sequence[Saved], store: SavedResults) -> 
 
 def _to_show(latest: CaseResult | None, saved: Saved | None, store: SavedResults) -> CaseResult | None:
     if saved and not _is_outdated(saved, latest) and store.still_stands(saved.result):
+        saved.result.run_id = saved.run_id
         return saved.result
     # An output that needs a decision and is no longer saved was approved, rejected or replaced.
     if latest and not (latest.replies and latest.needs_decision) and store.still_stands(latest):

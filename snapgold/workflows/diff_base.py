@@ -21,7 +21,8 @@ from snapgold.scoring.compare import compare
 from snapgold.scoring.rules import Rules
 from snapgold.store import golden_format
 from snapgold.store.git import Revision
-from snapgold.store.goldens import DATA_FOLDER, SUFFIX, GoldenStore
+from snapgold.store.golden_reader import DATA_FOLDER, SUFFIX
+from snapgold.store.goldens import GoldenStore
 from snapgold.suites.loader import suite_files
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import shown

@@ -22,7 +22,7 @@ from snapgold.run import Command
 from snapgold.suites.project import Project
 from snapgold.workflows.check import to_be_called
 from snapgold.workflows.session import Session
-from snapgold.workflows.update import last_outputs
+from snapgold.workflows.update import needs_calls, to_be_judged
 
 BYTES_A_TOKEN = 4
 # Where neither a golden nor `max_tokens` says how long a reply will be.
@@ -36,7 +36,7 @@ def estimate(project: Project, options: RunOptions, command: Command) -> list[Es
     cases = plan(project, options)
     session = Session(project, options, command)
     if command == "update":
-        trials = last_outputs(session, cases)
+        trials = list(filter(needs_calls, to_be_judged(session, cases)))
     else:
         trials = to_be_called(session, in_shard(cases, options.shard) if options.shard else cases)
 
@@ -76,7 +76,7 @@ def priced(session: Session, calls_by_case: Mapping[PlannedCase, int]) -> list[E
 
 
 def _first_draws(planned: PlannedCase, session: Session) -> int:
-    afresh = session.options.fresh or session.policy.awaits_approval(planned)
+    afresh = session.options.fresh or session.policy.replaces_golden(planned) or planned.lacks_samples
     return draws_in_one_round(planned) if session.options.batch or afresh else planned.attempt_size
 
 

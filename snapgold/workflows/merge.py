@@ -80,7 +80,9 @@ def _mark_shifts(run: Run) -> None:
     add_reasons(run, *findings)
     for case, ruling in ((case, rulings[case.name]) for case in run.cases if case.name in rulings):
         case.shifted = ruling.shifted
+        if case.status == "stale" and case.behaviour:
+            case.behaviour = "changed" if ruling.moved else "unclear"
         if ruling.moved:
-            case.change, case.flaky = "drift", False
+            case.change, case.flaky = case.change or "drift", False
             case.status = "drift" if case.status in ("pass", "known") else case.status
             add_reasons(case, *ruling.moved)

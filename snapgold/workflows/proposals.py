@@ -2,35 +2,43 @@
 
 from collections.abc import Iterator, Sequence
 
-from snapgold.engine.approval.decision import decide, standing_as_saved, standing_of
+from snapgold.engine.approval.decision import Decision, decide, standing_as_saved, standing_of
 from snapgold.engine.approval.outcome import Proposal
-from snapgold.engine.approval.writer import Approval, golden_of
+from snapgold.engine.approval.writer import Approval, CarryOver, carry_over_of, golden_of
 from snapgold.engine.judging.verdict import CaseVerdict
+from snapgold.engine.policy import Policy
 from snapgold.engine.reasons import TooFewOutputs
+from snapgold.records import Templates
 from snapgold.reports.reasons import add_reasons
+from snapgold.run import CaseResult
+from snapgold.scoring.normalise import Mask
 from snapgold.store.results import Saved
 from snapgold.suites.options import read_masks
 from snapgold.suites.setup import REDACTED
 from snapgold.workflows.session import Session
 
 
-def propose(session: Session, verdict: CaseVerdict) -> Proposal:
+def propose(session: Session, verdict: CaseVerdict, policy: Policy | None = None) -> Proposal:
     planned, result, standing = verdict.planned, session.result_of(verdict), standing_of(verdict)
-    decision, seen = decide(standing, session.policy), bool(verdict.evidence and verdict.evidence.trial.seen)
-    if decision == "approve":
-        setup, golden = planned.case.setup, golden_of(result, planned.samples_wanted)
-        return Proposal(result, decision, Approval(result.suite, golden, setup.templates, setup.redactions), seen)
+    decision, setup = decide(standing, policy or session.policy), planned.case.setup
     if decision == "wait" and standing.answered and not (standing.in_doubt or verdict.had_errors):
         add_reasons(result, TooFewOutputs(len(result.replies) - result.set_aside, planned.samples_wanted))
-    return Proposal(result, decision, seen=seen)
+    approval = _to_write(decision, result, planned.samples_wanted, setup.templates, setup.redactions)
+    return Proposal(result, decision, approval, seen=bool(verdict.evidence and verdict.evidence.trial.seen))
 
 
-def propose_for_tests(session: Session, results: Sequence[Saved]) -> Iterator[Proposal]:
+def propose_for_tests(session: Session, results: Sequence[Saved], policy: Policy | None = None) -> Iterator[Proposal]:
     """No suite declares the results of pytest tests, so they are taken as judged, under the project's `redact`."""
     for saved in results:
-        result, approval = saved.result, None
-        if (decision := decide(standing_as_saved(result), session.policy)) == "approve":
-            golden = golden_of(result, len(result.replies) - result.set_aside)
-            templates = session.saved.templates(result.suite, result.templates_digest)
-            approval = Approval(result.suite, golden, templates, read_masks(session.project.settings.redact, REDACTED))
-        yield Proposal(result, decision, approval, seen=True)
+        result, redactions = saved.result, read_masks(session.project.settings.redact, REDACTED)
+        decision = decide(standing_as_saved(result, saved.samples_wanted), policy or session.policy)
+        templates = session.saved.templates(result.suite, result.templates_digest)
+        yield Proposal(result, decision, _to_write(decision, result, len(result.replies), templates, redactions), True)
+
+
+def _to_write(
+    decision: Decision, result: CaseResult, samples: int, templates: Templates | None, redactions: Sequence[Mask]
+) -> Approval | CarryOver | None:
+    if decision == "approve":
+        return Approval(result.suite, golden_of(result, samples), templates, redactions)
+    return carry_over_of(result, templates, redactions) if decision == "carry over" else None

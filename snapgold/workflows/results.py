@@ -29,7 +29,7 @@ def unjudged(planned: PlannedCase, replies: Sequence[Reply], redact: Redact | No
         golden=golden.output if golden and golden.output != output else None,
         golden_digest=planned.golden_digest,
         templates_digest=planned.templates_digest,
-        golden_templates_digest=golden.templates_digest if golden else "",
+        golden_templates_digest=planned.approved_templates_digest,
         prompt_parts=case.fingerprint.parts,
         request=redacted_request(case.request, redact),
         source=planned.source,
@@ -44,7 +44,7 @@ def result_of(verdict: CaseVerdict, redact: Redact | None) -> CaseResult:
     planned = verdict.planned
     result = _with_evidence(verdict, redact) if verdict.evidence else unjudged(planned, (), redact)
     result.status, result.change, result.meets_checks = verdict.status, verdict.change, verdict.meets_checks
-    result.broken, result.unchecked = verdict.broken, list(verdict.unchecked)
+    result.broken, result.unchecked, result.behaviour = verdict.broken, list(verdict.unchecked), verdict.behaviour
     result.tolerance = planned.case.setup.rules.tolerance if planned.compares and not planned.calibrated else None
     if verdict.reasons or verdict.notes:
         set_reasons(result, verdict.reasons, redact)

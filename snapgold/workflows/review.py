@@ -2,16 +2,19 @@
 
 from dataclasses import replace
 
+from snapgold.engine.approval.outcome import Proposal
 from snapgold.engine.approval.review import Waiting
+from snapgold.engine.approval.writer import CarryOver
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
+from snapgold.engine.policy import Policy
 from snapgold.run import Run
 from snapgold.suites.project import Project
 from snapgold.text import count
 from snapgold.workflows.proposals import propose, propose_for_tests
 from snapgold.workflows.pytest_run.selection import split_selection
 from snapgold.workflows.session import Session
-from snapgold.workflows.update import last_outputs
+from snapgold.workflows.sources import last_outputs
 
 
 def waiting_changes(project: Project, options: RunOptions) -> tuple[Run, list[Waiting]]:
@@ -23,14 +26,28 @@ def waiting_changes(project: Project, options: RunOptions) -> tuple[Run, list[Wa
     with Session(project, forced, "update") as session:
         trials = last_outputs(session, cases)
         verdicts = session.examine([trial.without_calls() for trial in trials if trial.seen])
-        proposals = [*(propose(session, verdict) for verdict in verdicts), *propose_for_tests(session, of_tests)]
+
+    def proposed(policy: Policy) -> list[Proposal]:
+        return [*(propose(session, each, policy) for each in verdicts), *propose_for_tests(session, of_tests, policy)]
+
+    proposals = proposed(session.policy)
+    unchanged = {
+        each.result.name: each.approval
+        for each in proposed(Policy("unchanged"))
+        if isinstance(each.approval, CarryOver)
+    }
     run = session.run
     run.cases = [proposal.result for proposal in proposals]
     session.saved.add_templates(run)
     if unseen := sum(not trial.seen and bool(not trial.planned.golden or trial.planned.staleness) for trial in trials):
         run.notes.append(f"{count(unseen, 'new or stale case')} without an output for today's prompt and provider")
     return run, [
-        Waiting(result, approval, needs_force=bool(approval) and result.status == "fail" and not options.force)
+        Waiting(
+            result,
+            approval,
+            bool(approval) and result.status == "fail" and not options.force,
+            unchanged.get(result.name),
+        )
         for result, decision, approval, _ in proposals
-        if decision in ("approve", "refuse") or (decision == "wait" and result.change)
+        if approval or decision == "refuse" or (decision == "wait" and result.change)
     ]

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from snapgold.engine.approval.outcome import Proposal, Update
-from snapgold.engine.approval.seen import from_report, obstacle_to_taking
-from snapgold.engine.approval.writer import write
+from snapgold.engine.approval.writer import CarryOver, write
 from snapgold.engine.calls.drawing import Progress
+from snapgold.engine.judging.verdict import verdict_without_reply
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
+from snapgold.engine.reasons import RunIsGone
 from snapgold.engine.trial import Trial
-from snapgold.errors import SnapgoldError
-from snapgold.reports.reasons import set_reasons
-from snapgold.run import CaseResult, Run
+from snapgold.reports.reasons import add_reasons
+from snapgold.run import Run
 from snapgold.suites.project import Project
-from snapgold.text import count
+from snapgold.workflows import sources
 from snapgold.workflows.proposals import propose, propose_for_tests
 from snapgold.workflows.pytest_run.selection import split_selection
 from snapgold.workflows.session import Session
@@ -27,13 +27,20 @@ def update(
     of_suites, of_tests = (options, []) if report else split_selection(project, options)
     cases = plan(project, of_suites) if of_suites else []
     with Session(project, options, "update", progress) as session:
-        outcome = Update(session.run)
         if report:
-            trials, outcome.refused = _of_report(session, cases, report)
+            taken = sources.of_report(session, cases, report)
+        elif options.runs:
+            taken = sources.of_runs(session, cases, of_tests)
         else:
-            trials = _ready_to_call(session, last_outputs(session, cases))
-        proposals = [propose(session, verdict) for verdict in session.examine(trials)]
-        proposals += propose_for_tests(session, of_tests)
+            taken = sources.Taken(_ready_to_call(session, to_be_judged(session, cases)), of_tests, [])
+        proposals = [propose(session, verdict) for verdict in session.examine(taken.trials)]
+        proposals += propose_for_tests(session, taken.of_tests)
+        if options.unchanged and not (report or options.runs):
+            proposals += _new_cases(session, cases, proposals)
+        outcome = Update(session.run, refused=taken.refused)
+        if options.runs and not report and not (taken.trials or taken.of_tests):
+            outcome.run_is_gone = True
+            add_reasons(session.run, *map(RunIsGone, options.runs))
         session.run.cases = [proposal.result for proposal in proposals]
         session.finish()
         if session.models.interrupted:
@@ -44,76 +51,59 @@ def update(
         return outcome
 
 
-def last_outputs(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
-    """A trial for each case, with the outputs that the last check showed where those can be taken."""
-    reused = list(session.saved.for_approval(cases, session.options))
-    left = (each.saved for each in reused if each.obstacle and each.saved and each.saved.result.change)
-    for words in sorted({tuple(saved.flags.who_was_asked) for saved in left}):
-        if words and list(words) != session.run.flags.who_was_asked:
-            note = f"the last check's outputs of {words[-1]} were not taken; that needs {' '.join(words)}"
-            session.run.notes.append(note)
-    return [each.trial for each in reused]
+def to_be_judged(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
+    """`--unchanged` calls only for the stale cases that no check has judged."""
+    trials = sources.last_outputs(session, cases)
+    if not session.options.unchanged:
+        return trials
+    return [trial.without_calls() if trial.seen else trial for trial in trials if trial.seen or trial.planned.staleness]
 
 
 def _ready_to_call(session: Session, trials: list[Trial]) -> list[Trial]:
-    calling = list(filter(_needs_calls, trials))
+    calling = list(filter(needs_calls, trials))
     session.open_providers(calling)
     batched = dict(zip(calling, session.by_batch(calling), strict=True)) if session.options.batch else {}
     return [batched.get(trial, trial) for trial in trials]
 
 
-def _needs_calls(trial: Trial) -> bool:
+def needs_calls(trial: Trial) -> bool:
     """An output that was shown needs none, unless it is to be approved and lacks samples."""
     planned, seen = trial.planned, trial.seen
-    if seen is None:
-        return True
+    if seen is None or trial.then:
+        return trial.then is None
     moved = bool(seen.ruling and (seen.ruling.moved or seen.ruling.shifted))
     return len(trial.in_hand) < planned.samples_wanted and (moved or planned.golden is None or bool(planned.staleness))
 
 
-def _of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> tuple[list[Trial], list[CaseResult]]:
-    """The trials that take up a result of the report, and the changes in it that cannot be taken."""
-    if report.command != "check":
-        raise SnapgoldError(
-            f"that report is of a `{report.command}` run, whose outputs are never approved. Use one of `check`."
-        )
-    results = {(result.suite, result.id): result for result in report.cases}
-    trials, refused = [], []
-    for planned in cases:
-        golden, result = planned.golden, results.pop((planned.case.suite, planned.case.id), None)
-        if result is None or not (result.needs_decision or golden is None):
-            continue
-        if (obstacle := obstacle_to_taking(planned, result)) is None:
-            trials.append(from_report(planned, result, report.flags.tolerance is not None))
-        # Approving one report twice is no failure.
-        elif not (golden and golden.output == result.shown_output and not planned.staleness):
-            set_reasons(result, [obstacle])
-            result.broken = ()
-            refused.append(result)
-    if results and not (session.options.selectors or session.options.tags):
-        session.run.notes.append(f"left out: {count(len(results), 'case')} of the report that no suite here declares")
-    return trials, refused
+def _new_cases(session: Session, cases: Sequence[PlannedCase], proposals: Sequence[Proposal]) -> list[Proposal]:
+    """`--unchanged` has no use for their outputs, but lists them among what still waits."""
+    judged = {proposal.result.name for proposal in proposals}
+    new = (each for each in cases if each.compares and each.golden is None and each.case.name not in judged)
+    return [propose(session, verdict_without_reply(planned, session.policy, None)) for planned in new]
 
 
 def _carry_out(session: Session, proposals: Sequence[Proposal], outcome: Update) -> None:
-    written: dict[str, bool] = {}
-    if approvals := {proposal.result.name: proposal.approval for proposal in proposals if proposal.approval}:
+    changed: set[str] = set()
+    if approvals := [proposal.approval for proposal in proposals if proposal.approval]:
         with session.goldens.writing():
-            written = dict(zip(approvals, write(session.goldens, approvals.values()), strict=True))
-    filed_under = {"refuse": outcome.refused, "wait": outcome.unanswered}
-    for result, decision, _, seen in proposals:
-        if written.get(result.name):
-            outcome.approved.append(result)
-            outcome.seen_before += seen
-        else:
+            changed = write(session.goldens, approvals).changed
+    filed_under = {"refuse": outcome.refused, "wait": outcome.unanswered, "leave": outcome.waiting}
+    for result, decision, approval, seen in proposals:
+        if result.name not in changed:
             filed_under.get(decision, outcome.unchanged).append(result)
+            continue
+        outcome.approved.append(result)
+        if isinstance(approval, CarryOver):
+            outcome.carried_over.append(result)
+        else:
+            outcome.seen_before += seen
 
 
 def _save(session: Session, proposals: Sequence[Proposal], outcome: Update) -> None:
     waiting = [
         session.to_save(each.result, resumable=outcome.exit_code == 3)
         for each in proposals
-        if each.decision in ("refuse", "wait") and each.result.replies and not each.seen
+        if each.decision in ("refuse", "wait", "leave") and each.result.replies and not each.seen
     ]
     approved = {each.result.name for each in proposals if each.approval}
     session.saved.keep_after_update(session.run, waiting, approved, {result.name for result in outcome.unchanged})

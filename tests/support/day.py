@@ -2,13 +2,15 @@
 
 import json
 import random
+import re
 import shutil
 from typing import NamedTuple
 
 from model_server import Raw
 from terminal import type_into
 
-from snapgold.store.golden_format import parse
+from snapgold.store.goldens import GoldenStore
+from snapgold.suites.project import open_project
 
 CASES = ("a", "b", "c")
 MOODS = ("kind", "kind", "kind", "curt", "curt", "rude", "empty", "down")
@@ -52,6 +54,8 @@ class Day:
         self.calls, self._counting = [], server.lock
         # By case: the last answer that was shown and that nobody rejected, and the golden that it was shown against.
         self.shown = {}
+        # Every answer that the model gave, and each (golden, prompt) under which it answered as that golden does.
+        self.answers, self.behaved_as_before = [], set()
         server.answer = self.answer
         project.write("snapgold.toml", _SETTINGS)
         self.write_cases()
@@ -61,6 +65,7 @@ class Day:
         with self._counting:
             answer = Answer(prompt, case, model, self.moods[case], len(self.calls))
             self.calls.append(case)
+            self.answers.append(answer)
         return "" if answer.mood == "empty" else str(answer)
 
     def answer(self, seen):
@@ -83,10 +88,27 @@ class Day:
         cases = {self.case_id(case): case for case in CASES}
         return done.code, {cases[result["id"]]: result for result in results}
 
+    def stored(self):
+        store = GoldenStore(open_project(self.project.root))
+        return store, {case: golden for case in CASES if (golden := store.read(self.suite, self.case_id(case)))}
+
     def goldens(self):
-        files = self.project.root.glob(f"goldens/{self.suite}/*.golden")
-        stored = {golden.id: golden.output.text for golden, _ in (parse(f.read_bytes(), "") for f in files)}
-        return {case: Answer.read(stored[self.case_id(case)]) for case in CASES if self.case_id(case) in stored}
+        return {case: Answer.read(golden.output.text) for case, golden in self.stored()[1].items()}
+
+    def carried(self):
+        """Each (golden, prompt) for which a carry-over holds."""
+        store, goldens = self.stored()
+        return {
+            (
+                Answer.read(golden.output.text),
+                re.search(r"v\d", str(store.templates(self.suite, to.templates_digest)))[0],
+            )
+            for golden in goldens.values()
+            for to in golden.carried_to
+        }
+
+    def is_current(self, golden):
+        return bool(golden) and (golden.prompt == self.prompt or (golden, self.prompt) in self.carried())
 
     def selector(self, case):
         return f"{self.suite}/{self.case_id(case)}"
@@ -120,7 +142,7 @@ class Day:
         self.redacting = True
 
     def expected_status(self, golden, mood, flags=()):
-        stale = golden and golden.prompt != self.prompt and "--allow-stale" not in flags
+        stale = golden and not self.is_current(golden) and "--allow-stale" not in flags
         if mood == "empty" or (mood == "rude" and not (golden and golden.mood == "rude")):
             return "fail"
         if not golden or stale:
@@ -131,13 +153,18 @@ class Day:
 
     def review_case(self, case, in_diff):
         decision, before = self.random.choice(list(_REVIEW_KEYS)), self.goldens()
+        carried = self.carried()
         print("review", decision, case)
         screen = type_into(self.project, "review", self.selector(case), keys=_REVIEW_KEYS[decision])
         offered, answer = "Nothing waits" not in screen, Answer.read(in_diff.get(case, {}).get("output"))
         if offered and answer:
             assert str(answer).split()[0] in screen
         accepted = offered and decision == "accept" and "not accepted" not in screen
-        assert self.goldens() == (before | {case: answer} if accepted else before)
+        if self.carried() - carried:
+            assert accepted
+            assert (self.goldens(), self.carried() - carried) == (before, {(before[case], answer.prompt)})
+        else:
+            assert self.goldens() == (before | {case: answer} if accepted else before)
         if accepted or (offered and decision == "reject"):
             self.shown.pop(case, None)
             left = self.report("diff")[1].get(case)
@@ -150,8 +177,12 @@ class Day:
 
     def live(self, steps):
         for step in self.random.choices(self.steps(), k=steps):
-            before = self.project.goldens()
+            before, goldens, first_call = self.project.goldens(), self.goldens(), len(self.calls)
             step()
+            for answer in self.answers[first_call:]:
+                if (golden := goldens.get(answer.case)) and golden.mood == answer.mood:
+                    self.behaved_as_before.add((golden, answer.prompt))
+            assert self.carried() <= self.behaved_as_before
             if self.redacting and step != self.switch_branch:
                 written = self.project.goldens().items() - before.items()
                 assert not [name for name, content in written if SECRET.encode() in content]

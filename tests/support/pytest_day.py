@@ -92,7 +92,7 @@ class PytestDay(Day):
             answer, against = self.shown.get(case, (None, None))
             known = old and old.mood == "rude"
             if case in cases and answer and against == old and (answer.mood != "rude" or known or flags):
-                assert new == answer
+                assert new == answer or (new == old and (old, answer.prompt) in self.carried())
                 del self.shown[case]
             else:
                 assert new == old

@@ -74,7 +74,7 @@ class SuiteDay(Day):
         calls, goldens = len(self.calls), self.goldens()
         code, _ = self.report("check", "--offline")
         self.reports.append(self.last_report)
-        assert code == any(case not in goldens or goldens[case].prompt != self.prompt for case in CASES)
+        assert code == (not all(self.is_current(goldens.get(case)) for case in CASES))
         assert len(self.calls) == calls
 
     def check_again(self):
@@ -82,7 +82,7 @@ class SuiteDay(Day):
         goldens, flag = self.goldens(), self.random.choice(["--changed", "--resume"])
         code, results = self.report("check", flag)
         self.reports.append(self.last_report)
-        assert code == 1 or all(case in goldens and goldens[case].prompt == self.prompt for case in CASES)
+        assert code == 1 or all(self.is_current(goldens.get(case)) for case in CASES)
         for case, result in results.items():
             if result["output"] is not None:
                 assert not result["output"] or Answer.read(result["output"])[:3] == (self.prompt, case, "usual")
@@ -119,6 +119,7 @@ class SuiteDay(Day):
         model = "other" if "--provider=openai:other" in flags else "usual"
         waiting = {case: None if "--fresh" in flags else self.waiting(case, model) for case in cases}
         before, first_call = self.goldens(), len(self.calls)
+        current = {case for case in CASES if self.is_current(before.get(case))}
         _, in_diff = self.report("diff")
         self.run("update", *selectors, *flags)
         after, called = self.goldens(), set(self.calls[first_call:])
@@ -128,17 +129,17 @@ class SuiteDay(Day):
             if new != old:
                 assert case in cases
                 assert (new.prompt, new.case, new.model) == (self.prompt, case, model)
-                assert "--fresh" in flags or not old or (old.prompt, old.mood) != (new.prompt, new.mood)
+                assert "--fresh" in flags or case not in current or old.mood != new.mood
                 assert new.mood != "rude" or "--force" in flags or (old and old.mood == "rude")
                 assert new.number >= first_call or Answer.read(in_diff.get(case, {}).get("output")) == new
                 self.shown.pop(case, None)
             elif case in called:
                 self.shown.pop(case, None)
             if seen and seen.mood != "rude":
-                # A pass under --allow-stale rests on fewer outputs than a golden stores.
-                lacks_samples = self.samples > 1 and old and old.mood == seen.mood and old.prompt != seen.prompt
+                # A stale case that behaves as before was judged on fewer outputs than a golden stores.
+                lacks_samples = self.samples > 1 and old and old.mood == seen.mood and case not in current
                 assert case not in called or lacks_samples
-                assert new == (old if old and (old.prompt, old.mood) == (seen.prompt, seen.mood) else seen)
+                assert new == (old if case in current and old.mood == seen.mood else seen)
 
     def steps(self):
         usual = [self.check, self.check, self.update, self.change_model]

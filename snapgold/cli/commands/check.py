@@ -59,6 +59,6 @@ def command(dry_run: bool, verbose: bool, **given: Any) -> None:
         return
     with progress_bar() as progress:
         run = check(project, wanted, progress)
-    outputs.emit(run, run_lines(run, verbose))
+    outputs.emit(run, run_lines(run, verbose, view=outputs.view()))
     tell_actions(run, project.root, outputs.to_stderr)
     raise SystemExit(run.exit_code)

@@ -34,7 +34,11 @@ def command(arguments: tuple[str, ...], diff: bool, verbose: bool, **given: Any)
     run = saved_run(files, [argument for argument in arguments if argument not in files])
     # The suggested `update --from` must name the merged report, because only that knows whether a suite shifted.
     saved_as = (merged_to or "run.json") if len(files) > 1 else "".join(files)
-    lines = diff_lines(run, outputs.view(full=verbose), saved_as) if diff else run_lines(run, verbose, saved_as)
+    lines = (
+        diff_lines(run, outputs.view(full=verbose), saved_as)
+        if diff
+        else run_lines(run, verbose, saved_as, outputs.view())
+    )
     if len(files) > 1 and not merged_to and run.verdict == "fail":
         lines.append("These need the merged run: add --json run.json to this command.")
     outputs.emit(run, lines, paged=diff)

@@ -5,7 +5,7 @@ import click
 
 from snapgold.cli import options
 from snapgold.cli.console import progress_bar, show
-from snapgold.reports.terminal.results import update_lines
+from snapgold.reports.terminal.update import update_lines
 from snapgold.store.runs import read_run
 from snapgold.suites.project import open_project
 from snapgold.workflows.update import update
@@ -13,6 +13,10 @@ from snapgold.workflows.update import update
 
 @click.command("update")
 @options.selectors
+@click.option(
+    "--unchanged", is_flag=True, help="Only approve the new prompt, for the stale cases that behave as before."
+)
+@click.option("--run", "runs", multiple=True, metavar="ID", help="Approve only outputs of this run. Makes no calls.")
 @click.option("--fresh", is_flag=True, help="Call again, and replace passing goldens too.")
 @click.option("--force", is_flag=True, help="Approve outputs that break checks, as known failures.")
 @click.option(
@@ -34,12 +38,14 @@ def command(report: Path | None, dry_run: bool, verbose: bool, **given: Any) -> 
     \b
     Examples:
       snapgold update
+      snapgold update --unchanged
       snapgold update triage/outage --force
       snapgold update --from run.json
     """
-    options.refuse_together(
-        {**given, "from": report, "dry_run": dry_run}, "from", "fresh", "batch", "resume", "dry_run"
-    )
+    flags = {**given, "from": report, "run": given["runs"], "dry_run": dry_run}
+    for without_calls in ("from", "run"):
+        options.refuse_together(flags, without_calls, "fresh", "batch", "resume", "dry_run")
+    options.refuse_together(given, "unchanged", "fresh", "force")
     options.refuse_together(given, "batch", "retries")
     project = open_project()
     wanted = options.run_options(project, given)

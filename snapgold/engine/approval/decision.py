@@ -7,8 +7,20 @@ from snapgold.engine.policy import Policy
 from snapgold.engine.trial import flaw_of
 from snapgold.run import CaseResult
 
-# Write a new golden, leave the stored one as it is, turn the output down, or wait for replies that are missing.
-Decision = Literal["approve", "keep", "refuse", "wait"]
+Decision = Literal[
+    # Write a new golden.
+    "approve",
+    # Let the stored golden hold for the new prompt too.
+    "carry over",
+    # There is nothing to approve.
+    "keep",
+    # There is, but that was not asked for.
+    "leave",
+    # The output is not fit to be a golden.
+    "refuse",
+    # Replies are missing.
+    "wait",
+]
 
 
 class Standing(NamedTuple):
@@ -24,9 +36,16 @@ class Standing(NamedTuple):
     # Something went wrong later on, so a pass is not sure.
     in_doubt: bool = False
     has_all_samples: bool = True
+    # Only its prompt is out of date: it behaves as before, and its golden has all the samples.
+    as_before: bool = False
 
 
 def decide(standing: Standing, policy: Policy) -> Decision:
+    # Such a case was judged on few outputs. Where no more can be had for a new golden, the old one is still good.
+    if standing.as_before and (policy.approves == "unchanged" or not standing.has_all_samples):
+        return "carry over"
+    if policy.approves == "unchanged" and standing.answered and (standing.changed or standing.failed):
+        return "wait" if standing.in_doubt else "leave"
     if standing.failed and (standing.flawed or not policy.force):
         return "refuse"
     if not standing.answered:
@@ -38,19 +57,20 @@ def decide(standing: Standing, policy: Policy) -> Decision:
 
 def standing_of(verdict: CaseVerdict) -> Standing:
     if verdict.evidence is None:
-        return Standing(answered=False)
+        return Standing(changed=verdict.change is not None, has_all_samples=False)
     planned, (_, attempt, shown, ruling) = verdict.planned, verdict.evidence
     return Standing(
         changed=planned.golden is None or bool(planned.staleness or ruling.moved or ruling.shifted),
         failed=verdict.status == "fail",
         flawed=bool(attempt.flawed),
         answered=shown is not None and attempt.is_whole and not any(draw.checked.error for draw in attempt.draws),
-        in_doubt=verdict.status in ("error", "skipped"),
+        in_doubt=verdict.status in ("error", "skipped") or (verdict.had_errors and verdict.behaviour == "unclear"),
         has_all_samples=len(attempt.draws) >= planned.samples_wanted,
+        as_before=verdict.behaviour == "same" and not planned.lacks_samples,
     )
 
 
-def standing_as_saved(result: CaseResult) -> Standing:
+def standing_as_saved(result: CaseResult, samples_wanted: int = 0) -> Standing:
     """For a result that cannot be judged again here: one in a report, or one that a pytest test left behind."""
     attempt = result.replies[result.set_aside :]
     return Standing(
@@ -58,4 +78,6 @@ def standing_as_saved(result: CaseResult) -> Standing:
         failed=result.status == "fail",
         flawed=any(map(flaw_of, attempt)),
         answered=bool(attempt),
+        has_all_samples=len(attempt) >= samples_wanted,
+        as_before=result.behaviour == "same" and len(result.golden_samples) + 1 >= samples_wanted,
     )

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from snapgold.engine.approval.decision import Decision
-from snapgold.engine.approval.writer import Approval
+from snapgold.engine.approval.writer import Approval, CarryOver
 from snapgold.run import CaseResult, Run
 
 
 class Proposal(NamedTuple):
     result: CaseResult
     decision: Decision
-    # Set where the decision is to approve.
-    approval: Approval | None = None
+    # What is to be written, if anything.
+    approval: Approval | CarryOver | None = None
     # An earlier run showed its output.
     seen: bool = False
 
@@ -28,7 +28,13 @@ class Update:
     unchanged: list[CaseResult] = field(default_factory=list)
     # How many of the approved outputs an earlier run had shown.
     seen_before: int = 0
+    # Those of `approved` that kept their outputs and samples, and only had the new prompt approved.
+    carried_over: list[CaseResult] = field(default_factory=list)
+    # What `--unchanged` left for a later approval.
+    waiting: list[CaseResult] = field(default_factory=list)
+    # Nothing is left of the run that `--run` names.
+    run_is_gone: bool = False
 
     @property
     def exit_code(self) -> int:
-        return 3 if self.unanswered or self.run.unfinished else 1 if self.refused else 0
+        return 3 if self.unanswered or self.run.unfinished else 1 if self.refused or self.run_is_gone else 0

@@ -1,11 +1,12 @@
 """The decisions of a `review`. Each is saved at once, and can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from snapgold.engine.approval.saved import SavedResults
-from snapgold.engine.approval.writer import Approval, write
+from snapgold.engine.approval.writer import Approval, CarryOver, write
 from snapgold.errors import SnapgoldError
 from snapgold.run import CaseResult, Run
 from snapgold.store.results import Saved
@@ -21,9 +22,11 @@ class Waiting:
 
     result: CaseResult
     # None where the output cannot be a golden.
-    approval: Approval | None
+    approval: Approval | CarryOver | None
     # It breaks a check, and the review was not started with --force.
     needs_force: bool
+    # Set where it is stale and behaves as before.
+    unchanged: CarryOver | None = None
 
     @property
     def obstacle(self) -> str:
@@ -41,6 +44,7 @@ class _Step(NamedTuple):
     forgotten: list[Saved]
     # Each with the digest of the golden that replaced it.
     backups: list[tuple[CaseResult, Backup, str]]
+    new_files: list[Path]
 
 
 class Review:
@@ -58,19 +62,29 @@ class Review:
     def accept(self, changes: Sequence[Waiting], force: bool = False) -> list[Waiting]:
         """Returns those that are left, as they cannot be accepted or need force."""
         fit = {change: change.approval for change in changes if change.approval and (force or not change.needs_force)}
-        if fit:
-            with self._goldens.writing():
-                if moved := next((each for each in fit if not self._saved.still_stands(each.result)), None):
-                    raise SnapgoldError(f"the golden of {moved.result.name} changed during this review. Skip it.")
-                step = self._begin()
-                for change, approval in fit.items():
-                    result = change.result
-                    backup = self._goldens.back_up(result.suite, result.id)
-                    write(self._goldens, [approval])
-                    step.backups.append((result, backup, self._digest(result)))
-                    self._note(step, [change], "accepted")
-            self._forget(step)
+        self._write(fit)
         return [change for change in changes if change not in fit]
+
+    def keep_unchanged(self, changes: Sequence[Waiting]) -> list[Waiting]:
+        """Approves the new prompt for those that behave as before, and returns them. Their goldens stay."""
+        fit = {change: change.unchanged for change in changes if change.unchanged}
+        self._write(fit)
+        return list(fit)
+
+    def _write(self, approvals: Mapping[Waiting, Approval | CarryOver]) -> None:
+        if not approvals:
+            return
+        with self._goldens.writing():
+            if moved := next((each for each in approvals if not self._saved.still_stands(each.result)), None):
+                raise SnapgoldError(f"the golden of {moved.result.name} changed during this review. Skip it.")
+            replaced = [change.result for change, approval in approvals.items() if isinstance(approval, Approval)]
+            backups = [(result, self._goldens.back_up(result.suite, result.id)) for result in replaced]
+            carry_file = write(self._goldens, list(approvals.values())).carry_file
+            step = self._begin()
+            step.backups.extend((result, backup, self._digest(result)) for result, backup in backups)
+            step.new_files.extend([carry_file] if carry_file else [])
+            self._note(step, list(approvals), "accepted")
+        self._forget(step)
 
     def reject(self, changes: Sequence[Waiting]) -> None:
         """The goldens stay, and these outputs are dropped, so that no later approval takes them."""
@@ -91,6 +105,7 @@ class Review:
                 raise SnapgoldError(f"the golden of {moved.name} changed after it was accepted, so it is left alone.")
             for _, backup, _ in step.backups:
                 self._goldens.restore(backup)
+            self._goldens.delete(step.new_files)
         self._steps.pop()
         for change in step.changes:
             del self.decisions[change]
@@ -98,7 +113,7 @@ class Review:
         return step.changes
 
     def _begin(self) -> _Step:
-        self._steps.append(_Step([], [], []))
+        self._steps.append(_Step([], [], [], []))
         return self._steps[-1]
 
     def _note(self, step: _Step, changes: Sequence[Waiting], decision: Choice) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from snapgold.engine.approval.seen import as_seen, obstacle_to_taking
+from snapgold.engine.approval.seen import NotTaken, as_seen, obstacle_to_taking
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Trial
@@ -22,7 +22,7 @@ class Reuse(NamedTuple):
     trial: Trial
     saved: Saved | None = None
     # What kept that result from being taken, if anything did.
-    obstacle: str = ""
+    obstacle: NotTaken | None = None
 
 
 class SavedResults:
@@ -54,7 +54,7 @@ class SavedResults:
             if saved is None or not _is_offered(saved, options):
                 yield Reuse(Trial(planned))
             elif obstacle := obstacle_to_taking(planned, saved.result):
-                yield Reuse(Trial(planned), saved, obstacle.obstacle)
+                yield Reuse(Trial(planned), saved, obstacle)
             elif saved.result.status == "skipped" or options.fresh:
                 yield Reuse(Trial(planned, saved.result.replies), saved)
             else:
@@ -148,4 +148,10 @@ def _is_offered(saved: Saved, options: RunOptions) -> bool:
     if options.fresh:
         return options.resume and saved.resumable
     # An output that an update refused was shown so that --force can take it. Without that flag, try for a better one.
-    return saved.command == "check" or saved.result.status != "fail" or options.force or options.resume
+    return (
+        saved.command == "check"
+        or saved.result.status != "fail"
+        or options.force
+        or options.resume
+        or bool(options.runs)
+    )

@@ -15,7 +15,7 @@ from snapgold.run import CaseResult, Cause
 class NotTaken(Reason, frozen=True):
     """Why a result that was asked for cannot be approved."""
 
-    obstacle: Literal["no output", "edited", "prompt", "provider", "params", "golden"]
+    obstacle: Literal["no output", "edited", "prompt", "provider", "params", "golden", "gone", "another run"]
     # The provider that answered it.
     provider: str = ""
 
@@ -54,13 +54,17 @@ def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) 
     """Today's checks are run on it again, and so is a comparison that can be."""
     planned, ruling = planned.with_prompt_of(result.replies[result.set_aside]), None
     # A calibrated verdict rests on the whole run, and a flag's tolerance is gone, so neither can be had again.
-    if result.similarity is not None and (planned.calibrated or had_tolerance_flag):
-        moved = (recalled(result) or [Recalled("it drifted", Cause())]) if result.change == "drift" else []
+    was_judged = result.similarity is not None and (result.status != "stale" or result.behaviour is not None)
+    if was_judged and (planned.calibrated or had_tolerance_flag):
+        drifted = result.change == "drift" or result.behaviour == "changed"
+        moved = (recalled(result) or [Recalled("it drifted", Cause())]) if drifted else []
         ruling = Ruling(
             result.similarity,
             tuple(moved),
             usual_range=result.usual_range,
             too_noisy=result.too_noisy,
+            # A stale case that fails is not ruled on, so it must not pass for unchanged once its checks are eased.
+            unclear=result.behaviour == "unclear" or (result.change == "stale" and result.behaviour is None),
             shifted=result.shifted,
         )
     return Trial(planned, result.replies[result.set_aside :], seen=Seen(result.shown - result.set_aside, ruling))

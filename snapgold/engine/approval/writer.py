@@ -1,16 +1,19 @@
 """The one writer of goldens. It redacts all that it stores, by today's rules, wherever the output came from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from snapgold.engine.redaction import redactor
+from snapgold.engine.redaction import Redact, redactor
 from snapgold.providers.caller import known_keys
 from snapgold.records import Fingerprint, Golden, Source, Templates
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import Mask
+from snapgold.store.carry_format import Entry
 from snapgold.store.goldens import GoldenStore
+from snapgold.text import canonical_json, digest
 
 
 class Approval(NamedTuple):
@@ -20,6 +23,23 @@ class Approval(NamedTuple):
     golden: Golden
     templates: Templates | None
     redactions: Sequence[Mask]
+
+
+class CarryOver(NamedTuple):
+    """Approves a new prompt for a stored golden, whose output and samples stay as they are."""
+
+    suite: str
+    id: str
+    golden_digest: str
+    fingerprint: Fingerprint
+    templates: Templates | None
+    redactions: Sequence[Mask]
+
+
+class Written(NamedTuple):
+    # The names of the cases for which a file changed.
+    changed: set[str]
+    carry_file: Path | None
 
 
 def golden_of(result: CaseResult, samples: int) -> Golden:
@@ -38,11 +58,33 @@ def golden_of(result: CaseResult, samples: int) -> Golden:
     )
 
 
-def write(store: GoldenStore, approvals: Iterable[Approval]) -> list[bool]:
-    """Whether each one changed a file. The caller holds the store's lock."""
+def carry_over_of(result: CaseResult, templates: Templates | None, redactions: Sequence[Mask]) -> CarryOver:
+    fingerprint = Fingerprint(result.prompt_hash, result.prompt_parts or {})
+    return CarryOver(result.suite, result.id, result.golden_digest, fingerprint, templates, redactions)
+
+
+def write(store: GoldenStore, approvals: Sequence[Approval | CarryOver]) -> Written:
+    """The caller holds the store's lock."""
     # All are redacted first, so that a rule which fails on one output leaves every golden as it was.
-    ready = list(map(_redacted, approvals))
-    return [store.write(each.suite, each.golden, each.templates) for each in ready]
+    goldens = [_redacted(each) for each in approvals if isinstance(each, Approval)]
+    entries, templates = _entries(store, [each for each in approvals if isinstance(each, CarryOver)])
+    changed = {
+        f"{each.suite}/{each.golden.id}" for each in goldens if store.write(each.suite, each.golden, each.templates)
+    }
+    return Written(changed | entries.keys(), store.write_carry_over(entries, templates) if entries else None)
+
+
+def _entries(store: GoldenStore, carry_overs: Sequence[CarryOver]) -> tuple[dict[str, Entry], dict[str, Templates]]:
+    entries, templates = {}, {}
+    for each in carry_overs:
+        golden = store.read(each.suite, each.id)
+        # Another process may have replaced the golden since it was judged.
+        if golden and golden.digest == each.golden_digest:
+            texts = _redacted_templates(each.templates, redactor(each.redactions, known_keys()))
+            templates[name := digest(canonical_json(texts))] = texts
+            prompt, edit = each.fingerprint, golden.approved_prompt().edit + 1
+            entries[f"{each.suite}/{each.id}"] = Entry(golden.digest, edit, prompt.prompt_hash, prompt.parts, name)
+    return entries, templates
 
 
 def _redacted(approval: Approval) -> Approval:
@@ -53,5 +95,8 @@ def _redacted(approval: Approval) -> Approval:
     golden = msgspec.structs.replace(
         golden, output=output, other_samples=tuple(others), redacted=golden.redacted or output != golden.output
     )
-    templates = {name: redact(text) for name, text in (approval.templates or {}).items()}
-    return approval._replace(golden=golden, templates=templates)
+    return approval._replace(golden=golden, templates=_redacted_templates(approval.templates, redact))
+
+
+def _redacted_templates(templates: Templates | None, redact: Redact | None) -> Templates:
+    return {name: redact(text) if redact else text for name, text in (templates or {}).items()}

@@ -76,7 +76,7 @@ class Calibration:
     def _is_tested(self, attempt: Attempt, errors: dict[PlannedCase, str]) -> bool:
         planned = attempt.planned
         first_are_sound = not any(at < planned.attempt_size for at in attempt.flawed)
-        return first_are_sound and planned not in errors and not self._policy.awaits_approval(planned)
+        return first_are_sound and planned not in errors and not self._policy.replaces_golden(planned)
 
     def _ruling(self, attempt: Attempt, shown: int, verdict: Verdict | None) -> Ruling:
         """`verdict` is None for a case that is only described."""

@@ -75,7 +75,9 @@ class Weigher:
         if len(attempt.draws) == 1:
             return 0
         planned, candidates = attempt.planned, attempt.candidates
-        afresh = self._policy.approves == "all" or self._policy.awaits_approval(planned)
+        afresh = self._policy.approves == "all" or self._policy.replaces_golden(planned)
+        # At a fixed tolerance the verdict rests on the shown draw, so a stale case must not pick a luckier one.
+        afresh |= self._policy.awaits_approval(planned) and (planned.calibrated or planned.lacks_samples)
         if not afresh or planned.samples_wanted == 1 or attempt.failing:
             return attempt.first_choice
         if len(candidates) <= 2:
@@ -92,5 +94,5 @@ class Weigher:
         """Empty for an attempt that is not to be retried."""
         shown = attempt.first_choice
         ruling = self._at_tolerance(attempt, shown)
-        drifted = ruling.moved and not self._policy.awaits_approval(attempt.planned)
+        drifted = ruling.moved and not self._policy.replaces_golden(attempt.planned)
         return [*attempt.faults(shown), *ruling.moved] if (attempt.failing or drifted) and not ruling.error else []

@@ -29,5 +29,10 @@ def _may_become_a_golden(evidence: Evidence, policy: Policy) -> bool:
     # A failure that was never shown gets its samples all the same, ready for a later `update --force`.
     if attempt.failing and trial.seen:
         return False
-    changed = bool(ruling.moved) or ruling.shifted or policy.awaits_approval(trial.planned)
-    return changed or (policy.approves == "all" and not attempt.failing)
+    if ruling.moved or ruling.shifted or policy.replaces_golden(trial.planned):
+        return True
+    if policy.awaits_approval(trial.planned):
+        # A stale case that behaves as before keeps its golden, and needs no samples for a new one.
+        unsettled = ruling.too_noisy or (ruling.unclear and not ruling.outputs_wanted)
+        return unsettled or bool(attempt.failing) or trial.planned.lacks_samples
+    return policy.approves == "all" and not attempt.failing

@@ -10,7 +10,7 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.trial import Checked
 from snapgold.reasons import Reason
-from snapgold.run import Change, Status
+from snapgold.run import Behaviour, Change, Status
 
 
 class CaseVerdict(NamedTuple):
@@ -27,6 +27,7 @@ class CaseVerdict(NamedTuple):
     meets_checks: bool | None = None
     # None where the model was not asked.
     evidence: Evidence | None = None
+    behaviour: Behaviour | None = None
 
     @property
     def had_errors(self) -> bool:
@@ -59,7 +60,8 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
     model = "" if shown is None else attempt.draws[shown].reply.model
     all_is_well = bool(meets_checks and not unchecked and not change)
     notes = (*ruling.notes, *_notes_on_attempts(evidence), *_notes_on_golden(planned, model, all_is_well))
-    return CaseVerdict(planned, status, change, tuple(why), notes, broken, unchecked, meets_checks, evidence)
+    behaviour = _behaviour(evidence, policy, status, cut_short=in_error or unfinished)
+    return CaseVerdict(planned, status, change, tuple(why), notes, broken, unchecked, meets_checks, evidence, behaviour)
 
 
 def verdict_without_reply(
@@ -96,6 +98,19 @@ def _status(failing: bool, change: Change | None, in_error: bool, known: bool, u
     if known:
         return "known"
     return "skipped" if unfinished else "pass"
+
+
+def _behaviour(evidence: Evidence, policy: Policy, status: Status, cut_short: bool) -> Behaviour | None:
+    """What a stale case would have been, had its prompt not changed."""
+    trial, _, shown, ruling = evidence
+    if status != "stale":
+        return "unclear" if ruling.unclear and status in ("pass", "known") else None
+    ruled_before = trial.seen is not None and trial.seen.ruling is not None
+    if shown is None or (trial.planned.calibrated and policy.replaces_golden(trial.planned) and not ruled_before):
+        return None
+    if ruling.moved:
+        return "changed"
+    return "unclear" if cut_short or ruling.unclear or ruling.shifted or ruling.too_noisy else "same"
 
 
 def _notes_on_attempts(evidence: Evidence) -> Iterator[Reason]:

@@ -42,6 +42,10 @@ _SENTENCES: dict[type[Reason], tuple[CauseKind, str]] = {
     ),
     reasons.RunUnfinished: ("error", "the run is unfinished: {why}"),
     reasons.CallsGivenUp: ("error", "calls to {provider} were stopped: {why}"),
+    reasons.RunIsGone: (
+        "other",
+        "no output of run {run_id} can be approved here. It was approved already, or a later run replaced it",
+    ),
     reasons.GoldenDeleted: ("other", "its golden was deleted"),
     reasons.GoldenRenamed: ("other", "renamed from {former_name}"),
     reasons.ApprovedForNewPrompt: ("other", "approved for a changed prompt"),
@@ -54,6 +58,8 @@ _OBSTACLES = {
     "provider": "it was answered by another provider; to take it, add --provider {provider}",
     "params": "its params or variables here are not the ones that the report answers",
     "golden": "its golden has changed since the report was made",
+    "gone": "its output of that run is no longer saved here",
+    "another run": "the report is of another run than --run names",
 }
 
 

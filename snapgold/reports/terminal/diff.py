@@ -6,21 +6,19 @@ from click import style
 
 from snapgold.reports import wording
 from snapgold.reports.diff.changes import (
-    PromptKey,
     attachment_name,
     attachments_of,
     by_prompt_change,
     input_of,
     output_rows,
     prompt_key,
-    prompt_rows,
-    prompt_title,
 )
 from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.samples import Samples, samples_of
 from snapgold.reports.patterns import find_patterns, with_twins
+from snapgold.reports.terminal.prompt import divider, prompt_lines
 from snapgold.reports.terminal.results import case_heading, finding_lines, paragraphs, pattern_lines, step_lines
-from snapgold.reports.terminal.rows import View, row_lines, rule, text_lines, wrapped
+from snapgold.reports.terminal.rows import View, row_lines, text_lines, wrapped
 from snapgold.run import CaseResult, Run
 from snapgold.text import count, one_line, shorten
 
@@ -40,11 +38,11 @@ def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "") -> list[st
     for key, group in groups.items():
         if key:
             blocks += [
-                _prompt_lines(run, key, group, view),
-                [_divider(f"Its effect on {count(len(group), 'case')}", view)],
+                prompt_lines(run, key, group, view),
+                [divider(f"Its effect on {count(len(group), 'case')}", view)],
             ]
         elif len(groups) > 1:
-            blocks.append([_divider(f"{count(len(group), 'case')} with no template change to show", view)])
+            blocks.append([divider(f"{count(len(group), 'case')} with no template change to show", view)])
         diffs = [(case, view.fit(output_rows(case))) for case in group]
         for case, rows, twins in [(case, rows, []) for case, rows in diffs] if view.full else with_twins(diffs):
             same = f"the same change in {count(len(twins), 'more case')}: {one_line(wording.some_names(twins))}"
@@ -62,8 +60,8 @@ def case_lines(run: Run, case: CaseResult, view: View = _FOR_A_LOG, with_samples
     rows = view.fit(output_rows(case))
     return paragraphs(
         [*_about(run, case, view, notes=True), *(_field("below", samples.title, view) if samples else ())],
-        _prompt_lines(run, key, [case], view) if key else (),
-        [_divider("Output", view), *row_lines(rows, view, wording.side_titles(run))] if rows else (),
+        prompt_lines(run, key, [case], view) if key else (),
+        [divider("Output", view), *row_lines(rows, view, wording.side_titles(run))] if rows else (),
         _sample_lines(samples, view),
     )
 
@@ -71,7 +69,7 @@ def case_lines(run: Run, case: CaseResult, view: View = _FOR_A_LOG, with_samples
 def _sample_lines(samples: Samples | None, view: View) -> Iterator[str]:
     for title, group in (("Stored samples", samples.stored), ("New outputs", samples.new)) if samples else ():
         if group:
-            yield _divider(title, view)
+            yield divider(title, view)
         for shown in group:
             yield f"  {style(shown.title, fg='cyan')}"
             yield from text_lines(shown.spans, view)
@@ -85,16 +83,6 @@ def _nothing_moved(run: Run) -> str:
         if run.command == "compare"
         else "Nothing has moved since the goldens were approved."
     )
-
-
-def _divider(title: str, view: View) -> str:
-    return rule(style(title, bold=True), view)
-
-
-def _prompt_lines(run: Run, key: PromptKey, cases: Sequence[CaseResult], view: View) -> Iterator[str]:
-    for title, rows in prompt_rows(run, key):
-        yield _divider(one_line(f"{prompt_title(cases)}: {title}"), view)
-        yield from row_lines(view.fit(rows, of_prompt=True), view, ("before", "now"))
 
 
 def _effect_lines(run: Run, case: CaseResult, rows: Sequence[Row], view: View) -> list[str]:

@@ -1,19 +1,19 @@
-"""The results of `check`, `compare` and `update` as terminal lines. Styles are stripped where there is no colour."""
+"""The results of `check` and `compare` as terminal lines. Styles are stripped where there is no colour."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from click import style
 
 from snapgold.reasons import recalled
 from snapgold.reports import wording
+from snapgold.reports.behaviour import behaves_as_before, behaviour_line
+from snapgold.reports.diff.changes import by_prompt_change
 from snapgold.reports.patterns import Pattern, find_patterns, gist, varied
-from snapgold.run import PYTEST_SUITE, CaseResult, Run
+from snapgold.reports.terminal.prompt import prompt_lines
+from snapgold.reports.terminal.rows import View
+from snapgold.run import CaseResult, Run
 from snapgold.text import count, one_line
-
-if TYPE_CHECKING:
-    from snapgold.engine.approval.outcome import Update
 
 STATUS_COLOURS = {
     "fail": "red",
@@ -24,11 +24,14 @@ STATUS_COLOURS = {
     "known": "yellow",
     "pass": "green",
 }
-_WORD_COLOURS = {"flaky": "yellow", "shifted": "yellow", "changed": "blue", "removed": "red"}
+_BEHAVIOUR_COLOURS = {"same": "green", "changed": "red", "unclear": "yellow"}
+_WORD_COLOURS = {"flaky": "yellow", "unclear": "yellow", "shifted": "yellow", "changed": "blue", "removed": "red"}
 _VERDICT_COLOURS = {"pass": "green", "fail": "red", "error": "magenta"}
 _MOST_CASES = 25
 _MOST_REASONS = 6
 _MOST_NOTES = 8
+_MOST_PROMPT_EDITS = 3
+_FOR_A_LOG = View()
 _INDENT = " " * 9
 
 
@@ -37,12 +40,13 @@ def label(word: str, colour: str | None) -> str:
 
 
 def case_heading(case: CaseResult, word: str = "") -> str:
-    word = word or ("flaky" if case.flaky and case.status == "pass" else case.status)
+    word = word or (case.status if case.status != "pass" else "flaky" if case.flaky else case.behaviour or "pass")
     colour = _WORD_COLOURS.get(word) or STATUS_COLOURS.get(case.status)
     score = wording.score(case)
-    return f"{label(word, colour)} {style(one_line(case.name), bold=True)}" + (
-        f"  {style(score, dim=True)}" if score else ""
-    )
+    parts = [f"{label(word, colour)} {style(one_line(case.name), bold=True)}"]
+    if case.behaviour and case.status == "stale":
+        parts.append(style(case.behaviour, fg=_BEHAVIOUR_COLOURS[case.behaviour], bold=True))
+    return "  ".join([*parts, style(score, dim=True)] if score else parts)
 
 
 def reason_lines(reasons: Sequence[str], most: int | None = _MOST_REASONS) -> Iterator[str]:
@@ -51,7 +55,7 @@ def reason_lines(reasons: Sequence[str], most: int | None = _MOST_REASONS) -> It
         yield style(f"{_INDENT}and {len(reasons) - most} more (--verbose shows all)", dim=True)
 
 
-def _case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Iterator[str]:
+def case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Iterator[str]:
     """What many cases share is said once, below the list. Neighbours with the same reasons share one statement."""
     patterns = find_patterns(cases)
     listed = cases if verbose else varied(cases, _MOST_CASES)
@@ -85,7 +89,7 @@ def finding_lines(run: Run) -> list[str]:
     return [style(one_line(reason), fg=colour, bold=True) for reason in run.reasons]
 
 
-def _notes(notes: Sequence[str], verbose: bool) -> Iterator[str]:
+def note_lines(notes: Sequence[str], verbose: bool) -> Iterator[str]:
     listed = notes if verbose else notes[:_MOST_NOTES]
     yield from (f"{style('note:', dim=True)} {one_line(note)}" for note in listed)
     if len(notes) > len(listed):
@@ -105,21 +109,45 @@ def paragraphs(*blocks: Iterable[str]) -> list[str]:
     return [line for block in filled for line in ("", *block)][1:]
 
 
-def run_lines(run: Run, verbose: bool = False, saved_as: str = "") -> list[str]:
+def run_lines(run: Run, verbose: bool = False, saved_as: str = "", view: View = _FOR_A_LOG) -> list[str]:
     """`saved_as` is the report that the run was read from, if it was."""
     if run.command == "compare":
         cases = _comparison_table(run, verbose)
+    elif verbose:
+        cases = case_list(wording.worst_first(run.cases), verbose)
     else:
-        cases = _case_list(wording.worst_first(run.cases) if verbose else wording.notable(run), verbose)
+        cases = _notable_cases(run)
     verdict = style(run.verdict.upper(), fg=_VERDICT_COLOURS[run.verdict], bold=True)
     summary = f"{verdict}  {wording.summary_line(run)}  {style(f'({wording.cost_line(run)})', dim=True)}"
     steps = step_lines(wording.next_steps(run, saved_as=saved_as))
     return paragraphs(
+        [style(headline, bold=True)] if (headline := behaviour_line(run)) else [],
         finding_lines(run),
+        *(_prompt_edits(run, view) if headline else ()),
         cases,
-        _notes(wording.all_notes(run), verbose),
+        note_lines(wording.all_notes(run), verbose),
         [wording.pass_rate_line(run), summary, wording.calibration_hint(run), *steps],
     )
+
+
+def _prompt_edits(run: Run, view: View) -> Iterator[Iterator[str]]:
+    """Those behind the worst cases. `diff` shows all."""
+    stale = wording.worst_first(case for case in run.cases if case.status == "stale")
+    edits = [(key, cases) for key, cases in by_prompt_change(run, stale).items() if key]
+    return (prompt_lines(run, key, cases, view) for key, cases in edits[:_MOST_PROMPT_EDITS])
+
+
+def _notable_cases(run: Run) -> Iterator[str]:
+    """The stale cases that behave as before share one entry, so that those which changed stand out."""
+    cases = wording.notable(run)
+    as_before = [case for case in run.cases if behaves_as_before(case)]
+    if len(as_before) <= 1:
+        yield from case_list(cases, verbose=False)
+        return
+    yield from case_list([case for case in cases if not behaves_as_before(case)], verbose=False)
+    same = style("same", fg=_BEHAVIOUR_COLOURS["same"], bold=True)
+    yield f"{label('stale', STATUS_COLOURS['stale'])} {one_line(wording.some_names(as_before))}  {same}"
+    yield from reason_lines(list(dict.fromkeys(reason for case in as_before for reason in case.reasons)))
 
 
 def _comparison_table(run: Run, verbose: bool) -> Iterator[str]:
@@ -145,54 +173,3 @@ def _comparison_table(run: Run, verbose: bool) -> Iterator[str]:
             yield from (style(f"  {one_line(reason)}", dim=True) for reason in case.reasons)
     if len(cases) > len(listed):
         yield style(f"... and {count(len(cases) - len(listed), 'more case')} (--verbose lists all)", dim=True)
-
-
-def update_lines(update: "Update", verbose: bool = False) -> list[str]:
-    run = update.run
-    approved = update.approved if verbose else update.approved[:_MOST_CASES]
-    written = [
-        f"{label('approved', 'green')} {one_line(case.name)}  {style(_why_approved(case), dim=True)}"
-        for case in approved
-    ]
-    if len(update.approved) > len(approved):
-        written.append(style(f"... and {len(update.approved) - len(approved):,} more", dim=True))
-    counts = {
-        "approved": update.approved,
-        "refused": update.refused,
-        "without a reply": update.unanswered,
-        "unchanged": update.unchanged,
-    }
-    tally = ", ".join(f"{len(cases):,} {word}" for word, cases in counts.items() if cases or word == "approved")
-    seen = f"{update.seen_before:,} as shown before, " if update.seen_before else ""
-    return paragraphs(
-        [style(one_line(reason), bold=True) for reason in run.reasons],
-        _case_list(update.refused, verbose, "refused"),
-        _case_list(update.unanswered, verbose, "no reply"),
-        written,
-        _notes(run.notes, verbose),
-        [
-            f"{style(tally, bold=True)}  {style(f'({seen}{wording.spend_line(run.spend)})', dim=True)}",
-            *step_lines(_after_update(update)),
-        ],
-    )
-
-
-def _why_approved(case: CaseResult) -> str:
-    why = case.change or ("its suite shifted" if case.shifted else "recorded")
-    return f"{why}, with {count(len(case.broken), 'known failure')}" if case.broken else why
-
-
-def _after_update(update: "Update") -> list[tuple[str, str]]:
-    run = update.run
-    steps = []
-    if any(case.broken for case in update.refused):
-        steps.append(
-            (wording.command_line("update", run, "--force"), "or mend the prompt; this records failed checks as known")
-        )
-    if any(case.suite != PYTEST_SUITE for case in update.refused):
-        steps.append((wording.command_line("update", run, "--fresh"), "ask the model again"))
-    if update.unanswered:
-        steps.append((wording.command_line("update", run), "try again; the replies so far are kept"))
-    if update.approved:
-        steps.append(("git status", "review the goldens and commit them"))
-    return steps

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from snapgold import user_code
-from snapgold.engine.approval.writer import Approval, golden_of, write
+from snapgold.engine.approval.writer import Approval, CarryOver, golden_of, write
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import Capture, PlannedCase
 from snapgold.engine.policy import Policy
@@ -31,7 +31,7 @@ class Judged(NamedTuple):
     planned: PlannedCase
     result: CaseResult
     # The golden that an update would write. None if the stored one stays, or the output is not fit to be one.
-    approval: Approval | None
+    approval: Approval | CarryOver | None
 
 
 def read_value(value: Any) -> Reply:
@@ -63,8 +63,10 @@ class _TestFunctions(Provider):
 class Assertions:
     """One for each pytest process."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, recording: bool = False) -> None:
         self._session = session = Session(project, RunOptions(concurrency=1), "pytest")
+        if recording:
+            session.policy = session.policy._replace(approves="changes")
         self._functions = _TestFunctions(Target("", project.root))
         session.models.add(PROVIDER, self._functions)
         self._cases = AssertionCases(session.models)
@@ -99,7 +101,7 @@ class Assertions:
         policy, sharing = self._session.policy, max(1, self.goldens.count_with_samples(PYTEST_SUITE))
         return policy._replace(false_alarm_rate=policy.false_alarm_rate / sharing, scope="alone")
 
-    def write(self, approval: Approval) -> None:
+    def write(self, approval: Approval | CarryOver) -> None:
         # A sweep reads every golden, so it is left to the end of the run.
         with self.goldens.writing(sweep=False):
             write(self.goldens, [approval])
@@ -127,7 +129,8 @@ class Assertions:
             result.templates_digest: setup.templates,
         }
         templates = {digest: texts for digest, texts in prompts.items() if texts}
-        self._session.saved.keep_from_test(self._session.to_save(kept), templates)
+        saved = msgspec.structs.replace(self._session.to_save(kept), samples_wanted=judged.planned.samples_wanted)
+        self._session.saved.keep_from_test(saved, templates)
 
     def finish(self) -> Run:
         """The run holds the assertions that were not recorded."""

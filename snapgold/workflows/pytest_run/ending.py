@@ -28,6 +28,9 @@ def save_as_last_run(project: Project, runs: Sequence[Run]) -> None:
         )
         for run in runs
     ]
+    for run in runs:
+        for case in run.cases:
+            case.run_id = run.id
     whole = merge_runs(parts)
     # The suites' run is in the history already, and is completed there under its id.
     whole.id = next((run.id for run in runs if run.command == "check"), whole.id)

@@ -1,0 +1,80 @@
+"""What an `update` did, as terminal lines."""
+
+from collections.abc import Iterator
+
+from click import style
+
+from snapgold.engine.approval.outcome import Update
+from snapgold.reports import wording
+from snapgold.reports.terminal.results import case_list, label, note_lines, paragraphs, step_lines
+from snapgold.run import PYTEST_SUITE, CaseResult
+from snapgold.text import count, one_line
+
+_MOST_CASES = 25
+
+
+def update_lines(update: Update, verbose: bool = False) -> list[str]:
+    run = update.run
+    counts = {
+        "approved": update.approved,
+        "refused": update.refused,
+        "without a reply": update.unanswered,
+        "still waiting": update.waiting,
+        "unchanged": update.unchanged,
+    }
+    tally = ", ".join(f"{len(cases):,} {word}" for word, cases in counts.items() if cases or word == "approved")
+    seen = f"{update.seen_before:,} as shown before, " if update.seen_before else ""
+    return paragraphs(
+        [style(one_line(reason), bold=True) for reason in run.reasons],
+        case_list(update.refused, verbose, "refused"),
+        case_list(update.unanswered, verbose, "no reply"),
+        _approved(update, verbose),
+        case_list(wording.worst_first(update.waiting), verbose),
+        note_lines(run.notes, verbose),
+        [
+            f"{style(tally, bold=True)}  {style(f'({seen}{wording.spend_line(run.spend)})', dim=True)}",
+            *step_lines(_next_steps(update)),
+        ],
+    )
+
+
+def _approved(update: Update, verbose: bool) -> Iterator[str]:
+    def line(names: str, why: str) -> str:
+        return f"{label('approved', 'green')} {one_line(names)}  {style(why, dim=True)}"
+
+    carried = {case.name for case in update.carried_over}
+    recorded = [case for case in update.approved if case.name not in carried]
+    listed = recorded if verbose else recorded[:_MOST_CASES]
+    yield from (line(case.name, _why_approved(case)) for case in listed)
+    if len(recorded) > len(listed):
+        yield style(f"... and {len(recorded) - len(listed):,} more", dim=True)
+    if verbose:
+        yield from (line(case.name, "carried over to the new prompt") for case in update.carried_over)
+    elif carried:
+        yield line(wording.some_names(update.carried_over), "carried over to the new prompt")
+
+
+def _why_approved(case: CaseResult) -> str:
+    why = case.change or ("its suite shifted" if case.shifted else "recorded")
+    return f"{why}, with {count(len(case.broken), 'known failure')}" if case.broken else why
+
+
+def _next_steps(update: Update) -> list[tuple[str, str]]:
+    run = update.run
+    steps = []
+    if any(case.broken for case in update.refused):
+        purpose = "or mend the prompt; this records failed checks as known"
+        steps.append((wording.command_line("update", run, "--force"), purpose))
+    if update.run_is_gone:
+        steps.append((wording.command_line("diff", run), "see the outputs that wait now"))
+    elif any(case.suite != PYTEST_SUITE for case in update.refused):
+        steps.append((wording.command_line("update", run, "--fresh"), "ask the model again"))
+    if update.unanswered:
+        steps.append((wording.command_line("update", run), "try again; the replies so far are kept"))
+    if any(case.replies for case in update.waiting):
+        steps.append((wording.command_line("review", run), "decide on the rest, case by case"))
+    if update.waiting:
+        steps.append((wording.command_line("update", run), "approve the rest"))
+    if update.approved:
+        steps.append(("git status", "review the goldens and commit them"))
+    return steps
