@@ -1,11 +1,13 @@
 """The words for what calibration finds, in one case and in a whole suite."""
 
 from snapgold.reports.reasons.facts import cited, describe, path_of, tell
+from snapgold.reports.reasons.steps import cited_in_steps, tell_steps
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import Cause, CauseKind
 from snapgold.scoring.calibration import reasons
 from snapgold.scoring.calibration.faults import ANY_FORM, STRAY
 from snapgold.scoring.facts.base import Nature
+from snapgold.scoring.facts.steps import OfSteps
 from snapgold.text import count, shorten
 
 _CAUSES: dict[Nature, CauseKind] = {"form": "form", "fact": "fact", "style": "wording", "wording": "wording"}
@@ -16,6 +18,8 @@ _FAULTS = {
     "refusal": "a refusal where the case is mostly answered, or the reverse,",
     "key": "a missing or further key",
     "tool": "a missing or further tool call",
+    "step tool": "a tool that is called or left out against the habit of its case",
+    "call count": "a number of calls that is rare for its case",
     "type": "a value of another type",
     "ending": "an ending that is rare for its case, as of a text that was cut short,",
 }
@@ -23,12 +27,20 @@ _FAULTS = {
 
 @worded.register
 def _fact_changed(reason: reasons.FactChanged) -> Worded:
+    if isinstance(reason.change.kind, OfSteps):
+        return _steps_changed(reason)
     change, gist = reason.change, tell(reason.change)
     share = f"{reason.differing} of {count(reason.new, 'new output')}"
     text = f"{gist} (in {share}, against {count(reason.stored, 'stored sample')})"
     path = path_of(change.place) if change.place else ""
     topic = f"{path} changed" if path else {"similarity": "far from the stored samples"}.get(change.kind.name, "")
     return Worded(text, Cause(_CAUSES[change.kind.nature], path, gist, topic, cited(change)))
+
+
+def _steps_changed(reason: reasons.FactChanged) -> Worded:
+    change, told = reason.change, tell_steps(reason.change)
+    cause = Cause(_CAUSES[change.kind.nature], gist=told.gist, cited=cited_in_steps(change))
+    return Worded(told.sentence(reason.stored, reason.new, reason.differing), cause)
 
 
 @worded.register

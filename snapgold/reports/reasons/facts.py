@@ -6,7 +6,9 @@ A kind that has no entry here is told by its name, as in: the call count "1" bec
 from collections.abc import Callable, Iterable
 
 from snapgold.reports.reasons.comparison import FORMS
+from snapgold.reports.reasons.steps import describe_in_steps
 from snapgold.scoring.facts.base import Change, Fact, Kind
+from snapgold.scoring.facts.steps import OfSteps
 from snapgold.text import shorten
 
 _MOST_VALUES = 4
@@ -49,6 +51,8 @@ def cited(change: Change) -> tuple[str, ...]:
 
 def describe(kind: Kind, fact: Fact) -> str:
     """One fact, as a thing that an output has: the name "Ann"."""
+    if isinstance(kind, OfSteps):
+        return describe_in_steps(kind, fact)
     value = _listed(kind, [fact.value])
     match kind.name:
         case "layout" | "lettering" | "negation":

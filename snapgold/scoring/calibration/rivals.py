@@ -17,6 +17,8 @@ from snapgold.scoring.facts.base import Change
 MOST_WITNESSES = 5
 # What a kind is charged if it varies in the run although no split shows: its rivals may just not have come up.
 _UNSEEN_RIVALS = 0.15
+# In a large run, a subject is still steady if it varies in this share of the cases.
+_UNSTEADY_SHARE = 0.04
 _RANKS = {"form": 0, "fact": 0, "style": 2, "wording": 2}
 
 
@@ -25,15 +27,22 @@ class Account(NamedTuple):
 
     watch: Watch
     common: bool
+    # The subject varies in no other case at all. Noise seldom picks such a one, so it is paid for first.
+    steady: bool = False
 
     @property
     def rank(self) -> int:
         kind, move = self.watch
+        if self.steady:
+            return 0
         return _RANKS[kind.nature] + (move != "swap" and kind.nature != "form") + self.common
 
 
 _ACCOUNTS = sorted(
-    (Account(watch, common) for watch in WATCHES for common in (False, True)),
+    [
+        *(Account(watch, False, steady=True) for watch in WATCHES if watch.move in watch.kind.steady_moves),
+        *(Account(watch, common) for watch in WATCHES for common in (False, True)),
+    ],
     key=lambda a: (a.rank, not a.watch.kind.firm if a.rank else 0),
 )
 
@@ -51,7 +60,8 @@ class Rivals:
         self._cases = cases
         self._budget = budget
         self._wavering: dict[Watch, Counter[object]] = {}
-        self._all: dict[Watch, dict[bool, list[tuple[Case, Split]]]] = {}
+        self._unsteady: dict[Watch, Counter[object]] = {}
+        self._all: dict[Watch, dict[Account, list[tuple[Case, Split]]]] = {}
         self._standing: dict[tuple[Account, int], set[object]] = {}
         self._affordable: dict[Evidence, dict[Account, bool]] = {}
 
@@ -61,8 +71,7 @@ class Rivals:
         self._affordable.clear()
 
     def account_of(self, case: Case, change: Change) -> Account:
-        watch = Watch(change.kind, change.move)
-        return Account(watch, self._is_common(case, watch, [change]))
+        return self._account(case, Watch(change.kind, change.move), [change])
 
     def count(self, account: Account, witnesses: int = 0) -> int:
         return len(self._rivals(account, witnesses))
@@ -105,7 +114,7 @@ class Rivals:
         unseen = 0.0
         for account in _ACCOUNTS:
             rivals = self._rivals(account, evidence.new)
-            varies = not (rivals or account.common) and self._varies(account.watch)
+            varies = not (rivals or account.common or account.steady) and self._varies(account.watch)
             # A split that shows in several kinds is one accident, and is paid for once.
             affordable = len(paid | rivals) + unseen + varies * _UNSEEN_RIVALS <= limit
             if affordable:
@@ -130,11 +139,25 @@ class Rivals:
     def _splits(self, account: Account) -> list[tuple[Case, Split]]:
         watch = account.watch
         if watch not in self._all:
-            self._all[watch] = {False: [], True: []}
+            self._all[watch] = {}
             for case in self._cases:
                 for split in case.splits(watch):
-                    self._all[watch][self._is_common(case, watch, split.changes)].append((case, split))
-        return self._all[watch][account.common]
+                    self._all[watch].setdefault(self._account(case, watch, split.changes), []).append((case, split))
+        return self._all[watch].get(account, [])
+
+    def _account(self, case: Case, watch: Watch, changes: Sequence[Change]) -> Account:
+        if any(self.is_steady(case, change) for change in changes):
+            return Account(watch, False, steady=True)
+        return Account(watch, self._is_common(case, watch, changes))
+
+    def is_steady(self, case: Case, change: Change) -> bool:
+        kind, move = watch = Watch(change.kind, change.move)
+        if move not in kind.steady_moves:
+            return False
+        if watch not in self._unsteady:
+            self._unsteady[watch] = Counter(s for each in self._cases for s in set(kind.unsteady(move, each.stored)))
+        own, allowed = set(kind.unsteady(move, case.stored)), int(_UNSTEADY_SHARE * len(self._cases))
+        return any(self._unsteady[watch][subject] - (subject in own) <= allowed for subject in kind.subjects(change))
 
     def _is_common(self, case: Case, watch: Watch, changes: Sequence[Change]) -> bool:
         if watch not in self._wavering:
@@ -148,4 +171,4 @@ def _wavering_in(case: Case, watch: Watch) -> set[object]:
 
 
 def _facts_of(change: Change) -> list[object]:
-    return [(change.place, change.about, value) for value in change.went or change.came]
+    return list(change.kind.subjects(change))

@@ -91,6 +91,9 @@ class SingleCaseTest:
         return Finding(changes, proven, wants_more=can_draw, shown=worst.outputs[0])
 
     def _is_cleared(self, case: Case, slip: Slip, can_draw: bool) -> bool:
+        # An agent that now and then takes a step which other cases take only now and then is doing nothing new.
+        if slip.change.kind.steady_moves and self.rivals.account_of(case, slip.change).common:
+            return True
         chance = at_most(len(slip.outputs) - 1, len(case.new) - 1, 0.5)
         if chance > _MISSED_SLIP_AT_MOST or not can_draw:
             return chance <= _MISSED_SLIP_AT_MOST

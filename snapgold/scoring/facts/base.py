@@ -51,6 +51,8 @@ class Kind:
     moves: ClassVar[Moves] = ("swap", "loss", "gain")
     # It matters even if only some outputs break it, so one good output does not clear a suspicion.
     firm: ClassVar[bool] = False
+    # These moves count for more where their subject, such as a tool, varies in no other case of the run.
+    steady_moves: ClassVar[Moves] = ()
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         raise NotImplementedError
@@ -63,6 +65,14 @@ class Kind:
         """False only saves the time that it takes to look for changes among them."""
         return True
 
+    def subjects(self, change: Change) -> Sequence[Hashable]:
+        """What a change is about, in terms that mean the same in other cases."""
+        return [(change.place, change.about, value) for value in change.went or change.came]
+
+    def unsteady(self, move: Move, stored: Side) -> Iterable[Hashable]:
+        """The subjects on which a case's samples differ at all. Only asked of a kind with `steady_moves`."""
+        return ()
+
 
 class SetKind(Kind):
     """A kind whose facts can be listed for one output alone."""
@@ -71,10 +81,10 @@ class SetKind(Kind):
         raise NotImplementedError
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
-        went = {} if move == "gain" else _by_slot(only_in(before, after, self.facts))
+        went = {} if move == "gain" else by_slot(only_in(before, after, self.facts))
         if move != "gain" and not went:
             return
-        came = {} if move == "loss" else _by_slot(only_in(after, before, self.facts))
+        came = {} if move == "loss" else by_slot(only_in(after, before, self.facts))
         for slot in came if move == "gain" else went:
             if move != "swap" or slot in came:
                 yield Change(self, move, went.get(slot, ()), came.get(slot, ()), *slot)
@@ -107,7 +117,7 @@ def only_in(having: Side, lacking: Side, items: Callable[[Reading], Set[_Item]])
     return found
 
 
-def _by_slot(facts: Iterable[Fact]) -> dict[tuple[str, tuple[str, ...]], tuple[str, ...]]:
+def by_slot(facts: Iterable[Fact]) -> dict[tuple[str, tuple[str, ...]], tuple[str, ...]]:
     slots: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for fact in sorted(facts):
         slots.setdefault((fact.place, fact.about), []).append(fact.value)

@@ -13,6 +13,7 @@ from snapgold.scoring.rules import PathRule, Rules
 from snapgold.scoring.semantic import cosine, embed
 from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.tokens import jaccard, tokens
+from snapgold.scoring.trajectory.reading import Trajectory
 from snapgold.scoring.trees import path_overrides, prepare, rule_at, sort_unordered, tool_call_tree
 from snapgold.text import canonical_json, digest, to_json
 
@@ -45,6 +46,7 @@ class Reading:
         values += [dict(fields)] if fields else []
         self.trees = [sort_unordered(prepare(value, rules), rules) for value in values]
         self.leaves = [leaf for tree in self.trees for leaf in self._leaves_of(tree)]
+        self.trajectory = Trajectory(output.steps, rules)
         self.profile = self._profile()
         # What each kind of fact has worked out about this output, by kind.
         self.known: dict[object, Any] = {}
@@ -101,7 +103,8 @@ class Reading:
             features.update([f"{leaf.path} {word}" for word in words or [canonical_json(leaf.value)]])
             length += len(words)
         embedding = embed(self.text or "", rules.embedding_model) if rules.method == "semantic" else ()
-        return Profile(frozenset([self.identity] if rules.method == "exact" else features), length, embedding)
+        features = {self.identity} if rules.method == "exact" else features
+        return Profile(frozenset(features | self.trajectory.features), length, embedding)
 
 
 def place_of(location: Location, any_index: bool = True) -> str:

@@ -1,6 +1,6 @@
 """All kinds of fact, the most telling first. That is the order in which they get the budget and are reported."""
 
-from snapgold.scoring.facts import distance, form, quantities, style, values, verdicts, words
+from snapgold.scoring.facts import distance, form, quantities, steps, style, values, verdicts, words
 from snapgold.scoring.facts.base import Kind
 
 KINDS: tuple[Kind, ...] = (
@@ -8,6 +8,12 @@ KINDS: tuple[Kind, ...] = (
     form.Format(),
     form.Tools(),
     form.Keys(),
+    steps.StepTools(),
+    steps.Loops(),
+    steps.CallCounts(),
+    steps.CallOrder(),
+    steps.ArgumentValues(),
+    steps.StepCounts(),
     words.GivenNames(),
     quantities.Dates(),
     words.Names(),
@@ -22,6 +28,8 @@ KINDS: tuple[Kind, ...] = (
     values.Ranges(),
     values.Order(),
     values.Counts(),
+    steps.ArgumentRanges(),
+    steps.ArgumentKeys(),
     quantities.Amounts(),
     quantities.Units(),
     verdicts.Negated(),
@@ -32,6 +40,7 @@ KINDS: tuple[Kind, ...] = (
     words.ContentWords(),
     distance.Far(),
     form.Ending(),
+    steps.ArgumentWords(),
     words.Insertions(),
     words.NameOrder(),
     words.ListItems(),
@@ -43,6 +52,7 @@ KINDS: tuple[Kind, ...] = (
     style.Punctuation(),
     style.Edges(),
     distance.FixedStrings(),
+    steps.SameCalls(),
     words.Wording(),
     distance.Verbatim(),
 )

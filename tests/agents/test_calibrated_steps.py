@@ -1,0 +1,109 @@
+"""What calibration learns from the steps of stored runs, and how it says that they changed."""
+
+import pytest
+from trajectories import agent_row
+
+FIND, REFUND = ("find_order", {"number": 41}), ("refund", {"number": 41, "amount": 30})
+NOTES = ["the parcel was lost on its way", "it never came to the customer", "the carrier lost this parcel"]
+
+
+def judged(project, stored, new, others=(), **settings):
+    """The report on case `a`. Each of `others` holds the runs of one more case, which does not change."""
+    rest = {f"other-{number}": runs for number, runs in enumerate(others)}
+    project.suite(["a", *rest], samples=5, **settings)
+    project.replies(rest, a=stored)
+    project.run("update")
+    project.replies(rest, a=new)
+    return project.check(code=None).case("a")
+
+
+def runs(*steps, times=5):
+    return [agent_row(*steps)] * times
+
+
+@pytest.mark.parametrize(
+    ("steps", "reason"),
+    [
+        ((FIND, REFUND, REFUND), "`refund` was called once in 5 of 5 stored runs, and twice in 4 of 4 new ones"),
+        ((REFUND,), "`find_order` was called in 5 of 5 stored runs, and left out in 4 of 4 new ones"),
+        ((FIND, "email", REFUND), "`email` was not called in 5 of 5 stored runs, and called in 4 of 4 new ones"),
+        ((REFUND, FIND), "`find_order` came before `refund` in 5 of 5 stored runs, and after it in 4 of 4 new ones"),
+        (([FIND, REFUND],), "`find_order` came before `refund` in 5 of 5 stored runs, and with it or after it in 4"),
+        (
+            (FIND, ("refund", {"number": 41, "amount": 300})),
+            "`amount` of `refund` was 30 in 5 of 5 stored runs, and 300 in 4 of 4 new ones",
+        ),
+        ((FIND, ("refund", {"number": 41, "amount": 30, "force": True})), "`refund` was not given `force` in 5 of 5"),
+        ((*[FIND] * 6, REFUND), "no call was made more than once in 5 of 5 stored runs, and the same call of `find_"),
+    ],
+)
+def test_a_change_is_told_once_and_plainly(project, steps, reason):
+    case = judged(project, runs(FIND, REFUND), runs(*steps, times=4))
+    assert case["status"] == "drift"
+    assert case["reasons"][0].startswith(reason)
+    assert len(set(case["reasons"])) == len(case["reasons"])
+
+
+def test_what_varies_among_the_stored_runs_may_vary(project):
+    def run(number, *optional):
+        note = ("note", {"text": NOTES[number % 3], "key": f"k-{number}"})
+        return agent_row(*optional, FIND, REFUND, note)
+
+    stored = [run(0), run(1, "policy"), run(2, FIND), run(3, "profile", "policy"), run(4, "policy", "profile")]
+    case = judged(project, stored, [run(5, "profile", FIND)])
+    assert (case["status"], len(case["replies"])) == ("pass", 1)
+
+
+def test_a_doubled_call_is_found_among_lookups_that_vary(project):
+    lookups = [(), ("policy",), (FIND,), ("profile", "policy"), ("policy", "profile")]
+    stored = [agent_row(*each, FIND, REFUND) for each in lookups]
+    case = judged(project, stored, [agent_row(*each, FIND, REFUND, REFUND) for each in lookups], others=[stored] * 6)
+    assert case["reasons"] == ["`refund` was called once in 5 of 5 stored runs, and twice in 5 of 5 new ones"]
+
+
+def test_a_call_that_is_doubled_in_most_runs_is_drift(project):
+    twice, once = agent_row(FIND, REFUND, REFUND), agent_row(FIND, REFUND)
+    case = judged(project, runs(FIND, REFUND), [twice, once, twice, twice, twice] * 4)
+    assert case["status"] == "drift"
+    assert case["reasons"][0] == "`refund` was called once in 5 of 5 stored runs, and twice in 16 of 20 new ones"
+
+
+def test_parallel_calls_have_no_order(project):
+    assert judged(project, runs([FIND, "profile"], REFUND), runs(["profile", FIND], REFUND))["status"] == "pass"
+
+
+def test_an_order_that_no_case_varies_is_proven_beside_orders_that_do(project):
+    wavering = [*runs("login", "policy", "profile", times=2), *runs("login", "profile", "policy", times=3)]
+    steady = runs("login", "policy", "profile")
+    case = judged(project, steady, runs("policy", "login", "profile", times=3), others=[wavering, steady, steady])
+    assert case["reasons"][0].startswith("`login` came before `policy`")
+
+
+def test_a_tool_that_other_cases_waver_on_needs_more_than_three_runs(project):
+    wavering = [*runs(FIND, "policy", times=2), *runs(FIND, times=3)]
+    case = judged(project, runs(FIND, "policy"), runs(FIND, times=3), others=[wavering] * 4)
+    assert (case["status"], case["behaviour"]) == ("pass", "unclear")
+
+
+def test_a_number_may_move_within_the_spread_of_the_stored_runs(project):
+    def searches(*limits):
+        return [agent_row(("search", {"limit": limit})) for limit in limits]
+
+    assert judged(project, searches(5, 10, 8, 6, 9), searches(11, 12, 7))["status"] == "pass"
+    project.replies(a=searches(500, 510, 505, 501, 502))
+    (reason, *_) = project.check(code=1).case()["reasons"]
+    assert reason == "`limit` of `search` was 5 to 10 in 5 of 5 stored runs, and 500 to 510 in 5 of 5 new ones"
+
+
+def test_many_more_steps_are_a_change_although_every_count_varies(project):
+    def browsing(*lengths):
+        return [agent_row(*[("read", {"page": f"{n}-{page}"}) for page in range(n)]) for n in lengths]
+
+    case = judged(project, browsing(1, 2, 3, 2, 1), browsing(9, 12, 10, 11, 14))
+    assert "the number of steps was 1 to 3 in 5 of 5 stored runs, and 9 to 14 in 5 of 5 new ones" in case["reasons"]
+
+
+@pytest.mark.parametrize("settings", [{"masks": [{"regex": r"req-\d+"}]}, {"ignore": ["$..request"]}])
+def test_masks_and_ignore_apply_to_arguments(project, settings):
+    stored, new = runs(("refund", {"request": "req-1"})), runs(("refund", {"request": "req-2"}))
+    assert judged(project, stored, new, **settings)["status"] == "pass"
