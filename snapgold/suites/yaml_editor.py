@@ -51,7 +51,7 @@ def _checked_edit(text: str, file: str, addition: Addition) -> str:
     before, key = read_yaml(text, file), addition.key
     with suppress(YAMLError, ValueError, AttributeError, SnapgoldError), warnings.catch_warnings():
         warnings.simplefilter("ignore", YAMLWarning)
-        expected = {**before, key: [*_as_list(before.get(key)), *read_yaml(to_yaml(addition.items), file)]}
+        expected = {**before, key: [*as_list(before.get(key)), *read_yaml(to_yaml(addition.items), file)]}
         edited = _edited(text, addition)
         if _meaning(read_yaml(edited, file)) == _meaning(expected) and edited.count("#") >= text.count("#"):
             return edited
@@ -62,7 +62,7 @@ def _meaning(document: Any) -> str:
     return canonical_json(plain(document, as_typed=True))
 
 
-def _as_list(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value in (None, "") else [value]
 
 
@@ -91,7 +91,7 @@ def _edited(text: str, addition: Addition) -> str:
             present.fa.set_block_style()
     else:
         # A list with an anchor is copied, since others may share it.
-        document[key] = CommentedSeq([*deepcopy(list(_as_list(present))), *items])
+        document[key] = CommentedSeq([*deepcopy(list(as_list(present))), *items])
     editor.dump(document, stream := io.StringIO())
     written = io.StringIO(stream.getvalue()).readlines()
     own_start, own_end = _span(editor.load(stream.getvalue()), key, written)
@@ -101,7 +101,7 @@ def _edited(text: str, addition: Addition) -> str:
 def _with_json_items(text: str, addition: Addition) -> str:
     """A suite may be written as JSON, which has no comments to keep."""
     document, second_line = json.loads(text), text.split("\n")[1]
-    document[addition.key] = [*_as_list(document.get(addition.key)), *addition.items]
+    document[addition.key] = [*as_list(document.get(addition.key)), *addition.items]
     return to_json(document, indent=len(second_line) - len(second_line.lstrip()) or None) + "\n"
 
 

@@ -18,6 +18,10 @@ class Shared(list[Any]):
     """A list that is written once, and named by an alias after that."""
 
 
+class Inline(dict[str, Any]):
+    """A small mapping that is written on one line."""
+
+
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return not isinstance(data, Shared)
@@ -46,6 +50,7 @@ _Dumper.add_representer(str, _text)
 _Dumper.add_representer(list, _list)
 _Dumper.add_multi_representer(list, _list)
 _Dumper.add_multi_representer(dict, _Dumper.represent_dict)
+_Dumper.add_representer(Inline, lambda dumper, keys: dumper.represent_mapping("tag:yaml.org,2002:map", keys, True))
 _Dumper.add_representer(Spelled, lambda dumper, number: dumper.represent_scalar("tag:yaml.org,2002:float", number.text))
 
 

@@ -1,0 +1,54 @@
+"""Gathers the proposals for one suite, and keeps only those that every stored sample passes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from snapgold.checks.registry import read_contracts
+from snapgold.engine.judging.assess import assess_golden
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.suggesting import formats, prose, tools, values, volatile
+from snapgold.engine.suggesting.evidence import Evidence, Proposal
+from snapgold.engine.suggesting.services import NO_SERVICES
+from snapgold.errors import SnapgoldError
+from snapgold.suites.templates.tags import has_placeholder
+
+_KINDS = (formats, values, tools, prose, volatile)
+
+
+class Suggestion(NamedTuple):
+    """The proposals for one suite, and what they rest on."""
+
+    suite: str
+    file: str
+    proposals: list[Proposal]
+    outputs: int
+    # Of the suite's cases: how many have a golden, how many have none, and how many have a stale one.
+    cases: int
+    without_golden: int
+    stale: int
+
+
+def proposals_for(cases: Sequence[PlannedCase]) -> list[Proposal]:
+    evidence = Evidence(cases)
+    candidates = [proposal for kind in _KINDS for proposal in kind.propose(evidence)] if evidence.samples else []
+    return [each for each in candidates if each.key != "checks" or _holds(each, cases)]
+
+
+def _holds(proposal: Proposal, cases: Sequence[PlannedCase]) -> bool:
+    """By the same code that runs the check later, so a mistake in reading the samples cannot reach the suite."""
+    # A suite would run such text of a model as a template.
+    if has_placeholder(proposal.item):
+        return False
+    try:
+        contracts = tuple(read_contracts(proposal.item))
+    except SnapgoldError:
+        return False
+    results = (
+        assess_golden(replace(planned.case, contracts=contracts), replace(planned.golden, output=output), NO_SERVICES)
+        for planned in cases
+        if planned.golden
+        for output in planned.golden.samples
+    )
+    return not any(result.broken or result.unchecked or result.error for result in results)

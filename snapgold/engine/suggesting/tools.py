@@ -1,0 +1,21 @@
+"""The tools that every output calls."""
+
+from collections.abc import Iterator
+
+from snapgold.checks.tools import ToolCalled
+from snapgold.engine.suggesting.evidence import FOR_A_HABIT, Evidence, Proposal
+from snapgold.text import count
+
+
+def propose(evidence: Evidence) -> Iterator[Proposal]:
+    each = [{call.name for call in sample.output.all_calls} for sample in evidence.samples]
+    if len(each) < FOR_A_HABIT or not all(each):
+        return
+    outputs, always = count(len(each), "output"), sorted(set.intersection(*each))
+    checks = evidence.checks_of_every_case(ToolCalled)
+    named = {name for check in checks for name in (check.name if isinstance(check.name, list) else [check.name])}
+    for name in always:
+        if name not in named:
+            yield Proposal("checks", {"tool_called": name}, f"All {outputs} call this tool")
+    if not always and not checks:
+        yield Proposal("checks", {"tool_called": True}, f"All {outputs} call some tool")
