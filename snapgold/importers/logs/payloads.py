@@ -21,6 +21,9 @@ _ROLES = {
 }
 _TURNS_KEYS = ("messages", "contents", "input", "prompt", "prompts")
 _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction")
+_STORED_KEYS = ("previous_response_id", "conversation")
+# The settings that stand for turns before the logged ones.
+_EARLIER_KEYS = frozenset((*_SYSTEM_KEYS, *_STORED_KEYS))
 _WITHHELD = ("redacted-by-litellm", "__REDACTED__")
 _NOT_TEXT = "it holds an image, a file or another part that is not text"
 _UNREADABLE = "its messages are in no shape that is known"
@@ -37,31 +40,55 @@ def unpacked(value: Any) -> Any:
 
 
 def as_dict(value: Any) -> dict[str, Any]:
-    return inner if isinstance(inner := unpacked(value), dict) else {}
+    if type(value) is str:
+        value = unpacked(value)
+    return value if isinstance(value, dict) else {}
 
 
-def read_call(logged: Any, settings: dict[str, Any], reply: Any = None, **details: Any) -> Call:
+def read_call(
+    logged: Any,
+    settings: dict[str, Any],
+    reply: Any = None,
+    *,
+    vendor: Any = None,
+    trace: Any = None,
+    name: Any = None,
+    id: Any = None,
+) -> Call:
     """`logged` is a whole request, a list of turns or the user's text. `settings` has what it may lack."""
-    given = unpacked(logged)
-    if isinstance(given, dict) and (key := next((key for key in _TURNS_KEYS if key in given), None)):
-        # Google's SDK keeps all but the turns under `config`.
-        settings = settings | as_dict(given.get("config")) | given
-        given = settings.pop(key)
-    elif isinstance(given, dict) and "role" not in given and isinstance(logged, str) and not given.get("kwargs"):
-        raise Skipped(_UNREADABLE if given else NO_PROMPT)
+    given = unpacked(logged) if type(logged) is str else logged
+    if isinstance(given, dict):
+        given, settings = _turns_of(given, settings, was_text=given is not logged)
     if not given:
         raise Skipped(NO_PROMPT)
-    if settings.get("previous_response_id") or settings.get("conversation"):
-        raise Skipped("its earlier turns are stored with the vendor")
     turns = given if isinstance(given, list) else [given]
     # LangChain logs a list of conversations, of which there is nearly always one.
     turns = turns[0] if isinstance(turns[0], list) else turns
-    if system := next(filter(None, map(settings.get, _SYSTEM_KEYS)), None):
-        turns = [_system_turn(system), *turns]
+    if not _EARLIER_KEYS.isdisjoint(settings):
+        turns = _with_earlier_turns(turns, settings)
     system, messages = _plain_conversation(turns) or _conversation(turns, settings)
     if not messages or messages[-1].content in _WITHHELD:
         raise Skipped(NO_PROMPT)
-    return Call(system, messages, settings, reply, **{key: str(value) for key, value in details.items() if value})
+    return Call(system, messages, settings, reply, str(vendor or ""), str(trace or ""), str(name or ""), str(id or ""))
+
+
+def _turns_of(request: dict[str, Any], settings: dict[str, Any], was_text: bool) -> tuple[Any, dict[str, Any]]:
+    """The turns of a whole request, and the rest of it added to `settings`. A lone turn comes back as it is."""
+    for key in _TURNS_KEYS:
+        if key in request:
+            # Google's SDK keeps all but the turns under `config`.
+            settings = {**settings, **as_dict(request.get("config")), **request}
+            return settings.pop(key), settings
+    if request and was_text and "role" not in request and not request.get("kwargs"):
+        raise Skipped(_UNREADABLE)
+    return request, settings
+
+
+def _with_earlier_turns(turns: list[Any], settings: dict[str, Any]) -> list[Any]:
+    if any(map(settings.get, _STORED_KEYS)):
+        raise Skipped("its earlier turns are stored with the vendor")
+    system = next(filter(None, map(settings.get, _SYSTEM_KEYS)), None)
+    return [_system_turn(system), *turns] if system else turns
 
 
 def _system_turn(system: Any) -> dict[str, Any]:
@@ -72,26 +99,42 @@ def _system_turn(system: Any) -> dict[str, Any]:
 
 
 def _plain_conversation(turns: list[Any]) -> tuple[str, tuple[Message, ...]] | None:
-    """Most logs hold nothing but a role and a text for each turn. This reads those several times as quickly."""
-    systems: dict[str, None] = {}
-    messages = []
+    """Most turns are a role and a text, or one call of a tool. This reads those several times as quickly."""
+    system, messages = "", []
     for turn in turns:
-        if type(turn) is not dict or len(turn) != 2 or type(text := turn.get("content")) is not str:
+        if type(turn) is not dict:
             return None
-        role = turn.get("role")
-        if role == "system":
-            systems[text] = None
-        elif role in ("user", "assistant"):
-            messages.append(Message(role, text))
+        role, text = turn.get("role"), turn.get("content")
+        if len(turn) == 2 and type(text) is str:
+            if role == "user" or role == "assistant":
+                messages.append(Message(role, text))
+            elif role == "system" and system in ("", text):
+                system = text
+            else:
+                return None
+        elif message := _plain_tool_turn(turn, messages):
+            messages.append(message)
         else:
             return None
-    return "\n\n".join(filter(None, systems)), tuple(messages)
+    return system, tuple(messages)
+
+
+def _plain_tool_turn(turn: dict[str, Any], earlier: list[Message]) -> Message | None:
+    """With one call at a time, no ids are needed to pair calls with their results."""
+    role, text, calls = turn.get("role"), turn.get("content") or "", turn.get("tool_calls")
+    if type(text) is not str:
+        return None
+    if role == "tool" and earlier and earlier[-1].tool_calls:
+        return Message(role, text)
+    if role == "assistant" and type(calls) is list and len(calls) == 1 and "args" not in calls[0]:
+        return Message(role, text, (openai_chat.decode_call(calls[0])[1],))
+    return None
 
 
 def _conversation(turns: list[Any], settings: dict[str, Any]) -> tuple[str, tuple[Message, ...]]:
-    # Langfuse's LangChain handler lists the definitions of tools among the turns.
-    if definitions := [turn["content"] for turn in turns if _defines_a_tool(turn)]:
-        settings["tools"] = definitions
+    # Langfuse's LangChain handler lists the definitions of tools after the turns.
+    if _defines_a_tool(turns[-1]):
+        settings["tools"] = [turn["content"] for turn in turns if _defines_a_tool(turn)]
         turns = [turn for turn in turns if not _defines_a_tool(turn)]
     respelled = [each for turn in turns for each in _respelled(turn)]
     # The system prompt may be logged both as a setting and as the first turn.

@@ -6,7 +6,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from io import BufferedReader
+from io import BufferedReader, FileIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,7 @@ Advance = Callable[[int], None]
 def read_rows(path: Path, name: str, advance: Advance) -> Iterator[Any]:
     """A row that cannot be read comes as a `Skipped`."""
     try:
-        with path.open("rb") as file:
+        with BufferedReader(FileIO(path), _BUFFER) as file:
             lines = _lines(file, name, advance)
             first = list(islice(lines, _LINES_SNIFFED))
             if any(line[:1] in b"{[\xef" and _is_row(line) for line in first):
@@ -62,7 +62,7 @@ def _too_large_at_once(name: str) -> LimitError:
     )
 
 
-def _lines(file: BufferedReader, name: str, advance: Advance) -> Iterator[bytes]:
+def _lines(file: "BufferedReader[FileIO]", name: str, advance: Advance) -> Iterator[bytes]:
     start = file.peek(4)[:4]
     if start in _OTHER_STARTS:
         raise SnapgoldError(f"{name} is {_OTHER_STARTS[start]}. Save the log as JSON Lines, plain or gzipped.")
@@ -81,7 +81,7 @@ def _lines(file: BufferedReader, name: str, advance: Advance) -> Iterator[bytes]
     advance(file.tell() - position)
 
 
-def _unzips_past_the_limit(file: BufferedReader, size: int) -> bool:
+def _unzips_past_the_limit(file: "BufferedReader[FileIO]", size: int) -> bool:
     """Judged by the start of the file where that leaves no doubt, so that nobody waits for a refusal."""
     expected = size * os.fstat(file.fileno()).st_size / file.tell()
     return size > limits.LOG_BYTES or (size > limits.LOG_ROW_BYTES and expected > 1.25 * limits.LOG_BYTES)

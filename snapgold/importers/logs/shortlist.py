@@ -49,10 +49,10 @@ class _Novelty:
             wording = wording[:_ENDS] + wording[-_ENDS:]
         if not wording.isascii():
             wording = _UNSPACED.sub(rb" \g<0> ", wording)
-        pairs = set(map(hash, pairwise([b"", *wording.split(), b""])))
-        new = pairs - seen
-        seen |= new
-        return min(len(new), _MOST_NEW_PAIRS) * len(new) / len(pairs)
+        words, before = wording.split(), len(seen)
+        seen.update(map(hash, pairwise([b"", *words, b""])))
+        new = len(seen) - before
+        return min(new, _MOST_NEW_PAIRS) * new / (len(words) + 1)
 
 
 class _Heap:
@@ -96,7 +96,7 @@ class Shortlist:
         start = start_of(call.messages)
         system_hash, system_score = self._system(call.system)
         asked = "\n".join([message.content for message in call.messages[:start]]).encode()
-        key = blake2b(asked, digest_size=8, key=system_hash).digest()
+        key = blake2b(system_hash + asked).digest()[:8]
         if key in self._kept:
             self._repeat(key, call)
             return
@@ -111,7 +111,7 @@ class Shortlist:
         if len(self._system_hashes) > 100:
             self._system_hashes.clear()
         encoded = text.encode()
-        self._system_hashes[text] = blake2b(encoded, digest_size=16).digest()
+        self._system_hashes[text] = blake2b(encoded).digest()[:16]
         return self._system_hashes[text], self._instructed.of(encoded)
 
     def _repeat(self, key: bytes, call: Call) -> None:

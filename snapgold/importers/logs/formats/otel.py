@@ -21,6 +21,8 @@ def read(row: Row) -> Call:
         raise Skipped(NOT_A_CALL)
     spans.skip_if_failed(row)
     turns = flat.get("gen_ai.input.messages") or flat.get("gen_ai.prompt") or _numbered(flat, "gen_ai.prompt")
+    if isinstance(listed := unpacked(turns), list):
+        turns = list(map(_simplified, listed))
     reply = flat.get("gen_ai.output.messages") or flat.get("gen_ai.completion") or _numbered(flat, "gen_ai.completion")
     vendor = flat.get("gen_ai.provider.name") or flat.get("gen_ai.system")
     name = flat.get("gen_ai.prompt.name") or flat.get("gen_ai.agent.name")
@@ -39,7 +41,18 @@ def settings_of(flat: dict[str, Any]) -> dict[str, Any]:
 
 def _system(given: Any) -> Any:
     """A list of parts, or plain text."""
-    return parts if isinstance(parts := unpacked(given), list) else given
+    return (_lone_text(parts) or parts) if isinstance(parts := unpacked(given), list) else given
+
+
+def _simplified(turn: Any) -> Any:
+    """Nearly every turn is one part of text. As a role and a text, it is read several times as quickly."""
+    text = _lone_text(turn.get("parts")) if type(turn) is dict else None
+    return {"role": turn.get("role", "assistant"), "content": text} if text else turn
+
+
+def _lone_text(parts: Any) -> Any:
+    is_lone = type(parts) is list and len(parts) == 1 and type(parts[0]) is dict
+    return parts[0].get("content") if is_lone and parts[0].get("type") == "text" else None
 
 
 def _numbered(flat: dict[str, Any], name: str) -> list[dict[str, Any]]:

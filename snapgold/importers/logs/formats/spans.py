@@ -1,6 +1,8 @@
 """What OpenTelemetry GenAI and OpenInference share: spans, their envelopes and their attributes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from snapgold.importers.logs.calls import FAILED, Row, Skipped
@@ -21,7 +23,10 @@ def unwrap(envelope: Row) -> Iterator[Any]:
 
 
 def _under(item: Any, keys: tuple[str, ...]) -> list[Any]:
-    return next((value for key in keys if isinstance(value := as_dict(item).get(key), list)), [])
+    for key in keys if isinstance(item, dict) else ():
+        if isinstance(value := item.get(key), list):
+            return value
+    return []
 
 
 def is_span(row: Row) -> bool:
@@ -32,7 +37,7 @@ def attributes(row: Row) -> dict[str, Any]:
     """By their dotted names, however the exporter wrapped, nested or prefixed them. Events' attributes count too."""
     if _FLAT not in row:
         flat = _plain(row["attributes"]) if "attributes" in row else _columns(row)
-        for event in _under(row, ("events",)):
+        for event in _under(row, ("events",)) if "events" in row else ():
             flat = _plain(as_dict(event).get("attributes")) | flat
         row[_FLAT] = flat
     found: dict[str, Any] = row[_FLAT]
@@ -46,7 +51,7 @@ def _columns(row: Row) -> dict[str, Any]:
 
 def _plain(given: Any) -> dict[str, Any]:
     if isinstance(given, list):
-        return {pair["key"]: _value(pair.get("value") or {}) for pair in given}
+        return {pair["key"]: (value := pair.get("value") or {}).get("stringValue") or _value(value) for pair in given}
     flat = dict(as_dict(given))
     for prefix in ("llm", "gen_ai", "openinference", "input", "output"):
         if isinstance(flat.get(prefix), dict):
@@ -61,29 +66,30 @@ def _dotted(name: str, value: Any) -> dict[str, Any]:
 
 
 def _value(wrapped: dict[str, Any]) -> Any:
-    if "stringValue" in wrapped:
-        return wrapped["stringValue"]
-    match wrapped:
-        case {"intValue": number} | {"int_value": number}:
-            return int(number)
-        case {"arrayValue": items} | {"array_value": items}:
-            return [_value(item) for item in items.get("values", ())]
-        case {"kvlistValue": pairs} | {"kvlist_value": pairs}:
-            return _plain(pairs.get("values", []))
-    return next(iter(wrapped.values()), None)
+    for kind, value in wrapped.items():
+        if kind in ("intValue", "int_value"):
+            return int(value)
+        if kind in ("arrayValue", "array_value"):
+            return [_value(item) for item in value.get("values", ())]
+        return _plain(value.get("values", [])) if kind in ("kvlistValue", "kvlist_value") else value
+    return None
 
 
 def listed(flat: dict[str, Any], name: str) -> list[dict[str, Any]]:
     """The items of a list that was flattened into `name.0.key`, `name.1.key` and so on. Their keys stay dotted."""
-    if isinstance(whole := unpacked(flat.get(name)), list):
+    if name in flat and isinstance(whole := unpacked(flat[name]), list):
         return [{key: value for step in item for key, value in _nested(step, item[step]).items()} for item in whole]
-    start, items = f"{name}.", dict[int, dict[str, Any]]()
-    for key, value in flat.items():
-        if key.startswith(start):
-            number, _, rest = key[len(start) :].partition(".")
-            if number.isdecimal():
-                items.setdefault(int(number), {})[rest] = value
-    return [items[number] for number in sorted(items)]
+    items: dict[int, dict[str, Any]] = {}
+    for key, number, rest in _numbered_keys(tuple(flat), name):
+        items.setdefault(number, {})[rest] = flat[key]
+    return list(items.values())
+
+
+@lru_cache(maxsize=1024)
+def _numbered_keys(keys: tuple[str, ...], name: str) -> list[tuple[str, int, str]]:
+    """In the order of their numbers. Cached, since most spans of a log have the same keys."""
+    split = ((key, *key[len(name) + 1 :].partition(".")[::2]) for key in keys if key.startswith(f"{name}."))
+    return sorted(((key, int(number), rest) for key, number, rest in split if number.isdecimal()), key=itemgetter(1))
 
 
 def _nested(name: str, value: Any) -> dict[str, Any]:
@@ -96,8 +102,8 @@ def _nested(name: str, value: Any) -> dict[str, Any]:
 
 
 def trace_of(row: Row) -> Any:
-    context = as_dict(row.get("context"))
-    return row.get("traceId") or row.get("trace_id") or row.get("context.trace_id") or context.get("trace_id")
+    own = row.get("traceId") or row.get("trace_id") or row.get("context.trace_id")
+    return own or as_dict(row.get("context")).get("trace_id")
 
 
 def skip_if_failed(row: Row) -> None:
