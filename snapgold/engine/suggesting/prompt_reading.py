@@ -11,7 +11,7 @@ _SEPARATOR = re.compile(r",\s*or\s|\sor\s|[,|/]")
 _LEAD_IN = re.compile(r"^.*\b(?:of|as|is|are|be|either|with|into|from|answer|reply|say)\s", re.IGNORECASE | re.DOTALL)
 _BULLETS = re.compile(r"(?:^[ \t]*(?:[-*•]|\d+[.)]) .*\n?(?:[ \t]+[^-*•\s].*\n?|[ \t]*\n)*)+", re.MULTILINE)
 _BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]) (.*?)(?:[:(=]| [-\u2013\u2014] |$)", re.MULTILINE)
-_NUMBER = r"(?<![\w.])(-?\d+(?:\.\d+)?)"
+_NUMBER = r"(?<![\w.-])(-?\d+(?:\.\d+)?)"
 _RANGE = re.compile(
     rf"{_NUMBER}(?: \([^()]*\))?(?: ?[-\u2013] ?| to | and |\.\.)[+]?(-?\d+(?:\.\d+)?)\b"
     r"(?!-\d| (?:short )?(?:words|sentences|characters|lines|items))"
