@@ -14,13 +14,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from slow_server import DELAY_SECONDS, TEXT
+from slow_server import TEXT
 
 HERE = Path(__file__).resolve().parent
 SNAPGOLD = shutil.which("snapgold", path=Path(sys.executable).parent)
-PARTS = ("replay", "scale", "calibrated", "live", "start")
+PARTS = ("replay", "scale", "calibrated", "live", "wide", "page", "start")
 NO_TELEMETRY = {
     "LOGFIRE_SEND_TO_LOGFIRE": "false",
     "LOGFIRE_IGNORE_NO_CONFIG": "1",
@@ -29,31 +31,46 @@ NO_TELEMETRY = {
 }
 RNG = random.Random(0)
 WORDS = ["".join(RNG.choices("abcdefghijklmnopqrstuvwxyz", k=RNG.randint(2, 8))) for _ in range(5000)]
+PROVIDERS = ("openai:gpt-6-luna", "openai-responses:gpt-6-luna", "anthropic:claude-haiku-5-5")
 
 
-def run(command, folder, env=()):
-    """Seconds and peak megabytes of one process, which must succeed."""
+class Timing(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+
+
+def run(command, folder, env=(), exit_code=0):
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         # Through GNU time: a direct child would inherit this process's own peak memory.
-        wrapped = ["/usr/bin/time", "-f", "%M", *map(str, command)]
+        wrapped = ["/usr/bin/time", "-f", "%U %S %M", *map(str, command)]
         code = subprocess.call(
             wrapped, cwd=folder, env=os.environ | NO_TELEMETRY | dict(env), stdout=output, stderr=output
         )
         seconds = time.perf_counter() - started
         output.seek(0)
         text = output.read().decode()
-    if code:
+    if code != exit_code:
         raise SystemExit(f"{command} exited {code}:\n{text[-2000:]}")
-    return seconds, int(text.split()[-1]) / 1024
+    user, system, kilobytes = map(float, text.split()[-3:])
+    return Timing(seconds, user + system, kilobytes / 1024)
 
 
-def measure(title, commands, folder, repeats, env=()):
-    """The tools take turns, so that a busy moment does not fall on one of them."""
-    rounds = [{name: run(command, folder, env) for name, command in commands.items()} for _ in range(repeats)]
+def measure(title, commands, folder, repeats, env=(), exit_code=0):
+    """Prints each command's medians, and returns its seconds. They take turns, so a busy moment falls on all."""
+    print(title, flush=True)
+    rounds = [{name: run(line, folder, env, exit_code) for name, line in commands.items()} for _ in range(repeats)]
+    seconds = {}
     for name in commands:
-        seconds, megabytes = (statistics.median(each[name][at] for each in rounds) for at in (0, 1))
-        print(f"{title:44}{name:22}{seconds:8.3f} s {megabytes:6.0f} MB", flush=True)
+        median = Timing(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True)))
+        seconds[name] = median.seconds
+        print(f"  {name:30}{median.seconds:7.2f} s {median.processor_seconds:7.2f} s of CPU {median.megabytes:5.0f} MB")
+    return seconds
+
+
+def ratio(what, first, second):
+    print(f"  {what}: {first / second:.2f} times", flush=True)
 
 
 def write_rows(path, column, pairs):
@@ -101,10 +118,12 @@ def record_peers(folder, peers, env=(), concurrency=()):
 def replay(folder, options):
     outputs = make_project(folder, 10_000)
     run([SNAPGOLD, "update"], folder)
-    commands = {"snapgold": [SNAPGOLD, "check"], **record_peers(folder, options.peers)}
-    measure("10,000 cases, unchanged", commands, folder, options.repeats)
-    write_rows(folder / "outputs.jsonl", "output", ((key, reworded(text)) for key, text in outputs.items()))
-    measure("10,000 cases, reworded", commands, folder, options.repeats)
+    peers = record_peers(folder, options.peers)
+    for title, change in (("unchanged", str), ("reworded", reworded)):
+        write_rows(folder / "outputs.jsonl", "output", ((key, change(text)) for key, text in outputs.items()))
+        seconds = measure(f"10,000 cases, {title}", {"snapgold": [SNAPGOLD, "check"], **peers}, folder, options.repeats)
+        if peers:
+            ratio("the fastest peer to snapgold", min(map(seconds.get, peers)), seconds["snapgold"])
 
 
 def scale(folder, options):
@@ -116,44 +135,92 @@ def scale(folder, options):
         measure(f"snapgold {command}", commands, folder, repeats)
 
 
+def with_facts(prose):
+    """A reply of about 600 characters with names, amounts, a date, a negation and a list, in wording that varies."""
+    name, place = (RNG.choice(WORDS).title() for _ in range(2))
+    amount, day, order = RNG.randint(5, 900), RNG.randint(1, 28), RNG.randint(1000, 9999)
+    facts = (
+        f"Dear {name}, the refund of ${amount}.50 for order #{order} is approved, and there is no fee. "
+        f"It leaves {place} on {day} March and takes three to five days. The parcel of 2 kg is not eligible.\n"
+        "- Keep the receipt\n- Check your card\n"
+    )
+    return lambda: f"{facts}{reworded(prose[:370])}."
+
+
+def record_five_each(project, replies):
+    write_rows(project / "outputs.jsonl", "output", ((key, new()) for key, new in replies.items() for _ in range(5)))
+
+
 def calibrated(folder, options):
-    outputs = make_project(folder, 1000, samples=5)
-    for command in ("update", "check"):
-        write_rows(
-            folder / "outputs.jsonl", "output", ((k, reworded(text)) for k, text in outputs.items() for _ in range(5))
-        )
-        run([SNAPGOLD, command], folder)
-    commands = {"snapgold auto": [SNAPGOLD, "check"], "snapgold fixed": [SNAPGOLD, "check", "--tolerance", "0.5"]}
-    measure("1,000 cases with 5 samples", commands, folder, options.repeats)
+    commands = {}
+    for cases in (1000, 10_000):
+        project = folder / str(cases)
+        replies = {key: with_facts(prose) for key, prose in make_project(project, cases, samples=5).items()}
+        record_five_each(project, replies)
+        run([SNAPGOLD, "update"], project)
+        record_five_each(project, replies)
+        commands[f"{cases:,} calibrated"] = ["env", "-C", project, SNAPGOLD, "check"]
+    commands["1,000 at a fixed tolerance"] = [*commands["1,000 calibrated"], "--tolerance", "0.5"]
+    seconds = measure("Cases with 5 samples", commands, folder, options.repeats)
+    print(f"  calibration adds {seconds['1,000 calibrated'] - seconds['1,000 at a fixed tolerance']:.2f} s to 1,000")
+    ratio("10,000 to 1,000", seconds["10,000 calibrated"], seconds["1,000 calibrated"])
 
 
-def live(folder, options):
-    with subprocess.Popen([sys.executable, HERE / "slow_server.py"], stdout=subprocess.PIPE, text=True) as server:
+@contextmanager
+def slow_model(delay):
+    """The environment that points every client at a server which answers after `delay` seconds."""
+    command = [sys.executable, HERE / "slow_server.py", str(delay)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = server.stdout.readline().strip()
             url = f"http://127.0.0.1:{port}"
             env = {"MODEL_PORT": port, "OPENAI_BASE_URL": f"{url}/v1", "ANTHROPIC_BASE_URL": url}
-            env |= {"OPENAI_API_KEY": "dummy", "ANTHROPIC_API_KEY": "dummy"}
-            outputs = make_project(folder, 1000, "openai:gpt-4o-mini")
-            write_rows(folder / "approved.jsonl", "output", ((key, TEXT) for key in outputs))
-            at_once = ["--concurrency", "32"]
-            run([SNAPGOLD, "update", *at_once], folder, env)
-            commands = {
-                "snapgold openai:": [SNAPGOLD, "check", *at_once],
-                "snapgold anthropic:": [SNAPGOLD, "check", *at_once, "--provider", "anthropic:claude-haiku-5-5"],
-                "httpx2 alone": [sys.executable, HERE / "bare_client.py", "httpx2"],
-                "anthropic SDK alone": [sys.executable, HERE / "bare_client.py", "anthropic"],
-                **record_peers(folder, options.peers, env, at_once),
-            }
-            measure(
-                f"1,000 calls, 32 at once (limit {1000 * DELAY_SECONDS / 32:.2f} s)",
-                commands,
-                folder,
-                options.repeats,
-                env,
-            )
+            yield env | {"OPENAI_API_KEY": "dummy", "ANTHROPIC_API_KEY": "dummy"}
         finally:
             server.kill()
+
+
+def live_checks(folder, cases, concurrency):
+    """Records the goldens, and returns a command for each provider that checks against them."""
+    outputs = make_project(folder, cases, PROVIDERS[0])
+    write_rows(folder / "approved.jsonl", "output", ((key, TEXT) for key in outputs))
+    with slow_model(0) as env:
+        run([SNAPGOLD, "update"], folder, env)
+    check = [SNAPGOLD, "check", "--concurrency", concurrency, "--provider"]
+    return {f"{spec.partition(':')[0]}:": [*check, spec] for spec in PROVIDERS}
+
+
+def live(folder, options):
+    commands = live_checks(folder, 1000, 32)
+    commands["httpx2 alone"] = [sys.executable, HERE / "bare_client.py", "httpx2"]
+    commands["the anthropic SDK alone"] = [sys.executable, HERE / "bare_client.py", "anthropic"]
+    with slow_model(0.1) as env:
+        peers = record_peers(folder, options.peers, env, ["--concurrency", "32"])
+        seconds = measure("1,000 calls of 100 ms, 32 at once", commands | peers, folder, options.repeats, env)
+    for provider in ("openai:", "openai-responses:"):
+        ratio(f"{provider} to httpx2 alone", seconds[provider], seconds["httpx2 alone"])
+    ratio("anthropic: to openai:", seconds["anthropic:"], seconds["openai:"])
+    if peers:
+        ratio("the fastest peer to anthropic:", min(map(seconds.get, peers)), seconds["anthropic:"])
+
+
+def wide(folder, options):
+    commands = live_checks(folder, 5000, 256)
+    del commands["openai-responses:"]
+    with slow_model(1) as env:
+        seconds = measure("5,000 calls of 1 s, 256 at once", commands, folder, options.repeats, env)
+    ratio("the slower to the limit of 19.53 s", max(seconds.values()), 5000 / 256)
+
+
+def page(folder, options):
+    outputs = make_project(folder, 5000)
+    run([SNAPGOLD, "update"], folder)
+    write_rows(folder / "outputs.jsonl", "output", ((key, reworded(text)) for key, text in outputs.items()))
+    run([SNAPGOLD, "check", "--tolerance", "1", "--json", "run.json"], folder, exit_code=1)
+    report = [SNAPGOLD, "report", "run.json"]
+    commands = {"report --html": [*report, "--html", "page.html"], "report": report}
+    seconds = measure("5,000 changed cases", commands, folder, options.repeats, exit_code=1)
+    print(f"  writing the page adds {seconds['report --html'] - seconds['report']:.2f} s")
 
 
 def start(folder, options):
