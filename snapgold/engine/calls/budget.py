@@ -94,6 +94,12 @@ class Ledger:
             spend.dollars += cost or 0.0
             self._dearest = max(self._dearest, cost or 0.0)
 
+    def record_late_price(self, cost: float) -> None:
+        """For a call that was recorded before its price was looked up."""
+        with self._changed:
+            self.spend.unpriced_calls -= 1
+            self.spend.dollars += cost
+
     def record_failure(self, error: ProviderError, assumed_cost: float | None) -> None:
         if error.may_be_charged:
             self.record(Reply(Output("")), assumed_cost)

@@ -66,6 +66,9 @@ class Drawer:
         self.save = save
         self._done = self._total = 0
         self._lock = threading.Lock()
+        # While the price table loads, calls go on without it, and their replies are priced when the round ends.
+        self._prices_are_loading = False
+        self._unpriced: deque[tuple[str, Reply]] = deque()
 
     def draw(self, wanted: Sequence[tuple[Trial, int]]) -> list[Trial]:
         """Each trial with that many more draws, or with an end that says why it has fewer."""
@@ -75,6 +78,8 @@ class Drawer:
                 self._draw_in_threads(slow)
         except KeyboardInterrupt:
             self.models.interrupt()
+        while self._unpriced:
+            self.models.add_price(*self._unpriced.popleft())
         with self._lock:
             return [order.filled() for order in orders]
 
@@ -97,6 +102,7 @@ class Drawer:
 
     def _draw_one(self, trial: Trial, index: int) -> Draw | End:
         planned, case, models = trial.planned, trial.planned.case, self.models
+        price_later = False
         try:
             if index < len(trial.in_hand):
                 reply = trial.in_hand[index]
@@ -105,8 +111,12 @@ class Drawer:
             elif trial.then:
                 return trial.then
             else:
-                reply = models.answer(planned, index)
-            return assess(planned, reply, CaseServices(models, case, index), models.redactor(case.setup))
+                price_later = self._prices_are_loading and models.price_can_wait(planned)
+                reply = models.answer(planned, index, priced=not price_later)
+            draw = assess(planned, reply, CaseServices(models, case, index), models.redactor(case.setup))
+            if price_later:
+                self._unpriced.append((planned.source.provider, draw.reply))
+            return draw
         except Stopped:
             return STOPPED
         except OutOfReplies as error:
@@ -140,11 +150,13 @@ class Drawer:
                 finished.release()
 
         running = min(len(jobs), self.models.concurrency)
+        self._prices_are_loading = True
         # Daemons, so that a call which hangs cannot keep the process alive.
         for _ in range(running):
             threading.Thread(target=work, daemon=True).start()
         try:
             self.models.load_prices()
+            self._prices_are_loading = False
             while running:
                 self.progress.update(self._done, self._total)
                 running -= finished.acquire(timeout=0.1)

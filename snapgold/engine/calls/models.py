@@ -108,13 +108,16 @@ class Models:
                     load_model(case.setup.rules.embedding_model)
         problems.raise_any()
 
-    def answer(self, planned: PlannedCase, index: int) -> Reply:
-        """The case's next reply. With `tool_results` it takes several calls, unless a recording has it whole."""
+    def answer(self, planned: PlannedCase, index: int, priced: bool = True) -> Reply:
+        """The case's next reply. With `tool_results` it takes several calls, unless a recording has it whole.
+
+        Where `price_can_wait`, `priced` may be false. The reply must then be given to `add_price`.
+        """
         spec, call, tools = planned.source.provider, call_for(planned.case, index), planned.case.setup.tool_results
         if planned.capture:
             return self._captured_runs().reply(spec, self.caller(spec), call, planned.capture)
         if tools is None or not self.caller(spec).provider.live:
-            return self.reply(spec, call)
+            return self.reply(spec, call, priced)
         root = self.project.root
         functions = {name: user_code.load_function(reference, root) for name, reference in tools.references.items()}
         return ToolLoop(call, tools, functions, partial(self.reply, spec)).run()
@@ -136,15 +139,15 @@ class Models:
                 self._captured = CapturedRuns(self.ledger, self.project.settings.prices, self.concurrency, self.halt)
             return self._captured
 
-    def reply(self, spec: str, call: Call) -> Reply:
+    def reply(self, spec: str, call: Call, priced: bool = True) -> Reply:
         caller = self.callers.get(spec) or self.caller(spec)
         if not caller.provider.live:
             reply = caller.reply(call)
             self.ledger.record_replayed()
             return reply
-        return caller.reply(call, partial(self._paid_attempt, spec))
+        return caller.reply(call, partial(self._paid_attempt, spec, priced))
 
-    def _paid_attempt(self, spec: str, attempt: Callable[[Call], Reply], call: Call) -> Reply:
+    def _paid_attempt(self, spec: str, priced: bool, attempt: Callable[[Call], Reply], call: Call) -> Reply:
         """Each attempt is held to the budget by itself, since one that timed out is charged like any other."""
         reserved = None
         if self.ledger.budget is not None and (reserved := self.ledger.reserve(self.worst_cost(spec, call))) is None:
@@ -152,7 +155,7 @@ class Models:
             raise Stopped
         try:
             reply = attempt(call)
-            if reply.usage and reply.cost is None:
+            if priced and reply.usage and reply.cost is None:
                 reply.cost = self.cost(spec, reply.usage, reply.model)
             self.ledger.record(reply, reserved)
             return reply
@@ -172,6 +175,19 @@ class Models:
         for spec, caller in list(self.callers.items()):
             if caller.provider.live and not caller.provider.runs_code:
                 self.cost(spec, Usage())
+
+    def price_can_wait(self, planned: PlannedCase) -> bool:
+        """Whether the case's reply is one plain call, whose price neither a budget nor a check needs."""
+        case = planned.case
+        if self.ledger.budget is not None or planned.capture or case.setup.tool_results:
+            return False
+        return all(contract.check.needs == "output" for contract in case.contracts)
+
+    def add_price(self, spec: str, reply: Reply) -> None:
+        if reply.usage and reply.cost is None:
+            reply.cost = self.cost(spec, reply.usage, reply.model)
+            if reply.cost is not None:
+                self.ledger.record_late_price(reply.cost)
 
     def worst_cost(self, spec: str, call: Call) -> float:
         provider = self.caller(spec).provider
