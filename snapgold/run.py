@@ -1,6 +1,7 @@
 """The results of a run. These records are also the JSON report, so a field may be added but never removed."""
 
 from collections import Counter
+from operator import attrgetter, countOf
 from typing import Literal, get_args
 
 from msgspec import Struct, field
@@ -246,12 +247,12 @@ class Run(Struct):
 
     @property
     def summary(self) -> dict[str, int]:
-        counts = Counter(case.status for case in self.cases)
+        counts = Counter(map(attrgetter("status"), self.cases))
         return {
             "cases": len(self.cases),
             **{status: counts[status] for status in STATUSES},
-            "flaky": sum(case.flaky for case in self.cases),
-            "unchecked": sum(bool(case.unchecked) for case in self.cases),
-            "unclear": sum(case.behaviour == "unclear" for case in self.cases),
+            "flaky": sum(map(attrgetter("flaky"), self.cases)),
+            "unchecked": sum(map(bool, map(attrgetter("unchecked"), self.cases))),
+            "unclear": countOf(map(attrgetter("behaviour"), self.cases), "unclear"),
             "calls": self.spend.calls,
         }

@@ -21,6 +21,8 @@ _starting_loop = threading.Lock()
 # While the user's code runs, the id of the process that called it. A child that it forks has another.
 _caller_pid: ContextVar[int] = ContextVar("caller_pid", default=0)
 _real_exit = os._exit
+# The names of the user's modules that this process has imported.
+loaded: set[str] = set()
 
 
 def _guarded_exit(status: int) -> NoReturn:
@@ -44,6 +46,7 @@ def load_module(name: str, root: Path) -> ModuleType:
     """Imports a module by name, or by the path of its .py file. The project root is added to the import path."""
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
+    loaded.add(name)
     try:
         with _running():
             return importlib.import_module(name.removesuffix(".py").replace("/", "."))

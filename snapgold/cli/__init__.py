@@ -1,5 +1,6 @@
 """The command line. Each command is a module, imported only when it is used."""
 
+import atexit
 import gc
 import io
 import signal
@@ -87,10 +88,21 @@ def _end_as_if_interrupted(number: int, frame: object) -> None:
     raise KeyboardInterrupt
 
 
+def _skip_last_collection() -> None:
+    """It takes a tenth of a second, and only the user's own code could need it, to flush a file that it left open."""
+    from snapgold import user_code
+
+    if not user_code.loaded:
+        gc.freeze()
+
+
 def main() -> None:
+    atexit.register(_skip_last_collection)
     signal.signal(signal.SIGTERM, _end_as_if_interrupted)
     # A run builds many small records and no reference cycles, so frequent garbage collection would only cost time.
     gc.set_threshold(200_000, 50, 100)
+    # A call hands the interpreter over a dozen times, and by default waits 5 ms each time if another thread is busy.
+    sys.setswitchinterval(0.0005)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -61,6 +61,9 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
         try:
             _check_judges(project, case, options)
             golden = None if aim == "checks" else goldens.read(case.suite, case.id)
+            if golden and golden.fingerprint == case.fingerprint and golden.source == source:
+                # Sharing the equal records saves a twentieth of a large run's memory.
+                golden = msgspec.structs.replace(golden, fingerprint=case.fingerprint, source=source)
             each = PlannedCase(case, golden, source, aim)
             planned.append(each.watched(capture) if capture else each)
         except SnapgoldError as error:
@@ -83,8 +86,8 @@ def _check_provider(project: Project, setup: Setup, options: RunOptions, problem
 
 
 def judges_of(case: Case) -> list[str]:
-    checks = (contract.check for contract in case.contracts)
-    return [check.provider or case.setup.options.judge for check in checks if isinstance(check, Judge)]
+    default = case.setup.options.judge
+    return [each.check.provider or default for each in case.contracts if isinstance(each.check, Judge)]
 
 
 def _check_judges(project: Project, case: Case, options: RunOptions) -> None:

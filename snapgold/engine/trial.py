@@ -22,7 +22,7 @@ class Checked(NamedTuple):
     error: str = ""
 
 
-class Draw(NamedTuple):
+class Draw(Struct, frozen=True):
     """A reply with its secrets taken out, and how it did on the checks."""
 
     reply: Reply

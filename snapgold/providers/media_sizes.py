@@ -1,7 +1,6 @@
 """How large an image or a PDF is to a model: whether a vendor takes it, and about how many tokens it makes."""
 
 import io
-import logging
 import warnings
 from collections.abc import Iterable
 from functools import cache
@@ -70,6 +69,8 @@ def size_of(attachment: Attachment) -> Size:
 
 
 def _of_pdf(content: io.BytesIO) -> Size:
+    import logging
+
     import pypdf
 
     # It logs every flaw that it works around.

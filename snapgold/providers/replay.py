@@ -108,14 +108,13 @@ class ReplayProvider(Provider):
             self._rows.setdefault(row.id, []).append(row)
 
     def reply(self, call: Call) -> Reply:
-        file = self.target.argument
-        of_case = [row for row in self._rows.get(call.id, ()) if row.suite in (None, call.suite)]
-        rows = [row for row in of_case if row.prompt_hash in (None, call.prompt_hash)]
+        file, of_id = self.target.argument, self._rows.get(call.id, ())
+        rows = [row for row in of_id if row.suite in (None, call.suite) and row.prompt_hash in (None, call.prompt_hash)]
         if call.draw < len(rows):
             return rows[call.draw].reply()
         if rows:
             raise OutOfReplies(f"{file} has only {count(len(rows), 'output')} for this case, and more are needed.")
-        if of_case:
+        if any(row.suite in (None, call.suite) for row in of_id):
             raise OutOfReplies(
                 f"{file} was recorded for another prompt. For a live answer, add --provider anthropic:MODEL "
                 f"(or openai:MODEL), and --record {file} to keep it."

@@ -37,6 +37,15 @@ def read_quickly(path: str) -> bytes:
         os.close(descriptor)
 
 
+def append_quickly(path: Path, content: bytes) -> None:
+    """Half the system calls of `Path.open`. Each lets another thread run, while all the callers wait for this one."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o666)
+    try:
+        os.write(descriptor, content)
+    finally:
+        os.close(descriptor)
+
+
 def write_atomically(path: Path, chunks: bytes | Iterable[bytes], durable: bool = False) -> None:
     """`durable` also waits for the disk, so that the file survives a power cut."""
     temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")

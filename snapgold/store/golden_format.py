@@ -121,7 +121,7 @@ def _one_line(value: Any, layout: str) -> str:
 def parse(content: bytes, file: str) -> tuple[Golden, str]:
     """The golden without its other samples, and the digest of the file that holds those."""
     try:
-        text = unify_line_ends(content.decode("utf-8-sig")).rstrip("\n") + "\n"
+        text = unify_line_ends(content.decode().removeprefix("\ufeff")).rstrip("\n") + "\n"
     except UnicodeDecodeError:
         raise PlacedError(Place(file), f"this golden is not UTF-8. {_RESTORE}") from None
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT_MARKER.search(text)):

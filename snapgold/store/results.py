@@ -9,7 +9,7 @@ import msgspec
 from snapgold.records import Templates
 from snapgold.run import CaseResult, Command, Flags
 from snapgold.store.earlier_reports import complete_case
-from snapgold.store.files import cannot_write, file_stem, locked, state_folder, write_atomically
+from snapgold.store.files import append_quickly, cannot_write, file_stem, locked, state_folder, write_atomically
 from snapgold.suites.project import Project
 
 
@@ -55,12 +55,14 @@ class ResultStore:
 
     def append(self, saved: Saved) -> None:
         path = self._path(saved.result.suite)
+        # The first newline closes a line that a crash left open.
+        line = b"\n" + _ENCODER.encode(saved) + b"\n"
         try:
-            if not self._folder.is_dir():
+            try:
+                append_quickly(path, line)
+            except FileNotFoundError:
                 (state_folder(self._state) / self._folder.name).mkdir(exist_ok=True)
-            with path.open("ab", buffering=0) as file:
-                # The first newline closes a line that a crash left open.
-                file.write(b"\n" + _ENCODER.encode(saved) + b"\n")
+                append_quickly(path, line)
         except OSError as error:
             raise cannot_write(path, error) from None
 

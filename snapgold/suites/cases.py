@@ -1,14 +1,13 @@
 """Turns the entries of one suite into cases, each with its rendered request and its checks."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from snapgold.checks.registry import Contract
 from snapgold.errors import Place, PlacedError, Problems, SnapgoldError
@@ -36,12 +35,18 @@ class Case(Struct, frozen=True):
     vars: dict[str, Any]
     contracts: tuple[Contract, ...] = ()
     tags: tuple[str, ...] = ()
-    # Gives the request that the case would make under other settings and templates.
-    render_with: Callable[[Setup, Renderer], Request] | None = None
+    # The case as it is written, and what built it from that.
+    entry: dict[str, Any] = field(default_factory=dict)
+    builder: "CaseBuilder | None" = None
 
     @property
     def name(self) -> str:
         return f"{self.suite}/{self.id}"
+
+    def render_with(self, setup: Setup, renderer: Renderer) -> Request:
+        """The request that the case would make under other settings and templates."""
+        assert self.builder
+        return self.builder.rendered(self.place, self.entry, self.id, setup, renderer)
 
 
 @dataclass
@@ -95,8 +100,7 @@ class CaseBuilder:
         setup = self._setup_for(entry, place)
         variables = self._variables(entry, place)
         mention = f"case `{case_id}` at {place}"
-        # Templates can use `{{ id }}`, but the id is not among the variables that the user's code gets.
-        named = variables if "id" in variables else {**variables, "id": case_id}
+        named = _with_id(variables, case_id)
         request = self._request(setup, entry, named, place, mention)
         own = check_entries(entry["checks"], place_of(entry, "checks", place)) if "checks" in entry else []
         contracts = self._contracts.of_case(setup, own, named, mention)
@@ -106,12 +110,10 @@ class CaseBuilder:
             )
         prompt = fingerprint(request, setup.dependencies, setup.options.tool_results)
         tags = _tags(entry.get("tags"))
-        render_with = partial(self._render_with, entry, named, place)
-        return Case(self.suite, case_id, place, setup, request, prompt, plain(variables), contracts, tags, render_with)
+        return Case(self.suite, case_id, place, setup, request, prompt, plain(variables), contracts, tags, entry, self)
 
-    def _render_with(
-        self, entry: dict[str, Any], variables: dict[str, Any], place: Place, setup: Setup, renderer: Renderer
-    ) -> Request:
+    def rendered(self, place: Place, entry: dict[str, Any], case_id: str, setup: Setup, renderer: Renderer) -> Request:
+        variables = _with_id(self._variables(entry, place), case_id)
         builder = copy(self)
         builder.renderer, builder.problems = renderer, Problems()
         builder._default_prompt = renderer.from_text("{{ input }}", setup.place)
@@ -208,6 +210,11 @@ class CaseBuilder:
             for mistake in self.renderer.mistakes(template, variables, error):
                 self.problems.add(mistake.place, mistake.message, mention)
             return ""
+
+
+def _with_id(variables: dict[str, Any], case_id: str) -> dict[str, Any]:
+    """Templates can use `{{ id }}`, but the id is not among the variables that the user's code gets."""
+    return variables if "id" in variables else {**variables, "id": case_id}
 
 
 def given_id(entry: dict[str, Any]) -> str:

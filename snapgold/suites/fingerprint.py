@@ -1,6 +1,7 @@
 """Computes the prompt hash. Changing the hashed text would make every stored golden stale, so it must never change."""
 
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from snapgold.records import Fingerprint, Message, Request
@@ -14,7 +15,8 @@ _PART_HASH_LENGTH = 12
 def fingerprint(request: Request, dependencies: str = "", tool_results: dict[str, Any] | None = None) -> Fingerprint:
     """Hashes the request's non-empty parts as one JSON object, with sorted keys and no spaces."""
     parts = {}
-    if files := [[at, file.sha256] for at, turn in enumerate(request.messages) for file in turn.attachments]:
+    if any(map(attrgetter("attachments"), request.messages)):
+        files = [[at, file.sha256] for at, turn in enumerate(request.messages) for file in turn.attachments]
         parts["attachments"] = _hashed(canonical_json(files))
     if dependencies:
         parts["depends_on"] = _shared_text(dependencies)

@@ -104,7 +104,6 @@ class Variant:
         return self._renderer.from_text(source, like.place if like else setup.place)
 
     def of(self, case: Case) -> Case:
-        assert case.render_with
         request = case.render_with(self._setup, self._renderer)
         loop = self._setup.tool_results
         prompt = fingerprint(request, self._setup.dependencies, loop.by_name if loop else None)

@@ -5,6 +5,7 @@ import threading
 import pytest
 from batch_server import BatchApi
 from model_server import Says
+from workspace import DUMMY_KEY
 
 from snapgold.providers.prices import Seller, cost
 from snapgold.records import Usage
@@ -73,3 +74,13 @@ def test_an_attempt_that_timed_out_is_counted_and_held_to_the_budget(project, se
     spend = project.check()["spend"]
     release.set()
     assert (spend["calls"], spend["unpriced_calls"], spend["dollars"]) == (2, 1, 5)
+
+
+@pytest.mark.parametrize("checks", [[], [{"max_cost": 1}]])
+def test_replies_that_arrive_while_the_price_table_loads_are_priced_like_the_rest(project, server, checks):
+    project.suite([f"c{n}" for n in range(40)], provider="anthropic:claude-haiku-5-5", checks=checks)
+    server.always(f"The key is {DUMMY_KEY}")
+    report = project.check(code=1, own_process=True)
+    (each,) = {case["replies"][0]["cost"] for case in report["cases"]}
+    assert (report["spend"]["unpriced_calls"], report["spend"]["dollars"]) == (0, pytest.approx(40 * each))
+    assert {tuple(case["reasons"]) for case in report["cases"]} == {tuple(report.case("c39")["reasons"])}

@@ -53,7 +53,8 @@ class Ledger:
         self.budget = budget
         self._reserved = self._dearest = 0.0
         self._in_flight = 0
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
 
     def reserve(self, worst_cost: float) -> float | None:
         """The amount set aside, or None if the budget cannot cover the call."""
@@ -107,5 +108,5 @@ class Ledger:
             self.spend.rejected_calls += error.rejected
 
     def record_replayed(self) -> None:
-        with self._changed:
+        with self._lock:
             self.spend.calls += 1

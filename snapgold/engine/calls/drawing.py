@@ -55,7 +55,7 @@ class _Order:
 
     def filled(self) -> Trial:
         # In the order asked for and not of arrival: short replies come first, which would bias calibration.
-        draws = [self.arrived[index] for index in self.indexes if index in self.arrived]
+        draws = [*filter(None, map(self.arrived.get, self.indexes))]
         return self.trial.plus(draws, self.end or (STOPPED if len(draws) < len(self.indexes) else None))
 
 
@@ -66,7 +66,7 @@ class Drawer:
         self.save = save
         self._done = self._total = 0
         self._lock = threading.Lock()
-        # While the price table loads, calls go on without it, and their replies are priced when the round ends.
+        # While the price table loads, calls go on without it, and their replies are priced afterwards.
         self._prices_are_loading = False
         self._unpriced: deque[tuple[str, Reply]] = deque()
 
@@ -78,10 +78,13 @@ class Drawer:
                 self._draw_in_threads(slow)
         except KeyboardInterrupt:
             self.models.interrupt()
-        while self._unpriced:
-            self.models.add_price(*self._unpriced.popleft())
+        self._add_prices()
         with self._lock:
             return [order.filled() for order in orders]
+
+    def _add_prices(self) -> None:
+        while self._unpriced:
+            self.models.add_price(*self._unpriced.popleft())
 
     def _fill_what_is_instant(self, orders: Sequence[_Order]) -> Iterator[tuple[_Order, int]]:
         """Yields the draws that are left, as they wait for a model or for the user's code."""
@@ -95,8 +98,9 @@ class Drawer:
                     order.take(index, self._draw_one(order.trial, index))
 
     def _is_slow(self, trial: Trial, index: int) -> bool:
-        if any(contract.check.needs in ("model", "code") for contract in trial.planned.case.contracts):
-            return True
+        for contract in trial.planned.case.contracts:
+            if contract.check.needs in ("model", "code"):
+                return True
         needs_call = index >= len(trial.in_hand) and trial.then is None
         return needs_call and self.models.caller(trial.planned.source.provider).provider.live
 
@@ -158,6 +162,7 @@ class Drawer:
             self.models.load_prices()
             self._prices_are_loading = False
             while running:
+                self._add_prices()
                 self.progress.update(self._done, self._total)
                 running -= finished.acquire(timeout=0.1)
         except KeyboardInterrupt:

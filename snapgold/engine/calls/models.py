@@ -3,7 +3,9 @@
 import threading
 from collections.abc import Callable, Iterable
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from snapgold import user_code
 from snapgold.checks.base import CheckError
@@ -68,6 +70,8 @@ class Models:
         return self._specs[spec]
 
     def caller(self, spec: str) -> Caller:
+        if caller := self.callers.get(spec):
+            return caller
         with self._opening:
             if spec not in self.callers:
                 _, kind, target = self.spec(spec)
@@ -75,8 +79,10 @@ class Models:
         return self.callers[spec]
 
     def add(self, spec: str, provider: Provider) -> None:
-        self.callers[spec] = Caller(provider, self.project.settings.max_attempts, self.concurrency, self.stop)
-        self._keys = self._keys | set(self.callers[spec].keys)
+        caller = Caller(provider, self.project.settings.max_attempts, self.concurrency, self.stop)
+        # The keys come first, since another thread may use the caller as soon as it is listed.
+        self._keys = self._keys | set(caller.keys)
+        self.callers[spec] = caller
 
     def open_for(self, cases: Iterable[Case]) -> None:
         """Raises for a missing key, file, function or price, before anything is called."""
@@ -140,7 +146,7 @@ class Models:
             return self._captured
 
     def reply(self, spec: str, call: Call, priced: bool = True) -> Reply:
-        caller = self.callers.get(spec) or self.caller(spec)
+        caller = self.caller(spec)
         if not caller.provider.live:
             reply = caller.reply(call)
             self.ledger.record_replayed()
@@ -232,7 +238,7 @@ def _code_of(case: Case) -> list[str]:
     ]
 
 
-class CaseServices(NamedTuple):
+class CaseServices(Struct, frozen=True):
     """The `Services` that one draw's checks get."""
 
     models: Models

@@ -1,16 +1,18 @@
 """The draws that count. With `retries`, a red attempt is set aside and another takes its place."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
-from snapgold.engine.judging.checks import Tally, allowed_to_break, broken_checks, tally
+from msgspec import Struct
+from msgspec.structs import replace
+
+from snapgold.engine.judging.checks import ALL_HOLD, Tally, allowed_to_break, broken_checks, tally
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import NO_MORE, Draw, End, Trial, flaw_of
 from snapgold.reasons import Reason
 from snapgold.records import Output
 
 
-class Attempt(NamedTuple):
+class Attempt(Struct, frozen=True):
     """The n outputs of `passes: k of n`, and all that were drawn after them for calibration or as samples."""
 
     planned: PlannedCase
@@ -27,6 +29,8 @@ class Attempt(NamedTuple):
 
     @classmethod
     def of(cls, planned: PlannedCase, draws: tuple[Draw, ...], end: End | None = None) -> "Attempt":
+        if not draws:
+            return cls(planned, (), ALL_HOLD, (), end)
         checks = tally(planned, [draw.checked for draw in draws], allowed_to_break(planned, len(draws)))
         return cls(planned, draws, checks, tuple([at for at, draw in enumerate(draws) if flaw_of(draw.reply)]), end)
 
@@ -77,7 +81,7 @@ def current_attempt(trial: Trial, why_red: Callable[[Attempt], Sequence[Reason]]
         if len(draws) < start + 2 * size:
             # A retry that got no reply must not turn a red case into an outage, so its error is left out.
             end = NO_MORE if trial.end else None
-            return attempt._replace(end=end, start=start, retried_for=first_faults, retry_due=not end)
+            return replace(attempt, end=end, start=start, retried_for=first_faults, retry_due=not end)
         start, first_faults = start + size, first_faults or tuple(faults)
     attempt = Attempt.of(planned, draws[start:], trial.end)
-    return attempt._replace(start=start, retried_for=first_faults) if start else attempt
+    return replace(attempt, start=start, retried_for=first_faults) if start else attempt

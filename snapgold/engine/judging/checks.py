@@ -18,10 +18,13 @@ class Tally(NamedTuple):
     failing: tuple[int, ...] = ()
 
 
+ALL_HOLD = Tally()
+
+
 def tally(planned: PlannedCase, results: Sequence[Checked], allowed: int) -> Tally:
     breaking = tuple([at for at, result in enumerate(results) if result.broken])
     if len(breaking) <= allowed:
-        return Tally(breaking)
+        return Tally(breaking) if breaking else ALL_HOLD
     unknown = tuple(at for at in breaking if results[at].broken.keys() - planned.known_failures)
     return Tally(breaking, True, unknown if len(unknown) > allowed else ())
 

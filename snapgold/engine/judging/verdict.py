@@ -1,7 +1,8 @@
 """The verdict on one case: its status, and the reasons for it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from snapgold.engine import reasons
 from snapgold.engine.judging.checks import broken_checks, tally
@@ -13,7 +14,7 @@ from snapgold.reasons import Reason
 from snapgold.run import Behaviour, Change, Status
 
 
-class CaseVerdict(NamedTuple):
+class CaseVerdict(Struct, frozen=True):
     planned: PlannedCase
     status: Status
     # What there is to approve, also where `fail` hides it.
@@ -49,11 +50,12 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
     status = _status(bool(attempt.failing), change, in_error, attempt.checks.too_many, unfinished)
 
     faults = attempt.faults(shown or 0) if attempt.flawed or attempt.checks.too_many else []
-    why = [*faults, *why_changed, *ruling.moved, *[reasons.Undecided(error) for error in errors if error]]
+    why = [*faults, *why_changed, *ruling.moved, *map(reasons.Undecided, filter(None, errors))]
     if status == "skipped" or (end and end.kind == "stopped" and not attempt.draws):
         why.append(reasons.RunStopped())
-    counted = attempt.draws if attempt.checks.too_many else ()
-    broken = tuple({label: None for draw in counted for label in draw.checked.broken})
+    broken: tuple[str, ...] = ()
+    if attempt.checks.too_many:
+        broken = tuple({label: None for draw in attempt.draws for label in draw.checked.broken})
     unchecked = tuple({label: None for draw in attempt.draws for label in draw.checked.unchecked})
     meets_checks = False if attempt.failing else None if in_error or unfinished else not broken
 

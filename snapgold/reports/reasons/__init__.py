@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from snapgold.engine.redaction import Redact
 from snapgold.reasons import Reason, recalled
-from snapgold.reports.reasons import calibration, comparison, verdict  # noqa: F401 (importing them registers their wordings)
+from snapgold.reports.reasons import comparison, verdict  # noqa: F401 (importing them registers their wordings)
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import CaseResult, Cause, Run
 

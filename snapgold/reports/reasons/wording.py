@@ -1,6 +1,7 @@
 """The seam between a typed reason and its words. The modules beside this one register a wording for each kind."""
 
 from functools import singledispatch
+from importlib import import_module
 from typing import NamedTuple
 
 from snapgold.reasons import Reason, Recalled
@@ -16,7 +17,11 @@ class Worded(NamedTuple):
 
 @singledispatch
 def worded(reason: Reason) -> Worded:
-    raise TypeError(f"no wording is registered for {type(reason).__name__}")
+    # The words for calibration bring in every kind of fact, so they are registered only once they are needed.
+    import_module(f"{__package__}.calibration")
+    if (wording := worded.dispatch(type(reason))) is worded.dispatch(object):
+        raise TypeError(f"no wording is registered for {type(reason).__name__}")
+    return wording(reason)
 
 
 @worded.register

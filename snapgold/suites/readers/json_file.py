@@ -36,7 +36,9 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=read
 def _decode(text: str, start: int, place: Place) -> tuple[Any, int]:
     try:
         value, end = _DECODER.raw_decode(text, start)
-        if text.count("{", start, end) + text.count("[", start, end) > limits.NESTING:
+        # Searching is far quicker than counting, and most rows are flat.
+        is_nested = text.find("{", start + 1, end) > 0 or text.find("[", start + 1, end) > 0
+        if is_nested and text.count("{", start, end) + text.count("[", start, end) > limits.NESTING:
             check_nesting(value)
     except json.JSONDecodeError as error:
         raise _syntax_error(error, place) from None
@@ -44,7 +46,8 @@ def _decode(text: str, start: int, place: Place) -> tuple[Any, int]:
         raise PlacedError(place, str(too_deep())) from None
     except ValueError as error:
         raise PlacedError(place, f"{error}.") from None
-    return map_strings(value, well_formed) if _ESCAPED_SURROGATE.search(text, start, end) else value, end
+    has_surrogate = text.find("\\", start, end) >= 0 and _ESCAPED_SURROGATE.search(text, start, end)
+    return map_strings(value, well_formed) if has_surrogate else value, end
 
 
 def _syntax_error(error: json.JSONDecodeError, start: Place) -> PlacedError:
