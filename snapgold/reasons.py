@@ -22,3 +22,9 @@ def recalled(record: CaseResult | Run) -> list[Recalled]:
     """The reasons of a stored record, each with its cause."""
     causes = chain(record.causes, repeat(Cause()))
     return [Recalled(text, cause) for text, cause in zip(record.reasons, causes, strict=False)]
+
+
+def doubts(result: CaseResult) -> list[Recalled]:
+    """Those of its notes that say why a case is `unclear`."""
+    notes = zip(result.notes, result.note_causes, strict=False)
+    return [Recalled(text, cause) for text, cause in notes if cause.kind != "other"]

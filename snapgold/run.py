@@ -133,6 +133,8 @@ class CaseResult(Struct, omit_defaults=True):
     behaviour: Behaviour | None = None
     # The run that drew its replies, where a report joins several and this is not the report's own.
     run_id: str = ""
+    # One for each of `notes`, where they say why the case is `unclear`.
+    note_causes: tuple[Cause, ...] = ()
 
     @property
     def name(self) -> str:

@@ -52,6 +52,8 @@ class Reviewer:
         elif key == "u":
             undone = review.undo()
             return f"Undid the decision on {count(len(undone), 'case')}." if undone else "There is nothing to undo."
+        elif key == "c" and not review.keep_unchanged(review.waiting):
+            return "No case that waits behaves as before."
         elif key in ("r", "R"):
             review.reject(chosen)
         elif key in ("s", "S"):
@@ -65,7 +67,7 @@ class Reviewer:
         shown_as = view(self._side_by_side, self._full)
         change = next(iter(self._review.waiting), None)
         title = review_screen.title(self._review, shown_as)
-        footer = review_screen.footer(change, self._message, shown_as)
+        footer = review_screen.footer(self._review, self._message, shown_as)
         self._page = max(1, shutil.get_terminal_size().lines - len(title) - len(footer) - 2)
         body = self._body(change, shown_as) if change else review_screen.decision_lines(self._review, self._page)
         self._top = max(0, min(self._top, len(body) - self._page))

@@ -9,6 +9,8 @@ from snapgold.errors import SnapgoldError
 from snapgold.notify.news import TITLES, job_url, kind_of, outage_words
 from snapgold.notify.sending import Sender, checked_url, persistently
 from snapgold.reports import wording
+from snapgold.reports.behaviour import behaviour_line, set_apart
+from snapgold.reports.tally import standing
 from snapgold.run import Run
 from snapgold.text import one_line, shorten, to_json
 
@@ -52,6 +54,7 @@ def _plain(run: Run) -> dict[str, Any]:
             "suite": case.suite,
             "id": case.id,
             "status": case.status,
+            "behaviour": case.behaviour,
             "similarity": case.similarity,
             "reasons": [shorten(reason, 300) for reason in case.reasons[:_MOST_REASONS]],
         }
@@ -67,6 +70,7 @@ def _plain(run: Run) -> dict[str, Any]:
         "started": run.started,
         "url": job_url() or None,
         "summary": run.summary,
+        "behaviour": behaviour_line(run) or None,
         "pass_rate": rate and {"before": rate.before, "now": rate.now},
         "reasons": run.reasons,
         "cases": cases,
@@ -75,12 +79,12 @@ def _plain(run: Run) -> dict[str, Any]:
 
 def _details(run: Run) -> list[str]:
     """A line for each of the first reasons and cases."""
-    cases = wording.notable(run)
-    details = [*run.reasons, *(f"{case.status} {case.name}: {'; '.join(case.reasons)}" for case in cases[:_MOST_LINES])]
-    listed = details[:_MOST_LINES]
+    cases, as_before = set_apart(wording.notable(run))
+    of_cases = (f"{standing(run, case)} {case.name}: {'; '.join(wording.why(case))}" for case in cases[:_MOST_LINES])
+    listed = [*run.reasons, *of_cases][:_MOST_LINES]
     if (more := len(run.reasons) + len(cases) - len(listed)) > 0:
         listed.append(f"... and {more:,} more")
-    return listed
+    return [*listed, f"as before: {wording.some_names(as_before)}"] if as_before else listed
 
 
 def _repository() -> str:
@@ -93,7 +97,13 @@ def _teams(run: Run) -> dict[str, Any]:
     def paragraph(text: str, **style: str) -> dict[str, Any]:
         return {"type": "RichTextBlock", "inlines": [{"type": "TextRun", "text": text, **style}]}
 
-    summary = [_repository(), wording.summary_line(run), outage_words(run), wording.pass_rate_line(run)]
+    summary = [
+        _repository(),
+        behaviour_line(run),
+        wording.summary_line(run),
+        outage_words(run),
+        wording.pass_rate_line(run),
+    ]
     card = {
         "type": "AdaptiveCard",
         "version": "1.4",
@@ -117,6 +127,7 @@ def _slack(run: Run) -> dict[str, Any]:
     lines = [
         f"*{TITLES[kind_of(run)]}*",
         _inert(_repository()),
+        behaviour_line(run),
         wording.summary_line(run),
         outage_words(run),
         _inert(wording.pass_rate_line(run)),

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from click import unstyle
+from msgspec import structs
 
 from snapgold.engine.judging.gate import gates
 from snapgold.reports import wording
+from snapgold.reports.behaviour import behaviour_line, set_apart, unclear_line
+from snapgold.reports.tally import standing
 from snapgold.reports.terminal.diff import case_lines
+from snapgold.reports.terminal.results import folded_lines
 from snapgold.run import CaseResult, Run
 from snapgold.text import one_line, shorten, visible
 
@@ -18,13 +22,14 @@ _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 def junit(run: Run) -> str:
     root = Element("testsuites", name="snapgold", time=f"{run.seconds:.3f}")
-    suites: dict[str, Element] = {}
+    suites: dict[str, list[CaseResult]] = {}
     for case in run.cases:
-        if case.suite not in suites:
-            suites[case.suite] = SubElement(
-                root, "testsuite", name=one_line(case.suite), timestamp=one_line(run.started)
-            )
-        suites[case.suite].append(_test_case(run, case))
+        suites.setdefault(case.suite, []).append(case)
+    folded = {case.name for case in set_apart(run.cases)[1]}
+    for name, cases in suites.items():
+        suite = SubElement(root, "testsuite", name=one_line(name), timestamp=one_line(run.started))
+        suite.extend(_properties(structs.replace(run, cases=cases)))
+        suite.extend([_test_case(run, case, case.name in folded) for case in cases])
     if finding := _whole_run(run, root):
         SubElement(root, "testsuite", name="snapgold").append(finding)
     for element in (root, *root):
@@ -37,7 +42,14 @@ def junit(run: Run) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'
 
 
-def _test_case(run: Run, case: CaseResult) -> Element:
+def _properties(of_suite: Run) -> list[Element]:
+    lines = {"behaviour": behaviour_line(of_suite), "unclear": unclear_line(of_suite)}
+    properties = Element("properties")
+    properties.extend([Element("property", name=name, value=line) for name, line in lines.items() if line])
+    return [properties] if len(properties) else []
+
+
+def _test_case(run: Run, case: CaseResult, folded: bool) -> Element:
     seconds = sum(reply.latency or 0.0 for reply in case.replies)
     element = Element("testcase", classname=one_line(case.suite), name=one_line(case.id), time=f"{seconds:.3f}")
     if case.file:
@@ -48,7 +60,9 @@ def _test_case(run: Run, case: CaseResult) -> Element:
         # Like an expected failure in pytest, a broken check that does not gate is neither green nor red.
         tag = {"error": "error", "pass": ""}.get(case.status, "skipped")
     if tag:
-        _outcome(element, tag, case.status, case.reasons).text = visible(unstyle("\n".join(case_lines(run, case))))
+        told = [standing(run, case), *wording.why(case)] if case.behaviour else case.reasons
+        lines = folded_lines([case]) if folded else case_lines(run, case)
+        _outcome(element, tag, case.status, told).text = visible(unstyle("\n".join(lines)))
     remarks = [*case.notes, *(f"not checked: {label}" for label in case.unchecked)]
     if remarks:
         SubElement(element, "system-out").text = "\n".join(map(one_line, remarks))

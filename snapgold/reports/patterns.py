@@ -139,7 +139,7 @@ def _worded(statement: str) -> str:
 
 def signature(case: CaseResult) -> tuple[str, ...]:
     """Equal for cases that went wrong in the same way."""
-    return (case.status, *map(_topic, recalled(case)))
+    return (case.status, case.behaviour or "", *map(_topic, recalled(case)))
 
 
 def varied(cases: Sequence[CaseResult], most: int) -> list[CaseResult]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from snapgold.reports import wording
+from snapgold.reports.behaviour import behaviour_word
 from snapgold.run import STATUSES, CaseResult, Run
 from snapgold.text import count
 
@@ -13,8 +14,19 @@ def labels(run: Run, case: CaseResult) -> list[str]:
     """The first is the one that every case has just one of. A filter on any of them finds what the headline counts."""
     if wording.since_base(run):
         return [wording.status_word(run, case)]
-    marks = {"flaky": case.flaky, "unchecked": case.unchecked, "shifted": case.shifted}
+    marks = {
+        behaviour_word(case): case.behaviour,
+        "flaky": case.flaky,
+        "unchecked": case.unchecked,
+        "shifted": case.shifted,
+    }
     return [wording.outcome(case) or case.status, *(word for word, applies in marks.items() if applies)]
+
+
+def standing(run: Run, case: CaseResult) -> str:
+    """Its status and how it behaves, such as "stale, changed" or "flaky, unclear"."""
+    words = (wording.status_word(run, case), "" if wording.since_base(run) else behaviour_word(case))
+    return ", ".join(dict.fromkeys(filter(None, words)))
 
 
 def headline(run: Run) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from snapgold.engine.approval.decision import decide, standing_as_saved
 from snapgold.engine.policy import Policy
+from snapgold.reasons import doubts, recalled
 from snapgold.reports import shell
-from snapgold.reports.behaviour import behaves_as_before
+from snapgold.reports.behaviour import can_carry_over
 from snapgold.run import STATUSES, CaseResult, Run, Spend
 from snapgold.text import count
 
@@ -55,11 +56,20 @@ def status_word(run: Run, case: CaseResult) -> str:
 
 
 def why(case: CaseResult) -> list[str]:
-    """Its reasons, and in a comparison those of the base."""
-    if case.shifted and not case.reasons:
-        return ["its suite shifted as a whole"]
+    """What it did comes before why it is stale, which many cases share. A comparison adds the base's reasons."""
+    reasons = recalled(case)
+    own = [each.text for each in (*reasons, *doubts(case)) if each.cause.kind != "stale"]
+    if case.shifted and not own:
+        own = ["its suite shifted as a whole"]
+    stale = [each.text for each in reasons if each.cause.kind == "stale"]
     broke_before = case.base.reasons if case.base and case.base.passed is False else []
-    return [*case.reasons, *(f"on the base: {reason}" for reason in broke_before)]
+    return [*own, *stale, *(f"on the base: {reason}" for reason in broke_before)]
+
+
+def other_notes(case: CaseResult) -> list[str]:
+    """Those that `why` does not tell."""
+    told = {each.text for each in doubts(case)}
+    return [note for note in case.notes if note not in told]
 
 
 def approvable(case: CaseResult) -> bool:
@@ -207,8 +217,11 @@ def command_line(name: str, run: Run, *extra: str) -> str:
     return shell.command(name, flags.selectors, [*options, *extra])
 
 
-def next_steps(run: Run, after_diff: bool = False, saved_as: str = "") -> list[tuple[str, str]]:
-    """Commands, each with what it is for. `saved_as` is the report that the run was read from, if it was."""
+def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: bool = False) -> list[tuple[str, str]]:
+    """Commands, each with what it is for. `saved_as` is the report that the run was read from, if it was.
+
+    `pinned` commands approve this run's outputs or nothing, however much later they are used.
+    """
     if since_base(run):
         stale = any(case.status == "stale" for case in run.cases)
         return [(command_line("check", run, "--changed"), "get outputs for the stale goldens")] if stale else []
@@ -223,10 +236,12 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "") -> list[t
         return steps
     unanswered = [case for case in run.cases if not case.replies and case.status in NEEDS_ATTENTION]
     source = ["--from", saved_as] if saved_as else []
-    if as_before := sum(map(behaves_as_before, changed)):
+    runs = dict.fromkeys(case.run_id or run.id for case in changed) if pinned else {}
+    source += [word for run_id in runs for word in ("--run", run_id)]
+    if as_before := sum(map(can_carry_over, changed)):
         purpose = f"approve the new prompt for the {count(as_before, 'case')} whose behaviour is the same"
         steps.append((command_line("update", run, *source, "--unchanged"), purpose))
-    if any((case.change or case.shifted) and case.status != "fail" and not behaves_as_before(case) for case in changed):
+    if any((case.change or case.shifted) and case.status != "fail" and not can_carry_over(case) for case in changed):
         if not saved_as:
             steps.append((command_line("review", run), "decide case by case"))
         steps.append((command_line("update", run, *source), "approve these outputs"))

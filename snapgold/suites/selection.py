@@ -40,6 +40,11 @@ class Selection:
             chosen.update(found)
         return chosen
 
+    def named(self, names: Sequence[str]) -> set[str]:
+        """Those that are picked as `SUITE/ID`, and not just with their whole suite."""
+        of_cases = [selector for selector in self.selectors if selector.partition("/")[2]]
+        return Selection(of_cases).choose(names, strict=False) if of_cases else set()
+
 
 def _matches(name: str, pattern: str) -> bool:
     return name == pattern or (has_magic(pattern) and fnmatchcase(name, pattern))

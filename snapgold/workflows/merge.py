@@ -29,6 +29,9 @@ def merge_runs(runs: Sequence[Run]) -> Run:
     if repeated := [name for name, times in Counter(case.name for case in cases).items() if times > 1]:
         raise SnapgoldError(f"{repeated[0]} is in more than one of these runs. Leave one of them out.")
 
+    for run in runs[1:]:
+        for case in run.cases:
+            case.run_id = case.run_id or ("" if run.id == first.id else run.id)
     spends = [msgspec.structs.astuple(run.spend) for run in runs]
     merged = msgspec.structs.replace(
         first,

@@ -8,7 +8,7 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import PassRateFell
 from snapgold.engine.redaction import Redact, redacted_request
 from snapgold.records import Reply
-from snapgold.reports.reasons import add_reasons, sentences, set_reasons
+from snapgold.reports.reasons import add_reasons, set_notes, set_reasons
 from snapgold.run import CaseResult, Run
 
 
@@ -48,7 +48,7 @@ def result_of(verdict: CaseVerdict, redact: Redact | None) -> CaseResult:
     result.tolerance = planned.case.setup.rules.tolerance if planned.compares and not planned.calibrated else None
     if verdict.reasons or verdict.notes:
         set_reasons(result, verdict.reasons, redact)
-        result.notes = sentences(verdict.notes, redact)
+        set_notes(result, verdict.notes, redact)
     # Left out of a plain pass, where nobody looks at them and they would make the report several times as large.
     if planned.golden and result.replies and (verdict.status != "pass" or len(result.replies) > 1 or result.notes):
         result.golden_samples = planned.golden.other_samples

@@ -13,9 +13,9 @@ def open_page(browser, project):
     """Opens the page that a command writes, by default of the last run. It must load nothing and have no error."""
     pages = []
 
-    def opened(*command, size=DESKTOP):
-        project.run(*(command or ["report"]), "--html", "r.html", code=None)
-        pages.append(Page(browser, project.root / "r.html", size))
+    def opened(*command, size=DESKTOP, of=project):
+        of.run(*(command or ["report"]), "--html", "r.html", code=None)
+        pages.append(Page(browser, of.root / "r.html", size))
         return pages[-1]
 
     yield opened

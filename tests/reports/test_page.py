@@ -51,7 +51,7 @@ def test_filter_search_tick_copy_and_run(project, open_page):
     page.fill("#search", "in NINE days")
     assert (names(page), page.texts("del, ins")) == (["s/moved"], ["five", "nine"])
     tick(page, "s/moved")
-    assert copied(page) == "snapgold update s/moved"
+    assert copied(page) == f"snapgold update s/moved --run {report['id']}"
     assert in_a_shell(project, copied(page)) == 0
     assert project.check(code=1).statuses == {"same": "pass", "broke": "fail", "moved": "pass", "other": "drift"}
 
@@ -62,7 +62,7 @@ def test_filter_search_tick_copy_and_run(project, open_page):
     page.press("jjkx")
     page.fill("#file", "~/Downloads/it's ci.json")
     page.press(Keys.ENTER)
-    assert "s/broke --force --from" in copied(page)
+    assert f"s/broke --force --run {report['id']} --from" in copied(page)
     assert in_a_shell(project, copied(page), HOME=str(project.root / "home")) == 0
     assert project.check(code=1).statuses == {"same": "pass", "broke": "known", "moved": "pass", "other": "drift"}
 

@@ -1,5 +1,7 @@
 """Projects whose outputs have moved, for the tests of diffs and reports."""
 
+from random import Random
+
 HOSTILE = (
     "[/b] \x1b[31m \x00 \ud83d 👍 <script>window.pwned = 1</script> <img src=x onerror=window.pwned=1> <!--\n"
     "```\n````\n@name | [link](http://127.0.0.1:9) </details> ]]> \u202e\n"
@@ -18,15 +20,41 @@ def changed(project, before, after, *flags, code=1, **settings):
 
 
 def shifted(project):
-    """A suite whose outputs all gain a word, too little for any one case to be red."""
+    """A suite whose outputs all have a word that only one stored sample of each case has. No one case shows that."""
     words = [f"word{number}" for number in range(12)]
 
-    def samples(case, extra):
-        return [" ".join([case, *words[:at], *words[at + 1 :], *extra]) for at in range(8)]
+    def samples(case, kind):
+        return [" ".join([case, *words[:at], *["kindly"] * (at < kind), *words[at + 1 :]]) for at in range(8)]
 
     cases = [f"c{number}" for number in range(30)]
-    before, after = ({case: samples(case, extra) for case in cases} for extra in ([], ["kindly"]))
+    before, after = ({case: samples(case, kind) for case in cases} for kind in (1, 8))
     return changed(project, before, after, samples=5)
+
+
+def refunds(case, days):
+    """Ten ways to say one thing, in an order of the case's own. The first five have each opening and each promise."""
+    openings = ["Thanks for asking.", "Good news.", "Sorry for the wait.", "Happy to help.", "Of course."]
+    promises = ["Your refund for {} arrives in {} days.", "We send the refund for {} within {} days."]
+    Random(case).shuffle(openings)
+    return [f"{openings[at % 5]} {promises[at % 2].format(case, days)}" for at in range(10)]
+
+
+def edited(project, *flags, same=12):
+    """A calibrated suite after an edit of its prompt, which changed `moved` alone. The others are `c0`, `c1`..."""
+    cases = [*(f"c{number}" for number in range(same)), "moved"]
+    before = {case: refunds(case, 5) for case in cases}
+    project.suite(cases, samples=5, system_text="Be brief.")
+    project.replies({case: texts[:5] for case, texts in before.items()})
+    project.run("update")
+    project.suite(cases, samples=5, system_text="Be concise.")
+    project.replies({case: texts[5:] for case, texts in before.items()}, moved=refunds("moved", 9))
+    return project.check(*flags, code=1)
+
+
+def unclear(project, *flags):
+    """`odd` passes with a suspicion, which there is no second output to settle."""
+    before = {case: refunds(case, 5)[:5] for case in ("odd", "fine")}
+    return changed(project, before, before | {"odd": refunds("odd", 9)[0]}, *flags, code=0, samples=5)
 
 
 def assert_inert_in_a_log(text):

@@ -35,4 +35,4 @@ def command(
         from snapgold.workflows.diff_base import changes_since
 
         run = changes_since(project, base, selectors)
-    outputs.emit(run, diff_lines(run, outputs.view(side_by_side, full)), paged=not no_pager)
+    outputs.emit(run, diff_lines(run, outputs.view(side_by_side, full), selectors=selectors), paged=not no_pager)

@@ -15,9 +15,10 @@ from snapgold.workflows.report import is_report, saved_run
 @click.command("report")
 @click.argument("arguments", nargs=-1, metavar="[FILE]... [SUITE[/ID]]...")
 @click.option("--diff", is_flag=True, help="Print the diffs instead of the list of cases.")
+@click.option("--full", is_flag=True, help="With --diff: fold nothing and cut nothing.")
 @report_options
 @options.verbose
-def command(arguments: tuple[str, ...], diff: bool, verbose: bool, **given: Any) -> None:
+def command(arguments: tuple[str, ...], diff: bool, full: bool, verbose: bool, **given: Any) -> None:
     """Render the last run again, or merge saved ones. Makes no calls.
 
     A FILE is a --json report. Exits as the run did.
@@ -31,11 +32,12 @@ def command(arguments: tuple[str, ...], diff: bool, verbose: bool, **given: Any)
     files = [argument for argument in arguments if is_report(argument)]
     merged_to = given["json"] if given["json"] != "-" else None
     outputs = Outputs(given)
-    run = saved_run(files, [argument for argument in arguments if argument not in files])
+    selectors = [argument for argument in arguments if argument not in files]
+    run = saved_run(files, selectors)
     # The suggested `update --from` must name the merged report, because only that knows whether a suite shifted.
     saved_as = (merged_to or "run.json") if len(files) > 1 else "".join(files)
     lines = (
-        diff_lines(run, outputs.view(full=verbose), saved_as)
+        diff_lines(run, outputs.view(full=verbose or full), saved_as, selectors)
         if diff
         else run_lines(run, verbose, saved_as, outputs.view())
     )

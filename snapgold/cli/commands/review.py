@@ -30,6 +30,7 @@ def command(side_by_side: bool, **given: Any) -> None:
       a r s   accept, reject, skip
       A R S   the same for all that remain
       f       accept an output that breaks checks
+      c       carry over the goldens of all the cases that behave as before
       u q     undo, quit
     """
     require_terminal(

@@ -13,7 +13,7 @@ from snapgold.store.results import Saved
 from snapgold.store.undo import Backup, UndoableGoldens
 from snapgold.suites.project import Project
 
-Choice = Literal["accepted", "rejected", "skipped"]
+Choice = Literal["accepted", "carried over", "rejected", "skipped"]
 
 
 @dataclass(eq=False)
@@ -62,16 +62,16 @@ class Review:
     def accept(self, changes: Sequence[Waiting], force: bool = False) -> list[Waiting]:
         """Returns those that are left, as they cannot be accepted or need force."""
         fit = {change: change.approval for change in changes if change.approval and (force or not change.needs_force)}
-        self._write(fit)
+        self._write(fit, "accepted")
         return [change for change in changes if change not in fit]
 
     def keep_unchanged(self, changes: Sequence[Waiting]) -> list[Waiting]:
         """Approves the new prompt for those that behave as before, and returns them. Their goldens stay."""
         fit = {change: change.unchanged for change in changes if change.unchanged}
-        self._write(fit)
+        self._write(fit, "carried over")
         return list(fit)
 
-    def _write(self, approvals: Mapping[Waiting, Approval | CarryOver]) -> None:
+    def _write(self, approvals: Mapping[Waiting, Approval | CarryOver], choice: Choice) -> None:
         if not approvals:
             return
         with self._goldens.writing():
@@ -83,7 +83,7 @@ class Review:
             step = self._begin()
             step.backups.extend((result, backup, self._digest(result)) for result, backup in backups)
             step.new_files.extend([carry_file] if carry_file else [])
-            self._note(step, list(approvals), "accepted")
+            self._note(step, list(approvals), choice)
         self._forget(step)
 
     def reject(self, changes: Sequence[Waiting]) -> None:

@@ -7,7 +7,7 @@ from msgspec import structs
 from snapgold.engine.judging.assess import finding_keys
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Ruling, Seen, Trial
-from snapgold.reasons import Reason, Recalled, recalled
+from snapgold.reasons import Reason, Recalled, doubts, recalled
 from snapgold.records import Reply
 from snapgold.run import CaseResult, Cause
 
@@ -61,6 +61,7 @@ def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) 
         ruling = Ruling(
             result.similarity,
             tuple(moved),
+            notes=tuple(doubts(result)),
             usual_range=result.usual_range,
             too_noisy=result.too_noisy,
             # A stale case that fails is not ruled on, so it must not pass for unchanged once its checks are eased.

@@ -35,7 +35,7 @@ def samples_of(case: CaseResult, most_characters: int | None = None) -> Samples 
     if not case.golden_samples and len(case.replies) < 2:
         return None
     stored = [case.golden_output, *case.golden_samples] if case.golden_output else []
-    cited = citation_pattern(word for cause in case.causes for word in cause.cited)
+    cited = citation_pattern(word for cause in (*case.causes, *case.note_causes) for word in cause.cited)
 
     new = [(reply.output, _remark(reply, at < case.set_aside)) for at, reply in enumerate(case.replies)]
 

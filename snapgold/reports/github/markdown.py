@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from snapgold.reports import wording
+from snapgold.reports.behaviour import behaviour_line, fold_title, set_apart
 from snapgold.reports.diff.changes import by_prompt_change, input_of, output_rows, prompt_rows, prompt_title
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
 from snapgold.reports.diff.lines import Row
 from snapgold.reports.github.actions_log import defuse
 from snapgold.reports.github.markup import MOST_LISTED, bullets, code, details, diff_text, fenced, table, tag
 from snapgold.reports.patterns import find_patterns, varied, with_twins
-from snapgold.reports.tally import headline
+from snapgold.reports.tally import headline, standing
 from snapgold.run import CaseResult, Run
 from snapgold.text import count
 
@@ -17,13 +18,15 @@ _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
 _ROOM = Room(rows=45, characters=3000)
 _MOST_TABLE_ROWS = 30
 _MOST_DIFFS = 300
+_MOST_OPEN = 3
 _MOST_REASONS = 3
+_MOST_NAMES = 100
 _CUT = "_Cut to fit the size limit. `snapgold report --html report.html` shows everything._"
 
 
 def markdown(run: Run, limit: int = 65_000) -> str:
     """At most `limit` bytes of UTF-8. Only whole blocks are left out, and the text says so."""
-    cases = wording.notable(run)
+    cases, as_before = set_apart(wording.notable(run))
     blocks = [_title(run), *_next_steps(run)]
     room = limit - _size(_CUT) - _size(_not_shown(len(cases)))
     if sum(map(_size, blocks)) > room:
@@ -31,7 +34,7 @@ def markdown(run: Run, limit: int = 65_000) -> str:
     room -= sum(map(_size, blocks))
 
     body, cut, without_diff = [], False, sum(bool(case.replies) for case in cases)
-    for block, diffs in (*((block, 0) for block in _overview(run, cases) if block), *_diffs(run, cases)):
+    for block, diffs in (*((block, 0) for block in _overview(run, cases) if block), *_diffs(run, cases, as_before)):
         if _size(block) > room:
             cut = True
             continue
@@ -53,7 +56,10 @@ def _not_shown(cases: int) -> str:
 def _title(run: Run) -> str:
     if wording.since_base(run):
         return f"## snapgold diff: {wording.summary_line(run)}"
-    return f"## {_ICONS[run.verdict]} snapgold {run.command}: {run.verdict.upper()}\n\n**{headline(run)}**"
+    lead, *rest = filter(None, [behaviour_line(run), headline(run)])
+    return "\n\n".join(
+        [f"## {_ICONS[run.verdict]} snapgold {run.command}: {run.verdict.upper()}", f"**{lead}**", *rest]
+    )
 
 
 def _overview(run: Run, cases: Sequence[CaseResult]) -> Iterator[str]:
@@ -72,13 +78,14 @@ def _overview(run: Run, cases: Sequence[CaseResult]) -> Iterator[str]:
 
 def _case_table(run: Run, cases: Sequence[CaseResult]) -> str:
     def why(case: CaseResult) -> str:
-        more = [f"and {len(case.reasons) - _MOST_REASONS:,} more"] if len(case.reasons) > _MOST_REASONS else []
-        return "<br>".join([*(code(reason, 120) for reason in case.reasons[:_MOST_REASONS]), *more])
+        reasons = wording.why(case) if case.behaviour else case.reasons
+        more = [f"and {len(reasons) - _MOST_REASONS:,} more"] if len(reasons) > _MOST_REASONS else []
+        return "<br>".join([*(code(reason, 120) for reason in reasons[:_MOST_REASONS]), *more])
 
     listed = varied(cases, _MOST_TABLE_ROWS)
     rows = [
         (
-            f"**{wording.status_word(run, case)}**",
+            f"**{standing(run, case)}**",
             code(case.name),
             wording.score(case).removeprefix("similarity "),
             why(case),
@@ -89,25 +96,39 @@ def _case_table(run: Run, cases: Sequence[CaseResult]) -> str:
     return table(("Status", "Case", "Similarity", "Why"), "---|---|---|---", rows) + more
 
 
-def _diffs(run: Run, cases: Sequence[CaseResult]) -> Iterator[tuple[str, int]]:
+def _diffs(run: Run, cases: Sequence[CaseResult], as_before: Sequence[CaseResult]) -> Iterator[tuple[str, int]]:
     """Each prompt change, then its effect. With every block comes the number of cases whose diff it is."""
-    for key, group in by_prompt_change(run, varied(cases, _MOST_DIFFS)).items():
+    folded = {case.name for case in as_before}
+    few = sum(case.behaviour == "changed" for case in cases) <= _MOST_OPEN
+    for key, group in by_prompt_change(run, [*varied(cases, _MOST_DIFFS), *as_before]).items():
         for title, rows in prompt_rows(run, key) if key else ():
             summary = f"{tag(prompt_title(group))}: {tag(title)}"
             yield details(summary, fenced("diff", diff_text(fold(rows, PROMPT_ROOM))), opened=True), 0
-        answered = ((case, fold(output_rows(case), _ROOM)) for case in group if case.replies)
+        answered = (
+            (case, fold(output_rows(case), _ROOM)) for case in group if case.replies and case.name not in folded
+        )
         for case, diff, twins in with_twins(answered):
-            yield _case_diff(run, case, diff, twins), 1 + len(twins)
+            yield _case_diff(run, case, diff, twins, few and case.behaviour == "changed"), 1 + len(twins)
+    if as_before:
+        yield _as_before(as_before), 0
 
 
-def _case_diff(run: Run, case: CaseResult, rows: Sequence[Row], twins: Sequence[CaseResult]) -> str:
+def _as_before(cases: Sequence[CaseResult]) -> str:
+    names = ", ".join(code(case.name, 80) for case in cases[:_MOST_NAMES])
+    more = f" and {len(cases) - _MOST_NAMES:,} more" if len(cases) > _MOST_NAMES else ""
+    reasons = dict.fromkeys(code(reason) for case in cases for reason in case.reasons)
+    return details(fold_title(cases), bullets(list(reasons)), names + more)
+
+
+def _case_diff(run: Run, case: CaseResult, rows: Sequence[Row], twins: Sequence[CaseResult], opened: bool) -> str:
     also = f" and {len(twins):,} more with the same change" if twins else ""
     return details(
-        f"<b>{wording.status_word(run, case)}</b> {tag(case.name)} {wording.score(case)}{also}",
+        f"<b>{standing(run, case)}</b> {tag(case.name)} {wording.score(case)}{also}",
         f"Input: {code(text, 300)}" if (text := input_of(case)) else "",
         bullets([code(reason) for reason in wording.why(case)]),
         fenced("diff", diff_text(rows)) if rows else "",
         f"The same change: {code(wording.some_names(twins), 600)}" if twins else "",
+        opened=opened,
     )
 
 

@@ -31,7 +31,7 @@ def html_page(run: Run, root: Path | None = None) -> str:
         script=script,
         data=encoded.decode().replace("<", "\\u003c"),
         digest=hashlib.sha256(encoded).hexdigest(),
-        **{name: html.escape(data[name]) for name in ("command", "verdict", "summary")},
+        **{name: html.escape(data[name]) for name in ("command", "verdict", "summary", "details")},
     )
 
 

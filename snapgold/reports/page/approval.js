@@ -1,5 +1,10 @@
 // Ticking cases, and the command that approves just those.
 
+// Above this, the cases that behave as before are not named one by one if all of them are ticked.
+const MOST_NAMED = 3;
+// A shell word that stands for a text which starts with a dash, and so would be read as an option.
+const DASHED = /^("\$\(printf %b )?'?-/;
+
 function tickBox(each) {
   const onchange = (event) => tick([each], event.target.checked);
   // Otherwise a browser that comes back to the page restores the ticks by position, onto other cases.
@@ -36,23 +41,42 @@ function pathWord(typed) {
   return (home.startsWith("$") ? "~/" : home) + quoted;
 }
 
+/** `--run` makes it store this page's outputs or refuse, however many checks have run since. */
+function updateCommand(cases, selection, flags) {
+  const runs = [...new Set(cases.map((each) => each.run))].flatMap((id) => ["--run", id]);
+  const from = state.elsewhere ? ["--from", pathWord(state.file)] : [];
+  const options = [...selection.options, ...run.options, ...flags, ...runs, ...from];
+  const dashed = selection.selectors.some((word) => DASHED.test(word));
+  const words = dashed ? [...options, "--", ...selection.selectors] : [...selection.selectors, ...options];
+  return `snapgold update ${words.join(" ")}`;
+}
+
+/** One command stores new outputs, and another carries over the goldens of the cases that behave as before. */
+function commandFor(cases) {
+  const byName = (some) => ({ selectors: some.map((each) => each.selector), options: [] });
+  const [stored, kept] = [false, true].map((unchanged) => cases.filter((each) => each.unchanged === unchanged));
+  const force = stored.some((each) => each.status === "fail") ? ["--force"] : [];
+  const keepsAll = kept.length > MOST_NAMED && run.cases.every((each) => !each.unchanged || state.ticked.has(each));
+  // Where no case is ticked there is no command, since without a selector it would approve everything.
+  return [
+    stored.length && updateCommand(stored, byName(stored), force),
+    kept.length && updateCommand(kept, keepsAll ? run.selection : byName(kept), ["--unchanged"]),
+  ].filter(Boolean).join(" && ");
+}
+
 function drawCommand() {
   const cases = run.cases.filter((each) => state.ticked.has(each));
   const failing = cases.filter((each) => each.status === "fail").length;
-  const from = state.elsewhere ? ["--from", pathWord(state.file)] : [];
-  const options = [...run.options, ...(failing ? ["--force"] : []), ...from];
-  const selectors = cases.map((each) => each.selector);
-  const dashed = cases.some((each) => each.name.startsWith("-"));
-  const words = dashed ? [...options, "--", ...selectors] : [...selectors, ...options];
-  // Without a selector the command would approve everything.
-  byId("command").textContent = cases.length ? `snapgold update ${words.join(" ")}` : "";
+  const kept = cases.filter((each) => each.unchanged).length;
+  byId("command").textContent = commandFor(cases);
   byId("approval").hidden = !cases.length;
   byId("from").checked = state.elsewhere;
   if (byId("file").value !== state.file) byId("file").value = state.file;
 
   const listed = new Set(state.matching);
   const unlisted = cases.filter((each) => !listed.has(each)).length;
-  byId("ticked").textContent = `Approve ${count(cases.length, "case")}` + (failing ? `, ${figure(failing)} with failed checks` : "");
+  byId("ticked").textContent = [`Approve ${count(cases.length, "case")}`,
+    failing && `${figure(failing)} with failed checks`, kept && `${figure(kept)} carried over`].filter(Boolean).join(", ");
   offer("unlisted", unlisted, `${figure(unlisted)} not in this list`);
   byId("copy").textContent = "Copy";
   padScrolling();

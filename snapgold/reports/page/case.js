@@ -5,16 +5,20 @@ function caseElement(each) {
   const about = Object.entries(fields).filter(([, values]) => values[0]).map(([name, values]) =>
     [h("dt", {}, name), h("dd", {}, values.map((value) => h("div", { class: searched("", value) }, value)))]);
   const details = h("details", {},
-    h("summary", {}, badge(each.status), h("b", { class: searched("name", each.name), title: each.place }, each.name),
-      h("span", { class: "reason" }, each.why[0]), h("span", { class: "score" }, each.score)),
+    h("summary", {}, badge(each.status), each.behaviour && badge(each.behaviour),
+      h("b", { class: searched("name", each.name), title: each.place }, each.name),
+      h("span", { class: "reason" }, !each.folded && each.why[0]), h("span", { class: "score" }, each.score)),
     h("dl", {}, about),
     h("div", { class: "beside" },
       each.attachments.length > 0 && h("div", { class: "attachments" }, each.attachments.map(attachmentElement)),
       each.rows.length > 0 && diffTable(each.rows, run.sides, state.twoColumns)),
     each.samples && samplesElement(each.samples));
-  details.open = state.opened || query() !== "";
-  return h("article", { class: `case of-${each.status}` }, each.selector && tickBox(each), details);
+  details.open = (state.opened && !isFolded(each)) || query() !== "";
+  return h("article", { class: `case ${tone(standing(each))}` }, each.selector && tickBox(each), details);
 }
+
+/** The cases that behave as before start closed, unless the reader has asked for just those. */
+const isFolded = (each) => each.folded && state.filter !== "as before" && !state.narrowed;
 
 /** What the verdict rests on and an approval stores. Each text is [title, spans]. */
 function samplesElement({ title, stored, new: drawn }) {
@@ -43,10 +47,23 @@ function attachmentElement([digest, mediaType, name]) {
 
 /** A prompt's change stands above the first of the cases that it moved. */
 function promptElements(each, previous) {
-  if (each.prompt === (previous?.prompt ?? "")) return [];
-  const affected = count(state.matching.filter((other) => other.prompt === each.prompt).length, "case");
-  const title = each.prompt ? `Its effect on ${affected}` : "With no template change to show";
-  return [...promptDiffs(each.prompt), h("h2", { class: "effect" }, title)];
+  if (each.prompt === (previous?.prompt ?? "") && each.folded === previous?.folded) return [];
+  const alike = state.matching.filter((other) => other.prompt === each.prompt);
+  const group = alike.filter((other) => other.folded === each.folded);
+  const diffs = alike[0] === each || !each.folded ? promptDiffs(each.prompt) : [];
+  if (each.folded) return [...diffs, asBeforeHeading(group)];
+  const title = each.prompt ? `Its effect on ${count(group.length, "case")}` : "With no template change to show";
+  return [...diffs, h("h2", { class: "effect" }, title)];
+}
+
+function asBeforeHeading(cases) {
+  const one = cases.length === 1;
+  const onclick = () => tick(cases, true);
+  return h("div", { class: "as-before" },
+    h("h2", {}, `${count(cases.length, "case")} ${one ? "behaves" : "behave"} as before`),
+    cases.some((each) => each.selector) && h("button", { type: "button", onclick }, one ? "Tick it" : "Tick them"),
+    cases.every((each) => each.selector && each.unchanged) &&
+      h("span", {}, "This approves the new prompt, and keeps the goldens as they are."));
 }
 
 function promptDiffs(key) {

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from snapgold.reports import shell, wording
+from snapgold.reports.behaviour import behaviour_line, behaviour_word, can_carry_over, set_apart
 from snapgold.reports.diff.changes import (
     attachment_name,
     attachments_of,
@@ -35,27 +36,37 @@ _ESCAPED_CONTROL = re.compile(r"\\[ubfr]")
 
 
 def page_data(run: Run, root: Path | None) -> dict[str, Any]:
-    notable = [case for group in by_prompt_change(run, _notable(run)).values() for case in group]
+    one_by_one, as_before = set_apart(_notable(run))
+    notable = [
+        case for cases in (one_by_one, as_before) for group in by_prompt_change(run, cases).values() for case in group
+    ]
     listed = {case.name for case in notable}
     cases = [*notable, *wording.worst_first(case for case in run.cases if case.name not in listed)]
     index = {case.name: at for at, case in enumerate(cases)}
+    lead, *details = filter(None, [behaviour_line(run), headline(run)])
     about = {
         "id": run.id,
         "command": run.command,
         "verdict": "changes" if wording.since_base(run) else run.verdict,
-        "summary": headline(run),
+        "summary": lead,
+        "details": "".join(details),
         "facts": [*wording.setting(run), *_circumstances(run)],
         "findings": run.reasons,
         "passRate": wording.pass_rate_line(run),
         "notes": [*wording.all_notes(run), *filter(None, [wording.calibration_hint(run)])],
-        "steps": wording.next_steps(run, after_diff=True),
+        "steps": wording.next_steps(run, after_diff=True, pinned=True),
         "sides": wording.side_titles(run),
         "options": [shell.shell_word(word) for word in run.flags.who_was_asked],
         "patterns": [
             {"text": pattern.text, "cases": [index[case.name] for case in pattern.cases]}
-            for pattern in find_patterns(notable)
+            for pattern in find_patterns(one_by_one)
         ],
         "notable": len(notable),
+        "folded": len(as_before),
+        "selection": {
+            "selectors": [shell.shell_word(word) for word in run.flags.selectors],
+            "options": [shell.shell_word(word) for tag in run.flags.tags for word in ("--tag", tag)],
+        },
         "prompts": _prompts(run, cases),
     }
     return {
@@ -104,14 +115,17 @@ def _case(run: Run, case: CaseResult) -> dict[str, Any]:
     return {
         "name": case.name,
         "status": wording.status_word(run, case),
+        "behaviour": behaviour_word(case) if case.status == "stale" else "",
         "score": wording.score(case),
         "input": asked[:_INPUT_CHARACTERS] + (" ..." if len(asked) > _INPUT_CHARACTERS else ""),
         "attachments": [(each.sha256, each.media_type, attachment_name(each)) for each in attachments_of(case)],
         "why": wording.why(case),
-        "notes": [*case.notes, *(f"not checked: {label}" for label in case.unchecked)],
+        "notes": [*wording.other_notes(case), *(f"not checked: {label}" for label in case.unchecked)],
         "prompt": " ".join(prompt_key(run, case) or ()),
         "place": f"{case.file}:{case.line}" if case.file else "",
         "selector": shell.shell_word(shell.selector_of(case)) if can_approve else "",
+        "run": shell.shell_word(case.run_id or run.id) if can_approve else "",
+        "unchanged": can_carry_over(case),
         "labels": labels(run, case),
         "similarity": case.similarity,
         "tolerance": case.tolerance,

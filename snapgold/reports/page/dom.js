@@ -3,6 +3,7 @@
 
 const byId = (id) => document.getElementById(id);
 const run = JSON.parse(byId("data").textContent);
+for (const each of run.cases.slice(run.notable - run.folded, run.notable)) each.folded = true;
 const figure = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -38,7 +39,10 @@ function groupBy(items, key) {
 
 // Each status has a sign as well as a colour.
 const SIGNS = { fail: "✕", REGRESSION: "✕", error: "!", drift: "◆", changed: "◆", stale: "▲", new: "+", added: "+",
-  removed: "−", pass: "✓", same: "✓", fixed: "↑" };
+  removed: "−", pass: "✓", same: "✓", fixed: "↑", "as before": "=", "carried over": "=", reworded: "≈", unclear: "?" };
 const sign = (status) => SIGNS[status] ?? "○";
+const tone = (status) => `is-${status.replaceAll(" ", "-")}`;
+/** What a chart shows a case as. When a prompt was edited, `stale` would be the same for all. */
+const standing = (each) => each.behaviour || each.status;
 const badge = (status) =>
-  h("span", { class: `badge is-${status}` }, h("span", { "aria-hidden": "true" }, `${sign(status)} `), status);
+  h("span", { class: `badge ${tone(status)}` }, h("span", { "aria-hidden": "true" }, `${sign(status)} `), status);

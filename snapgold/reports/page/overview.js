@@ -3,8 +3,8 @@
 const MOST_NOTES_OPEN = 8;
 
 function drawOverview() {
-  for (const [status, cases] of groupBy(run.cases, (each) => each.status)) {
-    byId("shares").appendChild(h("span", { class: `is-${status}` })).style.flexGrow = cases.length;
+  for (const [status, cases] of groupBy(run.cases, standing)) {
+    byId("shares").appendChild(h("span", { class: tone(status) })).style.flexGrow = cases.length;
   }
   byId("facts").append(...run.facts.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
   byId("findings").append(...run.findings.map((text) => h("p", { class: "finding" }, text)));

@@ -22,7 +22,7 @@ function plot(cases, width, narrow) {
       tolerances.length > 1 ? String(value) : `tolerance ${value}`),
   ]);
   const marks = few ? dots(cases, x, rowHeight, tight, narrow) : bars(cases, x, tight ? 10 : 25, narrow);
-  const statuses = [...new Set(cases.map((each) => each.status))];
+  const statuses = [...new Set(cases.map(standing))];
   const usual = few ? "its usual range" : "the median usual range";
   return [
     svg("svg", { viewBox: `0 0 ${width} ${bottom + 20}`, width, role: "group", "aria-label": "Similarities" },
@@ -56,8 +56,8 @@ function dots(cases, x, rowHeight, tight, narrow) {
       svg("text", placed, name),
       svg("line", { class: "grid", x1: x(0), x2: x(1), y1: y, y2: y }),
       each.usual && band(x, each.usual, y - 6, 12),
-      svg("circle", { class: `mark is-${each.status}`, cx: x(each.similarity), cy: y, r: 8 }),
-      svg("text", { class: "sign", x: x(each.similarity), y: y + 3.5, "text-anchor": "middle" }, sign(each.status)));
+      svg("circle", { class: `mark ${tone(standing(each))}`, cx: x(each.similarity), cy: y, r: 8 }),
+      svg("text", { class: "sign", x: x(each.similarity), y: y + 3.5, "text-anchor": "middle" }, sign(standing(each))));
   });
 }
 
@@ -70,10 +70,10 @@ function bars(cases, x, binCount, narrow) {
   const columns = bins.map(([bin, inside]) => {
     const [from, to] = [bin / binCount, (bin + 1) / binCount];
     let y = PLOT.top + PLOT.barsHeight;
-    const parts = [...groupBy(inside, (each) => each.status)].map(([status, same]) => {
+    const parts = [...groupBy(inside, standing)].map(([status, same]) => {
       const height = Math.max(2, (same.length / tallest) * (PLOT.barsHeight - 14));
       y -= height;
-      return svg("rect", { class: `mark is-${status}`, x: x(from) + 1, width: x(to) - x(from) - 2, y, height });
+      return svg("rect", { class: `mark ${tone(status)}`, x: x(from) + 1, width: x(to) - x(from) - 2, y, height });
     });
     const total = svg("text", { class: "total", x: (x(from) + x(to)) / 2, y: y - 3 }, String(inside.length));
     return pickable(`similarity ${from.toFixed(2)} to ${to.toFixed(2)}`, inside, narrow, parts, total);

@@ -13,6 +13,12 @@ def sentences(reasons: Iterable[Reason], redact: Redact | None = None) -> tuple[
     return tuple(_said(reason, redact).text for reason in reasons)
 
 
+def set_notes(result: CaseResult, notes: Iterable[Reason], redact: Redact | None) -> None:
+    said = [_said(note, redact) for note in notes]
+    result.notes = tuple(each.text for each in said)
+    result.note_causes = tuple(each.cause for each in said) if result.behaviour == "unclear" else ()
+
+
 def set_reasons(record: CaseResult | Run, reasons: Iterable[Reason], redact: Redact | None = None) -> None:
     """Sets `reasons` and `causes`, which run in parallel. The same sentence is said only once."""
     causes = dict(_said(reason, redact) for reason in reasons)

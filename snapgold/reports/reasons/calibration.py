@@ -56,7 +56,8 @@ def _cleared(reason: reasons.Cleared) -> Worded:
 
 @worded.register
 def _too_noisy(reason: reasons.TooNoisy) -> Worded:
-    return Worded("its samples have too little in common for a change to show. Add a check for what must hold", Cause())
+    text = "its samples have too little in common for a change to show. Add a check for what must hold"
+    return Worded(text, Cause("wording"))
 
 
 @worded.register

@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 from snapgold.engine import reasons
 from snapgold.engine.approval.seen import NotTaken
 from snapgold.reasons import Reason
+from snapgold.reports.behaviour import LACKS_SAMPLES
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import Cause, CauseKind
 from snapgold.text import count, to_json
@@ -23,7 +24,6 @@ _SENTENCES: dict[type[Reason], tuple[CauseKind, str]] = {
     reasons.CutOff: ("flaw", "the reply was cut off: {why}"),
     reasons.EmptyReply: ("flaw", "the reply is empty"),
     reasons.NoGolden: ("new", "it has no golden yet"),
-    reasons.GoldenLacksSamples: ("stale", "the golden has {stored} of the {wanted} samples that the suite asks for"),
     reasons.Undecided: ("error", "{message}"),
     reasons.RunStopped: ("skipped", "the run stopped early"),
     reasons.NothingChanged: ("skipped", "nothing changed since its golden"),
@@ -85,6 +85,12 @@ def _check_broke(reason: reasons.CheckBroke) -> Worded:
 def _prompt_changed(reason: reasons.PromptChanged) -> Worded:
     parts = " and ".join(words for part, words in _PROMPT_PARTS.items() if part in reason.parts)
     return Worded(f"{parts or 'the prompt'} changed", Cause("stale"))
+
+
+@worded.register
+def _golden_lacks_samples(reason: reasons.GoldenLacksSamples) -> Worded:
+    text = f"the golden has {reason.stored} of the {reason.wanted} samples that the suite asks for"
+    return Worded(text, LACKS_SAMPLES)
 
 
 @worded.register

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from click import style
 
 from snapgold.reports import wording
+from snapgold.reports.behaviour import behaviour_line, fold_title, set_apart
 from snapgold.reports.diff.changes import (
     attachment_name,
     attachments_of,
@@ -17,9 +18,17 @@ from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.samples import Samples, samples_of
 from snapgold.reports.patterns import find_patterns, with_twins
 from snapgold.reports.terminal.prompt import divider, prompt_lines
-from snapgold.reports.terminal.results import case_heading, finding_lines, paragraphs, pattern_lines, step_lines
+from snapgold.reports.terminal.results import (
+    case_heading,
+    finding_lines,
+    folded_lines,
+    paragraphs,
+    pattern_lines,
+    step_lines,
+)
 from snapgold.reports.terminal.rows import View, row_lines, text_lines, wrapped
 from snapgold.run import CaseResult, Run
+from snapgold.suites.selection import Selection
 from snapgold.text import count, one_line, shorten
 
 _FOR_A_LOG = View()
@@ -28,12 +37,19 @@ _FIELD_WIDTH = 9
 _SAMPLE_CHARACTERS = 8000
 
 
-def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "") -> list[str]:
-    """`saved_as` is the report that the run was read from, if it was."""
-    cases = [case for case in wording.notable(run) if case.status != "known" or run.command == "compare"]
+def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "", selectors: Sequence[str] = ()) -> list[str]:
+    """`saved_as` is the report that the run was read from, if it was. A case that `selectors` name is never folded."""
+    cases = [
+        case for case in wording.notable(run) if case.status != "known" or case.behaviour or run.command == "compare"
+    ]
     if not cases and not run.reasons:
         return [_nothing_moved(run)]
-    blocks: list[Iterable[str]] = [finding_lines(run), pattern_lines(find_patterns(cases), {})]
+    named = {case.name for case in cases} if view.full else Selection(selectors).named([case.name for case in cases])
+    blocks: list[Iterable[str]] = [
+        [style(headline, bold=True)] if (headline := behaviour_line(run)) else [],
+        finding_lines(run),
+        pattern_lines(find_patterns(set_apart(cases)[0]), {}),
+    ]
     groups = by_prompt_change(run, cases)
     for key, group in groups.items():
         if key:
@@ -43,14 +59,25 @@ def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "") -> list[st
             ]
         elif len(groups) > 1:
             blocks.append([divider(f"{count(len(group), 'case')} with no template change to show", view)])
-        diffs = [(case, view.fit(output_rows(case))) for case in group]
-        for case, rows, twins in [(case, rows, []) for case, rows in diffs] if view.full else with_twins(diffs):
-            same = f"the same change in {count(len(twins), 'more case')}: {one_line(wording.some_names(twins))}"
-            blocks.append(
-                [*_effect_lines(run, case, rows, view), *(_field("", style(same, bold=True), view) if twins else ())]
-            )
+        _, as_before = set_apart([case for case in group if case.name not in named])
+        folded = {case.name for case in as_before}
+        blocks += _effects(run, [case for case in group if case.name not in folded], view)
+        blocks.append(_fold(as_before, view))
     closing = [style(wording.summary_line(run), bold=True), *step_lines(wording.next_steps(run, True, saved_as))]
     return paragraphs(*blocks, closing)
+
+
+def _effects(run: Run, cases: Sequence[CaseResult], view: View) -> Iterator[list[str]]:
+    diffs = [(case, view.fit(output_rows(case))) for case in cases]
+    for case, rows, twins in [(case, rows, []) for case, rows in diffs] if view.full else with_twins(diffs):
+        same = f"the same change in {count(len(twins), 'more case')}: {one_line(wording.some_names(twins))}"
+        yield [*_effect_lines(run, case, rows, view), *(_field("", style(same, bold=True), view) if twins else ())]
+
+
+def _fold(as_before: Sequence[CaseResult], view: View) -> Iterator[str]:
+    if as_before:
+        yield from folded_lines(as_before)
+        yield from _field("", style(f"{fold_title(as_before)}. Name one, or add --full, to see diffs.", dim=True), view)
 
 
 def case_lines(run: Run, case: CaseResult, view: View = _FOR_A_LOG, with_samples: bool = False) -> list[str]:
@@ -98,7 +125,7 @@ def _about(run: Run, case: CaseResult, view: View, notes: bool = False) -> Itera
         "input": texts if asked else [],
         "file": [attachment_name(each) for each in attachments_of(case)],
         "why": wording.why(case),
-        "note": list(case.notes) if notes else [],
+        "note": wording.other_notes(case) if notes else [],
     }
     for name, values in fields.items():
         for at, value in enumerate(values):

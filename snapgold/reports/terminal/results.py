@@ -7,7 +7,7 @@ from click import style
 
 from snapgold.reasons import recalled
 from snapgold.reports import wording
-from snapgold.reports.behaviour import behaves_as_before, behaviour_line
+from snapgold.reports.behaviour import behaviour_line, set_apart
 from snapgold.reports.diff.changes import by_prompt_change
 from snapgold.reports.patterns import Pattern, find_patterns, gist, varied
 from snapgold.reports.terminal.prompt import prompt_lines
@@ -138,13 +138,15 @@ def _prompt_edits(run: Run, view: View) -> Iterator[Iterator[str]]:
 
 
 def _notable_cases(run: Run) -> Iterator[str]:
+    cases, as_before = set_apart(wording.notable(run))
+    yield from case_list(cases, verbose=False)
+    yield from folded_lines(as_before)
+
+
+def folded_lines(as_before: Sequence[CaseResult]) -> Iterator[str]:
     """The stale cases that behave as before share one entry, so that those which changed stand out."""
-    cases = wording.notable(run)
-    as_before = [case for case in run.cases if behaves_as_before(case)]
-    if len(as_before) <= 1:
-        yield from case_list(cases, verbose=False)
+    if not as_before:
         return
-    yield from case_list([case for case in cases if not behaves_as_before(case)], verbose=False)
     same = style("same", fg=_BEHAVIOUR_COLOURS["same"], bold=True)
     yield f"{label('stale', STATUS_COLOURS['stale'])} {one_line(wording.some_names(as_before))}  {same}"
     yield from reason_lines(list(dict.fromkeys(reason for case in as_before for reason in case.reasons)))
