@@ -242,6 +242,12 @@ class Run(Struct):
     cases: list[CaseResult] = []
     # One for each of `reasons`.
     causes: tuple[Cause, ...] = ()
+    # The runs that were merged into this one.
+    merged_ids: tuple[str, ...] = ()
+
+    def ids_behind(self, case: CaseResult) -> tuple[str, ...]:
+        """The case's replies are saved under one of these ids, on the machine that drew them."""
+        return (case.run_id,) if case.run_id else self.merged_ids or (self.id,)
 
     @property
     def exit_code(self) -> int:

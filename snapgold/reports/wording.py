@@ -236,7 +236,7 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: b
         return steps
     unanswered = [case for case in run.cases if not case.replies and case.status in NEEDS_ATTENTION]
     source = ["--from", saved_as] if saved_as else []
-    runs = dict.fromkeys(case.run_id or run.id for case in changed) if pinned else {}
+    runs = dict.fromkeys(each for case in changed for each in run.ids_behind(case)) if pinned else {}
     source += [word for run_id in runs for word in ("--run", run_id)]
     if as_before := sum(map(can_carry_over, changed)):
         purpose = f"approve the new prompt for the {count(as_before, 'case')} whose behaviour is the same"

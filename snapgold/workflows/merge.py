@@ -29,9 +29,6 @@ def merge_runs(runs: Sequence[Run]) -> Run:
     if repeated := [name for name, times in Counter(case.name for case in cases).items() if times > 1]:
         raise SnapgoldError(f"{repeated[0]} is in more than one of these runs. Leave one of them out.")
 
-    for run in runs[1:]:
-        for case in run.cases:
-            case.run_id = case.run_id or ("" if run.id == first.id else run.id)
     spends = [msgspec.structs.astuple(run.spend) for run in runs]
     merged = msgspec.structs.replace(
         first,
@@ -42,6 +39,7 @@ def merge_runs(runs: Sequence[Run]) -> Run:
         seconds=max(run.seconds for run in runs),
         spend=Spend(*map(sum, zip(*spends, strict=True))),
         plan_digest="",
+        merged_ids=tuple(dict.fromkeys(each for run in runs for each in run.merged_ids or [run.id])),
         templates={name: texts for run in runs for name, texts in run.templates.items()},
         cases=sorted(cases, key=lambda case: (case.suite, case.position)),
     )

@@ -43,7 +43,7 @@ function pathWord(typed) {
 
 /** `--run` makes it store this page's outputs or refuse, however many checks have run since. */
 function updateCommand(cases, selection, flags) {
-  const runs = [...new Set(cases.map((each) => each.run))].flatMap((id) => ["--run", id]);
+  const runs = [...new Set(cases.flatMap((each) => each.runs))].flatMap((id) => ["--run", id]);
   const from = state.elsewhere ? ["--from", pathWord(state.file)] : [];
   const options = [...selection.options, ...run.options, ...flags, ...runs, ...from];
   const dashed = selection.selectors.some((word) => DASHED.test(word));

@@ -124,7 +124,7 @@ def _case(run: Run, case: CaseResult) -> dict[str, Any]:
         "prompt": " ".join(prompt_key(run, case) or ()),
         "place": f"{case.file}:{case.line}" if case.file else "",
         "selector": shell.shell_word(shell.selector_of(case)) if can_approve else "",
-        "run": shell.shell_word(case.run_id or run.id) if can_approve else "",
+        "runs": list(map(shell.shell_word, run.ids_behind(case))) if can_approve else [],
         "unchanged": can_carry_over(case),
         "labels": labels(run, case),
         "similarity": case.similarity,
