@@ -2,6 +2,8 @@
 
 python -m venv ../peers && ../peers/bin/pip install pydantic-evals agentprdiff syrupy
 python benchmarks/speed.py --peers ../peers
+
+To see whether a change has slowed snapgold, install an earlier version in ../earlier and add: --earlier ../earlier
 """
 
 import argparse
@@ -65,8 +67,20 @@ def measure(title, commands, folder, repeats, env=(), exit_code=0):
     for name in commands:
         median = Timing(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True)))
         seconds[name] = median.seconds
-        print(f"  {name:30}{median.seconds:7.2f} s {median.processor_seconds:7.2f} s of CPU {median.megabytes:5.0f} MB")
+        print(f"  {name:38}{median.seconds:7.2f} s {median.processor_seconds:7.2f} s of CPU {median.megabytes:5.0f} MB")
     return seconds
+
+
+def with_earlier(commands, options):
+    """Adds each of these snapgold commands again, for the earlier version."""
+    if not options.earlier:
+        return commands
+    program = Path(options.earlier, "bin/snapgold")
+    return commands | {
+        f"{name} (earlier)": [program if word == SNAPGOLD else word for word in line]
+        for name, line in commands.items()
+        if "openai-responses" not in name
+    }
 
 
 def ratio(what, first, second):
@@ -119,9 +133,10 @@ def replay(folder, options):
     outputs = make_project(folder, 10_000)
     run([SNAPGOLD, "update"], folder)
     peers = record_peers(folder, options.peers)
+    commands = with_earlier({"snapgold": [SNAPGOLD, "check"]}, options) | peers
     for title, change in (("unchanged", str), ("reworded", reworded)):
         write_rows(folder / "outputs.jsonl", "output", ((key, change(text)) for key, text in outputs.items()))
-        seconds = measure(f"10,000 cases, {title}", {"snapgold": [SNAPGOLD, "check"], **peers}, folder, options.repeats)
+        seconds = measure(f"10,000 cases, {title}", commands, folder, options.repeats)
         if peers:
             ratio("the fastest peer to snapgold", min(map(seconds.get, peers)), seconds["snapgold"])
 
@@ -161,7 +176,7 @@ def calibrated(folder, options):
         record_five_each(project, replies)
         commands[f"{cases:,} calibrated"] = ["env", "-C", project, SNAPGOLD, "check"]
     commands["1,000 at a fixed tolerance"] = [*commands["1,000 calibrated"], "--tolerance", "0.5"]
-    seconds = measure("Cases with 5 samples", commands, folder, options.repeats)
+    seconds = measure("Cases with 5 samples", with_earlier(commands, options), folder, options.repeats)
     print(f"  calibration adds {seconds['1,000 calibrated'] - seconds['1,000 at a fixed tolerance']:.2f} s to 1,000")
     ratio("10,000 to 1,000", seconds["10,000 calibrated"], seconds["1,000 calibrated"])
 
@@ -191,7 +206,7 @@ def live_checks(folder, cases, concurrency):
 
 
 def live(folder, options):
-    commands = live_checks(folder, 1000, 32)
+    commands = with_earlier(live_checks(folder, 1000, 32), options)
     commands["httpx2 alone"] = [sys.executable, HERE / "bare_client.py", "httpx2"]
     commands["the anthropic SDK alone"] = [sys.executable, HERE / "bare_client.py", "anthropic"]
     with slow_model(0.1) as env:
@@ -206,10 +221,9 @@ def live(folder, options):
 
 def wide(folder, options):
     commands = live_checks(folder, 5000, 256)
-    del commands["openai-responses:"]
     with slow_model(1) as env:
         seconds = measure("5,000 calls of 1 s, 256 at once", commands, folder, options.repeats, env)
-    ratio("the slower to the limit of 19.53 s", max(seconds.values()), 5000 / 256)
+    ratio("the slowest to the limit of 19.53 s", max(seconds.values()), 5000 / 256)
 
 
 def page(folder, options):
@@ -219,21 +233,21 @@ def page(folder, options):
     run([SNAPGOLD, "check", "--tolerance", "1", "--json", "run.json"], folder, exit_code=1)
     report = [SNAPGOLD, "report", "run.json"]
     commands = {"report --html": [*report, "--html", "page.html"], "report": report}
-    seconds = measure("5,000 changed cases", commands, folder, options.repeats, exit_code=1)
+    seconds = measure("5,000 changed cases", with_earlier(commands, options), folder, options.repeats, exit_code=1)
     print(f"  writing the page adds {seconds['report --html'] - seconds['report']:.2f} s")
 
 
 def start(folder, options):
-    for name in ("agent", "prompts", "fixtures", "goldens", "recordings"):
-        shutil.copytree(HERE.parent / name, folder / name)
-    shutil.copy(HERE.parent / "snapgold.toml", folder)
-    commands = {"--version": [SNAPGOLD, "--version"], "check on the example": [SNAPGOLD, "check"]}
-    measure("start-up", commands, folder, options.repeats * 5)
+    make_project(folder, 10)
+    run([SNAPGOLD, "update"], folder)
+    commands = {"--version": [SNAPGOLD, "--version"], "check on 10 cases": [SNAPGOLD, "check"]}
+    measure("Start-up", with_earlier(commands, options), folder, options.repeats * 5)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peers", type=os.path.abspath, help="a virtual environment that has the peers")
+    parser.add_argument("--earlier", type=os.path.abspath, help="a virtual environment with another snapgold")
     parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--repeats", type=int, default=3, help="the median is reported")
     options = parser.parse_args()
