@@ -54,7 +54,7 @@ class AnthropicProvider(HostedProvider):
         import httpx2
 
         try:
-            client = anthropic.Anthropic(max_retries=0)
+            client = self._new_sdk_client()
         except (anthropic.AnthropicError, ValueError, OSError) as error:
             raise SnapgoldError(f"cannot sign in to Anthropic: {error}") from None
         if not isinstance(client.custom_auth, httpx2.Auth):
@@ -67,6 +67,21 @@ class AnthropicProvider(HostedProvider):
         own = {name.lower(): value for name, value in client.default_headers.items() if isinstance(value, str)}
         self.connect({name: own[name] for name in own if name.startswith("anthropic-")} | version, client.custom_auth)
 
+    def _new_sdk_client(self, **options: Any) -> Any:
+        import anthropic
+        import httpx2
+
+        from snapgold.providers.endpoint import new_client, proxy_errors, trusted_certificates
+
+        # The SDK's own client fails on an IPv6 range in NO_PROXY, and takes the key along wherever it is redirected.
+        if issubclass(anthropic.DefaultHttpxClient, httpx2.Client):
+            client = new_client(trusted_certificates(), follow_redirects=self.is_vendor)
+            return anthropic.Anthropic(max_retries=0, http_client=client, **options)
+        # Older releases take only a client of their own HTTP library.
+        with proxy_errors():
+            older = anthropic.DefaultHttpxClient(follow_redirects=self.is_vendor)
+        return anthropic.Anthropic(max_retries=0, http_client=older, **options)
+
     def sdk_client(self, extra_headers: Mapping[str, str]) -> Any:
         """A client that goes to the same server with the same headers, and never retries."""
         import anthropic
@@ -76,12 +91,12 @@ class AnthropicProvider(HostedProvider):
 
         # The SDK would send these by itself, to any server.
         unwanted = (*headers.from_variable("ANTHROPIC_CUSTOM_HEADERS"), "authorization", "x-api-key")
-        options: dict[str, Any] = {"max_retries": 0, "default_query": dict(self.url.params)}
+        options: dict[str, Any] = {"default_query": dict(self.url.params)}
         if self._key is not None:
             options["api_key"] = self._key or "none"
         if "open_telemetry" in inspect.signature(anthropic.Anthropic).parameters:
             options["open_telemetry"] = False
-        client = anthropic.Anthropic(base_url=str(self.url.copy_with(query=None)), **options)
+        client = self._new_sdk_client(base_url=str(self.url.copy_with(query=None)), **options)
         # The SDK tells headers apart by their spelling, so each is replaced under the name that the SDK has for it.
         spelling = {name.lower(): name for name in client.default_headers}
         wanted: dict[str, Any] = dict.fromkeys(unwanted, Omit()) | self.headers | dict(extra_headers)

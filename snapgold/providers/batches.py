@@ -88,7 +88,8 @@ class AnthropicBatches:
         requests = [{"custom_id": name, "params": body} for name, body in bodies.items()]
         with self._failures():
             # Through extra_body, the SDK does not walk every request to transform it.
-            return str(self._api.create(requests=[], extra_body={"requests": requests}, timeout=_TIMEOUT).id)
+            batch = self._api.create(requests=[], extra_body={"requests": requests}, timeout=_TIMEOUT)
+        return str(batch.to_dict(warnings=False)["id"])
 
     def find(self, tag: str, size: int, since: float) -> list[str]:
         # These batches carry no tag, so size and age must do. Custom ids keep a stranger's results out.
@@ -99,7 +100,9 @@ class AnthropicBatches:
 
     def has_ended(self, batch_id: str) -> bool:
         with self._failures():
-            return bool(self._api.retrieve(batch_id, timeout=_TIMEOUT).processing_status == "ended")
+            batch = self._api.retrieve(batch_id, timeout=_TIMEOUT)
+        # As an attribute, a missing status would be None, and the batch would be awaited for ever.
+        return bool(batch.to_dict(warnings=False)["processing_status"] == "ended")
 
     def outcomes(self, batch_id: str) -> Iterator[Outcome]:
         with self._failures():

@@ -5,8 +5,8 @@ import ssl
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import httpx2
@@ -47,9 +47,16 @@ def trusted_certificates() -> ssl.SSLContext:
 
 
 def new_client(certificates: ssl.SSLContext, **options: Any) -> httpx2.Client:
-    try:
+    with proxy_errors():
         return httpx2.Client(verify=certificates, **options)
-    except (httpx2.InvalidURL, ValueError, ImportError):
+
+
+@contextmanager
+def proxy_errors() -> Iterator[None]:
+    """Around the making of a client, which reads the proxy variables. Each HTTP library has errors of its own."""
+    try:
+        yield
+    except Exception:
         # The error would show the proxy's password.
         raise SnapgoldError(
             "the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY, or a host in NO_PROXY, cannot be used. "

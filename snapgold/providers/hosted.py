@@ -24,7 +24,6 @@ _NOT_PARAMS = {
     "stream": "",
     "background": "",
 }
-_OBJECTS = ("extra_body", "output_config", "text")
 # How a JSON Web Token starts.
 _TOKEN_START = "eyJ"
 
@@ -47,6 +46,8 @@ class HostedProvider(Provider):
     # Where compatible servers that take no bearer token expect the key.
     other_key_header: ClassVar[str]
     media_limits: ClassVar[media_sizes.Limits]
+    # The params that snapgold may add keys to.
+    object_params: ClassVar[tuple[str, ...]] = ("output_config", "text")
 
     def __init__(self, target: Target) -> None:
         from snapgold.providers.endpoint import valid_url
@@ -99,10 +100,9 @@ class HostedProvider(Provider):
     @classmethod
     def check_params(cls, params: dict[str, Any]) -> None:
         headers.extra_headers(params)
-        for key in _OBJECTS:
-            if not isinstance(params.get(key, {}), dict):
-                raise SnapgoldError(f"`{key}` in `params` holds keys and values. Correct it.")
+        _check_objects(params, ("extra_body",))
         params = body_params(params)
+        _check_objects(params, cls.object_params)
         for key, owner in _NOT_PARAMS.items():
             if params.get(key):
                 raise SnapgoldError(f"`params` cannot set `{key}`. " + (f"Use `{owner}`." if owner else "Remove it."))
@@ -146,6 +146,12 @@ class HostedProvider(Provider):
 
     def close(self) -> None:
         self.endpoint.close()
+
+
+def _check_objects(params: dict[str, Any], keys: tuple[str, ...]) -> None:
+    for key in keys:
+        if not isinstance(params.get(key, {}), dict):
+            raise SnapgoldError(f"`{key}` in `params` holds keys and values. Correct it.")
 
 
 def body_params(params: dict[str, Any]) -> dict[str, Any]:

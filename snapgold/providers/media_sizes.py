@@ -60,7 +60,9 @@ def size_of(attachment: Attachment) -> Size:
         return Size(pages=_LINKED_PAGES) if is_pdf else Size(_LINKED_PIXELS, _LINKED_PIXELS)
     content = io.BytesIO(attachment.read())
     try:
-        return _of_pdf(content) if is_pdf else _of_image(content)
+        # Closing frees the bytes now. A PDF's reader would hold them until the next garbage collection.
+        with content:
+            return _of_pdf(content) if is_pdf else _of_image(content)
     # Both libraries raise errors of many kinds on a damaged file.
     except Exception as error:
         raise SnapgoldError(

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from snapgold.providers import headers, media_sizes
-from snapgold.providers.base import Call, Target, output_limit
+from snapgold.providers.base import Call, Target
 from snapgold.providers.hosted import HostedProvider, body_params
 from snapgold.records import Request
 from snapgold.wire import openai_chat, openai_responses, schemas
@@ -50,6 +50,7 @@ class OpenAIProvider(OpenAIServer):
 
 class ResponsesProvider(OpenAIServer):
     wire = openai_responses
+    object_params = (*OpenAIServer.object_params, "reasoning")
 
     def body(self, call: Call) -> dict[str, Any]:
         params = _in_responses_words(body_params(call.params))
@@ -72,8 +73,8 @@ def _in_responses_words(given: dict[str, Any]) -> dict[str, Any]:
     params = without(
         given, "max_tokens", "max_completion_tokens", "reasoning_effort", "verbosity", "response_format", "n"
     )
-    if (limit := output_limit(given)) is not None:
-        params["max_output_tokens"] = limit
+    if (limit := given.get("max_completion_tokens", given.get("max_tokens"))) is not None:
+        params.setdefault("max_output_tokens", limit)
     if "reasoning_effort" in given:
         params["reasoning"] = {"effort": given["reasoning_effort"], **params.get("reasoning", {})}
     if "verbosity" in given:

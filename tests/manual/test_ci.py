@@ -95,11 +95,23 @@ def test_any_text_makes_just_one_annotation(text):
     assert len(message) <= 4096
 
 
+# A job that has both SDKs. Installing prints its arguments, and what the file after --constraint holds.
+PIP = """pip() {
+  if [ "$1" = list ]; then printf '%s\\n' anthropic==0.49.0 click==8.1.0 openai==1.70.0 openai-agents==0.1; return; fi
+  echo "$* in $PWD"
+  while [ "$1" != --constraint ]; do shift || return; done
+  echo "holding $(xargs <"$2")."
+}
+"""
+
+
 def run_action(project, **inputs):
     """Runs the steps as the runner does, and gives the last exit code and the log. Only pip is a stand-in."""
     values = {f"inputs.{name}": each["default"] for name, each in ACTION["inputs"].items()}
     values |= {f"inputs.{name.replace('_', '-')}": value for name, value in {"github_token": TOKEN, **inputs}.items()}
-    python = f'python() {{ if [ "$2" = pip ]; then echo "$* in $PWD"; else {shlex.quote(sys.executable)} "$@"; fi; }}\n'
+    python = (
+        f'{PIP}python() {{ if [ "$2" = pip ]; then pip "${{@:3}}"; else {shlex.quote(sys.executable)} "$@"; fi; }}\n'
+    )
 
     def filled(text):
         return re.sub(r"\$\{\{ (.*?) \}\}", lambda match: values[match[1]], text)
@@ -136,6 +148,7 @@ def test_the_steps_of_the_action(project, job, github):
     code, log = action(args="'s/two words'\n--retries 0", notify="issue, webhook", webhook_url=hook, extras="semantic")
     assert (code, len(github.issues), len(github.hooks)) == (1, 1, 1), log
     assert f".[semantic] in {REPOSITORY}" in log
+    assert "holding anthropic==0.49.0 openai==1.70.0." in log
     assert "1 case: 1 drift" in job.read_text(encoding="utf-8")
     assert "denied" in project.read("snapgold-reports/report.html")
 

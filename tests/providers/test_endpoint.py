@@ -8,6 +8,7 @@ import threading
 import time
 
 import pytest
+from batch_server import BatchApi
 from model_server import ModelServer, Raw, Says, refused
 from workspace import DUMMY_KEY
 
@@ -94,6 +95,7 @@ def test_a_redirect_is_followed_on_the_same_server_only(project, server, api):
     with ModelServer() as other:
         server.answer = lambda seen: Raw(307, "", {"location": other.url + seen.path})
         assert "The server redirects" in project.check(code=3).case()["reasons"][0]
+        assert "The server redirects" in project.check("--batch", code=3).case()["reasons"][0]
         other.shutdown()
     assert other.requests == []
 
@@ -135,6 +137,27 @@ def test_a_mistake_in_the_environment_is_one_line_that_names_it(project, api, va
 def test_params_that_cannot_work_are_refused_before_any_call(project, api, params, words):
     one_case(project, api, params=params)
     assert words in project.refused()
+
+
+def test_a_param_that_is_renamed_for_responses_is_never_lost_and_never_a_crash(project, server):
+    one_case(project, "openai-responses:m", params={"extra_body": {"reasoning": "low"}, "reasoning_effort": "low"})
+    assert "`reasoning` in `params` holds keys and values" in project.refused()
+    one_case(project, "openai-responses:m", params={"max_tokens": "50"})
+    project.check(code=None)
+    assert server.requests[0].body["max_output_tokens"] == "50"
+
+
+def test_an_ipv6_range_in_no_proxy_does_not_stop_a_batch(project, server, api):
+    one_case(project, api)
+    BatchApi(server)
+    assert project.check("--batch", env={"NO_PROXY": "127.0.0.1,fd00::/8", "no_proxy": None}).statuses == {"a": "pass"}
+
+
+@pytest.mark.parametrize("body", ["<html>", {}, [], {"id": "batch_0"}])
+def test_a_batch_api_that_answers_nonsense_is_an_error_and_no_endless_wait(project, server, api, body):
+    one_case(project, api)
+    server.always(Raw(200, body))
+    assert "the batch API failed" in project.check("--batch", code=3).case()["reasons"][0]
 
 
 @pytest.fixture
