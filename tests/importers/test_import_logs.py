@@ -98,6 +98,7 @@ SAVED = {
     "api-page.json": json.dumps({"data": ROWS, "meta": {"page": 1}}),
     "trace.json": json.dumps({"trace": {"input": "x"}, "observations": ROWS}, indent=2),
     "nan.jsonl": lines({**row, "cost": float("nan")} for row in ROWS),
+    "floats.jsonl": lines(ROWS).replace('"40"', "40.0"),
     "table.csv": as_csv(ROWS, ","),
     "excel.csv": "\ufeff" + as_csv(ROWS, ";"),
 }
@@ -144,13 +145,13 @@ def test_skipped_rows_are_counted_by_reason(project):
     project.write("log.jsonl", b'al": 1}\n' + lines([good, *odd]).encode() + b'{"a": "caf\xe9"}\n')
     assert project.run("import", "log.jsonl").out.split("\n\n")[0].splitlines() == [
         "read 1 LiteLLM call",
-        "skipped 2 rows: the call failed",
-        "skipped 1 row: not valid JSON",
-        "skipped 1 row: not a call of a chat model",
-        "skipped 1 row: the prompt was not logged",
-        "skipped 1 row: it holds an image, a file or another part that is not text",
-        "skipped 1 row: a field has an unexpected type",
-        "skipped 1 row: not UTF-8",
+        "skipped 2 rows: the call failed (first at log.jsonl:3)",
+        "skipped 1 row: not valid JSON (at log.jsonl:1)",
+        "skipped 1 row: not a call of a chat model (at log.jsonl:5)",
+        "skipped 1 row: the prompt was not logged (at log.jsonl:6)",
+        "skipped 1 row: it holds an image, a file or another part that is not text (at log.jsonl:7)",
+        "skipped 1 row: a field has an unexpected type (at log.jsonl:8)",
+        "skipped 1 row: not UTF-8 (at log.jsonl:9)",
     ]
 
 

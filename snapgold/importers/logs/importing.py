@@ -31,8 +31,9 @@ def import_logs(
     project, draft = writing.start_import(given, ask)
     found = scan(log_files([path.resolve() for path in sources]), project.root, given.get("format"), sample, progress)
     if not found.examples:
-        reasons = [f"skipped {count(rows, 'row')}: {reason}" for reason, rows in found.skipped.most_common()]
-        raise SnapgoldError("\n".join([*reasons, "the log holds no call to import, so nothing was written."]))
+        raise SnapgoldError(
+            "\n".join([*found.skipped_lines(), "the log holds no call to import, so nothing was written."])
+        )
     replacer = Replacer()
     examples = found.examples if keep_personal_data else list(map(replacer.in_example, found.examples))
     memories = read_memories(project)

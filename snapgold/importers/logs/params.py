@@ -65,9 +65,11 @@ def params_for(provider: str, example: Example) -> tuple[dict[str, Any], list[st
 
 
 def _typed(value: Any) -> Any:
-    """Some exports write every param as text."""
+    """Some exports write every param as text, or every number with a point."""
     if isinstance(value, str) and re.fullmatch(r"true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?", value):
-        return unpacked(f"[{value}]")[0]
+        value = unpacked(f"[{value}]")[0]
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     value = unpacked(value)
     return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
 

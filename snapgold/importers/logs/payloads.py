@@ -180,7 +180,7 @@ def _respelled(turn: Any) -> list[dict[str, Any]]:
 
 def _role(name: Any) -> str:
     """LangChain names a turn by its class, such as `AIMessageChunk`."""
-    if role := _ROLES.get(str(name).lower().removesuffix("chunk").removesuffix("message")):
+    if role := _ROLES.get(str(name).strip().lower().removesuffix("chunk").removesuffix("message")):
         return role
     raise Skipped(_UNREADABLE)
 

@@ -10,7 +10,7 @@ from snapgold.text import count, one_line
 def import_lines(imported: LogImport) -> list[str]:
     scan = imported.scan
     read = [f"read {count(calls, f'{title} call')}" for title, calls in scan.calls.most_common()]
-    skipped = [f"skipped {count(rows, 'row')}: {one_line(reason)}" for reason, rows in scan.skipped.most_common()]
+    skipped = scan.skipped_lines()
     if not imported.suites:
         return paragraphs([*read, *skipped], ["Nothing is new: the suites already stand for every call in this log."])
     notes = [*_personal_data(imported), *imported.notes]

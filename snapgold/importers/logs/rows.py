@@ -35,8 +35,8 @@ _decode = msgspec.json.Decoder().decode
 Advance = Callable[[int], None]
 
 
-def read_rows(path: Path, name: str, advance: Advance) -> Iterator[Any]:
-    """A row that cannot be read comes as a `Skipped`."""
+def read_rows(path: Path, name: str, advance: Advance) -> Iterator[tuple[int, Any]]:
+    """Each with the number of its line. A row that cannot be read comes as a `Skipped`."""
     try:
         with BufferedReader(FileIO(path), _BUFFER) as file:
             lines = _lines(file, name, advance)
@@ -92,13 +92,13 @@ def _is_row(line: bytes) -> bool:
     return bool(row) and isinstance(row, dict | list)
 
 
-def _json_lines(lines: Iterable[bytes]) -> Iterator[Any]:
-    for line in lines:
+def _json_lines(lines: Iterable[bytes]) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines, 1):
         try:
-            yield _decode(line)
+            yield number, _decode(line)
         except (ValueError, RecursionError):
             if line.strip(b"[], \t\r\n"):
-                yield _mended(line)
+                yield number, _mended(line)
 
 
 def _mended(line: bytes) -> Any:
@@ -113,7 +113,7 @@ def _mended(line: bytes) -> Any:
     return Skipped("not valid JSON")
 
 
-def _whole(lines: Iterable[bytes], name: str) -> Iterator[Any]:
+def _whole(lines: Iterable[bytes], name: str) -> Iterator[tuple[int, Any]]:
     content = bytearray()
     for line in lines:
         content += line
@@ -121,8 +121,8 @@ def _whole(lines: Iterable[bytes], name: str) -> Iterator[Any]:
             raise _too_large_at_once(name)
     text = decoded(bytes(content), name)
     if not name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
-        yield from (plain(item) for _, item in json_items(text, name))
+        yield from ((place.line, plain(item)) for place, item in json_items(text, name))
         return
     problems = Problems()
-    yield from (row for _, row in table_rows(text, name, problems, _COLUMNS.__contains__))
-    yield from [Skipped("its cells do not fit the header")] * len(problems)
+    yield from ((place.line, row) for place, row in table_rows(text, name, problems, _COLUMNS.__contains__))
+    yield from [(0, Skipped("its cells do not fit the header"))] * len(problems)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from snapgold import limits
-from snapgold.errors import LimitError, SnapgoldError, suggest
+from snapgold.errors import LimitError, Place, SnapgoldError, suggest
 from snapgold.importers.logs import rows
 from snapgold.importers.logs.calls import Answer, Call, Skipped
 from snapgold.importers.logs.examples import Example
@@ -17,6 +17,7 @@ from snapgold.importers.logs.formats import FORMATS, Format, plain, rows_in
 from snapgold.importers.logs.payloads import read_output, unpacked
 from snapgold.importers.logs.shortlist import Shortlist
 from snapgold.suites.readers.text_file import shown
+from snapgold.text import count, one_line
 
 _ROWS_SNIFFED = 20
 # What reading a row raises when a field has another type than its format gives it.
@@ -31,7 +32,22 @@ class Scan:
     # Calls by the title of their format, and skipped rows by reason.
     calls: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
+    # Where the first row that was skipped for each reason is.
+    first_skipped: dict[str, Place] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
+
+    def skip(self, reason: str, file: str, line: int) -> None:
+        self.skipped[reason] += 1
+        if line and reason not in self.first_skipped:
+            self.first_skipped[reason] = Place(file, line)
+
+    def skipped_lines(self) -> list[str]:
+        lines = []
+        for reason, number in self.skipped.most_common():
+            place = self.first_skipped.get(reason)
+            where = f" ({'first ' * (number > 1)}at {place})" if place else ""
+            lines.append(one_line(f"skipped {count(number, 'row')}: {reason}{where}"))
+        return lines
 
 
 def log_files(sources: Sequence[Path]) -> list[Path]:
@@ -53,7 +69,7 @@ def is_log(path: Path) -> bool:
         return True
     except SnapgoldError:
         return path.suffix.lower() in (".gz", ".log")
-    objects = [row for row in first if isinstance(row, dict)]
+    objects = [row for _, _, row in first if isinstance(row, dict)]
     return any(map(_looks_logged, objects)) and not any(row.keys() & {"checks", "assert"} for row in objects)
 
 
@@ -75,7 +91,7 @@ def scan(files: list[Path], root: Path, only: str | None, sample: int, progress:
         raise SnapgoldError(f"no log format is called `{only}`. {suggest(only, FORMATS)}")
     formats = [FORMATS[only]] if only else list(FORMATS.values())
     found, shortlist, answers = Scan(), Shortlist(sample), 0
-    for row in _rows(files, root, progress):
+    for file, line, row in _rows(files, root, progress):
         try:
             title, call = _read(row, formats)
             if isinstance(call, Answer):
@@ -84,9 +100,9 @@ def scan(files: list[Path], root: Path, only: str | None, sample: int, progress:
                 shortlist.offer(call)
                 found.calls[title] += 1
         except Skipped as reason:
-            found.skipped[str(reason)] += 1
+            found.skip(str(reason), file, line)
         except _MISSHAPEN:
-            found.skipped["a field has an unexpected type"] += 1
+            found.skip("a field has an unexpected type", file, line)
     found.examples = shortlist.examples()
     if answers and any(example.id for example in found.examples):
         _add_answers(found.examples, _rows(files, root, progress), formats)
@@ -95,7 +111,8 @@ def scan(files: list[Path], root: Path, only: str | None, sample: int, progress:
     return found
 
 
-def _rows(files: list[Path], root: Path, progress: Progress) -> Iterator[Any]:
+def _rows(files: list[Path], root: Path, progress: Progress) -> Iterator[tuple[str, int, Any]]:
+    """Each with its file and line."""
     total, done = sum(path.stat().st_size for path in files), 0
 
     def advance(size: int) -> None:
@@ -104,8 +121,10 @@ def _rows(files: list[Path], root: Path, progress: Progress) -> Iterator[Any]:
         progress(done, total)
 
     for path in files:
-        for item in rows.read_rows(path, shown(path, root), advance):
-            yield from rows_in(item)
+        file = shown(path, root)
+        for line, item in rows.read_rows(path, file, advance):
+            for row in rows_in(item):
+                yield file, line, row
 
 
 def _read(row: Any, formats: list[Format]) -> tuple[str, Call | Answer]:
@@ -116,10 +135,10 @@ def _read(row: Any, formats: list[Format]) -> tuple[str, Call | Answer]:
     raise Skipped(str(row) if isinstance(row, Skipped) else "in no format that is known")
 
 
-def _add_answers(examples: list[Example], all_rows: Iterator[Any], formats: list[Format]) -> None:
+def _add_answers(examples: list[Example], all_rows: Iterator[tuple[str, int, Any]], formats: list[Format]) -> None:
     """In a second pass, since answers come in any order and there may be too many to remember."""
     by_id = {example.id: example for example in examples}
-    for row in all_rows:
+    for _, _, row in all_rows:
         with suppress(Skipped, *_MISSHAPEN):
             _, answer = _read(row, formats)
             if isinstance(answer, Answer) and answer.id in by_id:
