@@ -35,6 +35,7 @@ CauseKind = Literal[
     "error",
     "skipped",
     "pass rate",
+    "approval",
     "other",
 ]
 
@@ -135,6 +136,8 @@ class CaseResult(Struct, omit_defaults=True):
     run_id: str = ""
     # One for each of `notes`, where they say why the case is `unclear`.
     note_causes: tuple[Cause, ...] = ()
+    # It is `fail` only by a check that compares with the golden, so it can be approved without --force.
+    contradicts_golden: bool = False
 
     @property
     def name(self) -> str:
@@ -143,6 +146,11 @@ class CaseResult(Struct, omit_defaults=True):
     @property
     def needs_decision(self) -> bool:
         return bool(self.change or self.shifted or self.status == "fail")
+
+    @property
+    def is_faulty(self) -> bool:
+        """Whether approval would refuse it, or need --force."""
+        return self.status == "fail" and not self.contradicts_golden
 
     @property
     def shown_reply(self) -> Reply | None:

@@ -15,6 +15,15 @@ def test_no_order_of_commands_loses_a_golden_or_approves_an_unseen_one(app, mode
     SuiteDay(app, model, seed, samples).live(steps=40)
 
 
+@pytest.mark.parametrize(("seed", "samples"), list(enumerate([1, 5] * 2)))
+def test_no_carry_over_or_merge_loses_a_golden_or_passes_one_for_an_unchecked_prompt(app, model, seed, samples):
+    day = SuiteDay(app, model, seed, samples)
+    day.run("update")
+    while not (day.ever_carried and day.conflicts):
+        assert len(day.commits) < 20
+        day.work_on_two_branches()
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_no_order_of_pytest_runs_loses_a_golden_or_approves_an_unseen_one(app, model, seed):
     PytestDay(app, model, seed).live(steps=30)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Protocol, get_
 
 from msgspec import Meta, Struct
 
-from snapgold.records import Reply, Request
+from snapgold.records import Output, Reply, Request
 from snapgold.scoring.normalise import normalise
 from snapgold.text import shorten, to_json
 
@@ -36,6 +36,8 @@ class Subject(NamedTuple):
     request: Request
     vars: Mapping[str, Any]
     services: Services
+    # The golden and its other samples. Only a check that `compares_with_golden` gets them.
+    stored: tuple[Output, ...] = ()
 
     @property
     def text(self) -> str:
@@ -62,6 +64,8 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
     # What the check needs in order to run: only the output, the call's latency or cost, the user's code, or a model.
     # Only "output" checks can run on a golden, as they do under --offline.
     needs: ClassVar[Literal["output", "call", "code", "model"]] = "output"
+    # Such a check says that the output changed, not that it is wrong, so it does not stand in the way of approval.
+    compares_with_golden: ClassVar[bool] = False
 
     @classmethod
     def read_value(cls, value: Any) -> dict[str, Any]:

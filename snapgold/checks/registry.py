@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from snapgold.checks import calls, delegated, formats, patch, tools, wording
+from snapgold.checks import calls, delegated, formats, judged, patch, tools, wording
 from snapgold.checks.base import Check
 from snapgold.errors import SnapgoldError, suggest
 from snapgold.text import digest, shorten, to_json
@@ -56,7 +56,8 @@ CHECKS: dict[str, type[Check]] = {
     "max_latency": calls.MaxLatency,
     "max_cost": calls.MaxCost,
     "python": delegated.Python,
-    "judge": delegated.Judge,
+    "judge": judged.Judge,
+    "same_facts": judged.SameFacts,
 }
 
 
@@ -81,6 +82,8 @@ def read_contracts(entry: Any) -> list[Contract]:
         raise SnapgoldError(f"`negate` goes with one check. Give `{names[0]}` and `{names[1]}` an entry each.")
     contracts = []
     for name in names:
+        if CHECKS[name].compares_with_golden and (field or negated):
+            raise SnapgoldError(f"`{name}` compares whole outputs, so it takes no `field` or `negate`. Remove that.")
         given = _given_settings(name, entry)
         if title:
             label = f"{title} ({name})" if len(names) > 1 else title

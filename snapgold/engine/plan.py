@@ -5,7 +5,7 @@ from functools import cache
 
 import msgspec
 
-from snapgold.checks.delegated import Judge
+from snapgold.checks.judged import Judge, SameFacts
 from snapgold.engine.asking import how_to_ask
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import Aim, Capture, PlannedCase
@@ -87,13 +87,15 @@ def _check_provider(project: Project, setup: Setup, options: RunOptions, problem
 
 def judges_of(case: Case) -> list[str]:
     default = case.setup.options.judge
-    return [each.check.provider or default for each in case.contracts if isinstance(each.check, Judge)]
+    return [each.check.provider or default for each in case.contracts if isinstance(each.check, (Judge, SameFacts))]
 
 
 def _check_judges(project: Project, case: Case, options: RunOptions) -> None:
     for judge in judges_of(case):
         if not judge:
-            raise SnapgoldError("a `judge` check needs a model to grade it. Set `judge: PROVIDER` in the suite.")
+            raise SnapgoldError(
+                "a `judge` or `same_facts` check needs a model to grade it. Set `judge: PROVIDER` in the suite."
+            )
         if not options.offline and (spec := read_spec(judge, project)).scheme == "replay":
             inside(project.root, spec.target.argument)
 

@@ -95,6 +95,11 @@ class PlannedCase(Struct, frozen=True, eq=False):
         return self.golden.known_failures if self.golden else ()
 
     @property
+    def settled_by_approval(self) -> set[str]:
+        """The labels of the checks that compare with the golden, and so hold once the output is the golden."""
+        return {contract.label for contract in self.case.contracts if contract.check.compares_with_golden}
+
+    @property
     def approved_templates_digest(self) -> str:
         """Names the text that an edit of the prompt is shown against."""
         return self.golden.approved_prompt(self.case.fingerprint.prompt_hash).templates_digest if self.golden else ""

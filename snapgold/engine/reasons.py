@@ -59,6 +59,10 @@ class NothingChanged(Reason, frozen=True):
     """`--changed` left the case out."""
 
 
+class GoldenWasChecked(Reason, frozen=True):
+    """`--changed` left the case out, and today's checks do not hold on its golden."""
+
+
 class NoGoldenOffline(Reason, frozen=True):
     pass
 
@@ -146,6 +150,10 @@ class GoldenRenamed(Reason, frozen=True):
 
 
 class ApprovedForNewPrompt(Reason, frozen=True):
+    pass
+
+
+class CarriedOver(Reason, frozen=True):
     pass
 
 

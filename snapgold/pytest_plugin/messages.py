@@ -67,14 +67,14 @@ def summary(runs: Sequence[Run]) -> list[str]:
         f"{c.name}: {reason}" for c in cases if (c.suite, c.status) == (PYTEST_SUITE, "known") for reason in c.reasons
     ]
     lines = _listed([f"note: {note}" for note in notes])
-    waiting = [case for case in cases if case.replies and (case.change or case.shifted) and case.status != "fail"]
+    waiting = [case for case in cases if case.replies and case.needs_decision and not case.is_faulty]
     if headline := behaviour_line(Run("", "pytest", "", cases=cases)):
         lines.append(headline)
     if any(map(behaves_as_before, cases)):
         lines.append("To approve the new prompt for those that behave as before: snapgold update --unchanged")
     if waiting:
         lines.append(f"{count(len(waiting), 'output')} to approve. Next: snapgold diff, then snapgold review or update")
-    if any(case.status == "fail" and case.broken for case in cases):
+    if any(case.is_faulty and case.broken for case in cases):
         lines.append("An output that breaks a check is never recorded. To accept it: snapgold update --force")
     return lines
 

@@ -25,13 +25,22 @@ def behaviour_word(case: CaseResult) -> str:
 
 def set_apart(cases: Sequence[CaseResult]) -> tuple[list[CaseResult], list[CaseResult]]:
     """The cases to show one by one, and those to fold because they behave as before. One alone is not folded."""
-    as_before = sorted(filter(behaves_as_before, cases), key=lambda case: (case.suite, case.file, case.line))
+    as_before = sorted(filter(_is_folded, cases), key=lambda case: (case.suite, case.file, case.line))
     if len(as_before) <= 1:
         return list(cases), []
-    return [case for case in cases if not behaves_as_before(case)], as_before
+    return [case for case in cases if not _is_folded(case)], as_before
+
+
+def _is_folded(case: CaseResult) -> bool:
+    """Under `diff --base`, a golden that was renamed or approved with a broken check is news, whatever it says."""
+    return behaves_as_before(case) or (
+        case.behaviour == "same" and all(each.kind == "approval" for each in case.causes)
+    )
 
 
 def fold_title(as_before: Sequence[CaseResult]) -> str:
+    if not all(map(behaves_as_before, as_before)):
+        return f"{len(as_before):,} goldens were only reworded or carried over"
     return f"{len(as_before):,} stale cases behave as before"
 
 

@@ -12,8 +12,13 @@ from snapgold.run import STATUSES, CaseResult, Run, Spend
 from snapgold.text import count
 
 NEEDS_ATTENTION = ("fail", "new", "stale", "error", "drift")
-# `diff --base` judges nothing, so it has words of its own.
+# `diff --base` gives no verdict, so it has words of its own.
 _SINCE_BASE = {"drift": "changed", "new": "added", "skipped": "removed", "pass": "same"}
+_BY_BEHAVIOUR: dict[tuple[str, str | None], str] = {
+    ("drift", "same"): "reworded",
+    ("drift", "unclear"): "unclear",
+    ("pass", "unclear"): "unclear",
+}
 _BEHAVIOURS = ("changed", "unclear", None, "same")
 _MOST_NAMES = 5
 
@@ -49,7 +54,7 @@ def notable(run: Run) -> list[CaseResult]:
 
 def status_word(run: Run, case: CaseResult) -> str:
     if since_base(run):
-        return _SINCE_BASE.get(case.status, case.status)
+        return _BY_BEHAVIOUR.get((case.status, case.behaviour)) or _SINCE_BASE.get(case.status, case.status)
     if case.status == "pass" and not outcome(case):
         return "shifted" if case.shifted else "flaky" if case.flaky else case.behaviour or "pass"
     return outcome(case) or case.status
@@ -241,11 +246,11 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: b
     if as_before := sum(map(can_carry_over, changed)):
         purpose = f"approve the new prompt for the {count(as_before, 'case')} whose behaviour is the same"
         steps.append((command_line("update", run, *source, "--unchanged"), purpose))
-    if any((case.change or case.shifted) and case.status != "fail" and not can_carry_over(case) for case in changed):
+    if any(case.needs_decision and not case.is_faulty and not can_carry_over(case) for case in changed):
         if not saved_as:
             steps.append((command_line("review", run), "decide case by case"))
         steps.append((command_line("update", run, *source), "approve these outputs"))
-    if any(case.status == "fail" and case.broken for case in changed):
+    if any(case.is_faulty and case.broken for case in changed):
         steps.append(
             (command_line("update", run, *source, "--force"), "or mend the prompt; this records failed checks as known")
         )

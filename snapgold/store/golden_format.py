@@ -17,7 +17,8 @@ FORMAT_VERSION = 1
 
 _DIVIDER = "\n---\n"
 _TOOL_CALLS_DIVIDER = "--- tool calls ---\n"
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+# Git writes eight marks where it also took the file for a renamed one.
+_CONFLICT_MARKER = re.compile(r"^(?:<{7,8}|>{7,8})(?: |$)", re.MULTILINE)
 # What git, an editor or a reviewer's eye would not leave alone, and the start of an escape itself.
 _NEEDS_ESCAPE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]|^(?=<{7}|>{7}).", re.MULTILINE
@@ -155,6 +156,10 @@ def parse(content: bytes, file: str) -> tuple[Golden, str]:
 def data_files(content: bytes) -> list[str]:
     """The digests that a golden names. It is searched, not parsed, so one with a merge conflict gives both sides'."""
     return [name.decode() for _, name in _DATA_FILE.findall(content)]
+
+
+def has_conflict_markers(content: bytes) -> bool:
+    return bool(_CONFLICT_MARKER.search(unify_line_ends(content.decode(errors="replace"))))
 
 
 def has_samples(content: bytes) -> bool:

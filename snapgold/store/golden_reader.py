@@ -2,7 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TypeVar
 
@@ -19,8 +20,14 @@ DATA_FOLDER = "_data"
 # Beside the suites' folders.
 CARRY_FOLDER = "_carried"
 DIGEST = re.compile(r"[0-9a-f]{16}")
+_NAMED_BY_CONTENT = re.compile(rf"(?:{CARRY_FOLDER}|[^/]+/{DATA_FOLDER})/{DIGEST.pattern}\.json")
 
 _Data = TypeVar("_Data")
+
+
+def is_named_by_content(name: str) -> bool:
+    """Whether it is a file of samples, templates or carry-overs. Such a file is never edited."""
+    return bool(_NAMED_BY_CONTENT.fullmatch(name))
 
 
 class GoldenReader(ABC):
@@ -36,6 +43,9 @@ class GoldenReader(ABC):
     @abstractmethod
     def names(self, pattern: str) -> Iterable[str]:
         """The files that match a glob such as `*/*.golden`."""
+
+    def shown(self, name: str) -> str:
+        return f"{self._shown_as}/{name}"
 
     def read(self, suite: str, case_id: str) -> Golden | None:
         return self._read(suite, f"{suite}/{file_stem(case_id)}{SUFFIX}")
@@ -54,9 +64,9 @@ class GoldenReader(ABC):
     @cached_property
     def carry_files(self) -> dict[str, carry_format.CarryFile]:
         return {
-            name: carry_format.parse(self.content(name) or b"", f"{self._shown_as}/{name}")
+            name: carry_format.parse(self.content(name) or b"", self.shown(name))
             for name in sorted(self.names(f"{CARRY_FOLDER}/*.json"))
-            if DIGEST.fullmatch(name.removeprefix(f"{CARRY_FOLDER}/").removesuffix(".json"))
+            if is_named_by_content(name)
         }
 
     @cached_property
@@ -75,7 +85,7 @@ class GoldenReader(ABC):
     def _read(self, suite: str, name: str) -> Golden | None:
         if (content := self.content(name)) is None:
             return None
-        golden, samples_digest = golden_format.parse(content, f"{self._shown_as}/{name}")
+        golden, samples_digest = golden_format.parse(content, self.shown(name))
         if samples_digest and (samples := self._read_data(suite, samples_digest, tuple[Output, ...])):
             golden = msgspec.structs.replace(golden, other_samples=samples)
         if self._carry_overs and (prompts := self._carry_overs.get((f"{suite}/{golden.id}", golden.digest))):
@@ -94,7 +104,24 @@ class GoldenReader(ABC):
 
     def _damaged(self, name: str, error: Exception) -> None:
         raise PlacedError(
-            Place(f"{self._shown_as}/{name}"),
+            Place(self.shown(name)),
             f"this file is damaged ({error}). After a merge, run: snapgold resolve. Otherwise restore it from git, "
             "or delete it and run: snapgold update",
         ) from None
+
+
+class PastGoldens(GoldenReader):
+    """The goldens folder as a git revision has it."""
+
+    def __init__(self, files: Mapping[str, bytes], shown_as: str) -> None:
+        super().__init__(shown_as)
+        self._files = files
+
+    def content(self, name: str) -> bytes | None:
+        return self._files.get(name)
+
+    def names(self, pattern: str) -> Iterable[str]:
+        return (name for name in self._files if name.count("/") == pattern.count("/") and fnmatchcase(name, pattern))
+
+    def _damaged(self, name: str, error: Exception) -> None:
+        """The past cannot be mended, so its golden is read without that file."""

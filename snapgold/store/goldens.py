@@ -34,12 +34,13 @@ class GoldenStore(GoldenReader):
         except FileNotFoundError:
             return None
         except OSError as error:
-            raise PlacedError(
-                Place(f"{self._shown_as}/{name}"), f"cannot read this golden: {error.strerror}."
-            ) from None
+            raise PlacedError(Place(self.shown(name)), f"cannot read this golden: {error.strerror}.") from None
 
     def names(self, pattern: str) -> list[str]:
         return [path.relative_to(self._folder).as_posix() for path in self._folder.glob(pattern)]
+
+    def all_files(self) -> set[str]:
+        return {name for name in self.names("**/*") if (self._folder / name).is_file()}
 
     def path(self, suite: str, case_id: str) -> Path:
         return self._folder / suite / f"{file_stem(case_id)}{SUFFIX}"
@@ -86,6 +87,16 @@ class GoldenStore(GoldenReader):
         write_atomically(path, text.encode(), durable=True)
         self._forget_carry_overs()
         return path
+
+    def put(self, files: Mapping[str, bytes | None]) -> None:
+        """Writes files as they are, in order. None deletes one."""
+        for name, content in files.items():
+            self._touched.add(name.partition("/")[0])
+            if content is None:
+                (self._folder / name).unlink(missing_ok=True)
+            else:
+                write_atomically(self._folder / name, content, durable=True)
+        self._forget_carry_overs()
 
     def delete(self, paths: Iterable[Path]) -> None:
         for path in paths:

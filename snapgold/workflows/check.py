@@ -9,7 +9,7 @@ from snapgold.engine.judging.verdict import CaseVerdict, verdict_without_reply
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import in_shard, needs_call_when_changed, plan, plan_digest
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.reasons import NoGoldenOffline, NothingChanged
+from snapgold.engine.reasons import GoldenWasChecked, NoGoldenOffline, NothingChanged
 from snapgold.engine.trial import Checked, Trial
 from snapgold.run import Run
 from snapgold.store.runs import save_last_run
@@ -71,7 +71,7 @@ def to_be_called(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
 
 def _without_call(session: Session, planned: PlannedCase) -> CaseVerdict:
     if not session.options.offline:
-        return verdict_without_reply(planned, session.policy, None, NothingChanged())
+        return _left_out_as_unchanged(session, planned)
     if of_golden := _check_golden(session, planned):
         if planned.capture and planned.compares:
             of_golden = of_golden._replace(unchecked=(*of_golden.unchecked, _PROMPT_IN_CODE))
@@ -80,10 +80,18 @@ def _without_call(session: Session, planned: PlannedCase) -> CaseVerdict:
     return verdict_without_reply(planned, session.policy, unchecked, NoGoldenOffline())
 
 
-def _check_golden(session: Session, planned: PlannedCase) -> Checked | None:
+def _left_out_as_unchanged(session: Session, planned: PlannedCase) -> CaseVerdict:
+    """An edit to a check makes no golden stale, so the checks are run on the golden instead."""
+    checked = _check_golden(session, planned, run_code=True)
+    if checked and (checked.error or checked.broken.keys() - planned.known_failures):
+        return verdict_without_reply(planned, session.policy, checked, GoldenWasChecked())
+    return verdict_without_reply(planned, session.policy, None, NothingChanged())
+
+
+def _check_golden(session: Session, planned: PlannedCase, run_code: bool = False) -> Checked | None:
     if planned.golden is None:
         return None
-    return assess_golden(planned.case, planned.golden, CaseServices(session.models, planned.case))
+    return assess_golden(planned.case, planned.golden, CaseServices(session.models, planned.case), run_code)
 
 
 def _golden_meets_checks(session: Session, planned: PlannedCase) -> bool | None:

@@ -1,7 +1,6 @@
 """`diff --base`: today's prompts and goldens against those of a git revision. Makes no calls."""
 
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -12,16 +11,13 @@ from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.redaction import redactor
-from snapgold.errors import LimitError
+from snapgold.engine.trial import Ruling
 from snapgold.reasons import Reason
-from snapgold.records import Golden, Reply, Templates
-from snapgold.reports.reasons import add_reasons, set_reasons
+from snapgold.records import Golden, Reply
+from snapgold.reports.reasons import add_reasons, sentences, set_reasons
 from snapgold.run import CaseResult, Flags, Run
-from snapgold.scoring.compare import compare
-from snapgold.scoring.rules import Rules
-from snapgold.store import golden_format
 from snapgold.store.git import Revision
-from snapgold.store.golden_reader import DATA_FOLDER, SUFFIX
+from snapgold.store.golden_reader import PastGoldens
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.loader import suite_files
 from snapgold.suites.project import Project
@@ -29,6 +25,7 @@ from snapgold.suites.readers.text_file import shown
 from snapgold.suites.selection import Selection
 from snapgold.text import canonical_json
 from snapgold.workflows.results import unjudged
+from snapgold.workflows.two_goldens import judge_versions, undeclared_case
 
 
 class _Stored(NamedTuple):
@@ -52,33 +49,27 @@ _LIKENESSES: tuple[Callable[[Golden], Hashable], ...] = (
 
 def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) -> Run:
     """A case's `golden` is the one at `base`, and its output is today's golden."""
-    files, store = Revision(project.root, base).files(project.goldens), GoldenStore(project)
-    folder = shown(project.goldens, project.root)
-    before = [
-        _Stored(path.partition("/")[0], golden_format.parse(content, f"{base}:{folder}/{path}")[0])
-        for path, content in files.items()
-        if path.endswith(SUFFIX) and path.count("/") == 1
-    ]
-    now = [
-        _Stored(suite, golden_format.parse(path.read_bytes(), shown(path, project.root))[0])
-        for suite in store.suites()
-        for path in store.files(suite)
-    ]
+    folder, store = shown(project.goldens, project.root), GoldenStore(project)
+    past = PastGoldens(Revision(project.root, base).files(project.goldens), f"{base}:{folder}")
+    before, now = ([_Stored(*each) for each in side.read_all()] for side in (past, store))
     declared = {t.case.name: t for t in plan(project, RunOptions(offline=True))} if suite_files(project) else {}
 
     started = datetime.now(UTC).isoformat(timespec="seconds")
     run = Run("", "diff", started, flags=Flags(selectors=tuple(selectors), base=(base,), offline=True))
     pairs = {stored.name: (old, new) for old, new in _paired(before, now) if (stored := new or old)}
     chosen = Selection(selectors).choose([*pairs, *declared])
-    for name in sorted(chosen.intersection(pairs)):
-        old, new = pairs[name]
+    pairs = {name: pairs[name] for name in sorted(chosen.intersection(pairs))}
+    rulings, findings = _judge(project, pairs, declared)
+    add_reasons(run, *findings)
+    for name, (old, new) in pairs.items():
         planned = declared.get(name)
-        case = _result(old, new, planned)
+        case = _result(old, new, planned, rulings.get(name))
         run.cases.append(case)
         was, today = case.golden_templates_digest, case.templates_digest
         if old and new and was != today and not (was in run.templates and today in run.templates):
-            run.templates[was] = _templates(files.get(f"{old.suite}/{DATA_FOLDER}/{was}.json", b""))
-            run.templates[today] = planned.case.setup.templates if planned else store.templates(new.suite, today) or {}
+            run.templates[was] = past.templates(old.suite, was) or {}
+            known = planned.case.setup.templates if planned and not planned.prompt_is_unknown else None
+            run.templates[today] = known or store.templates(new.suite, today) or {}
 
     if stale := sum(case.status == "stale" for case in run.cases):
         run.verdict = "fail"
@@ -88,12 +79,18 @@ def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) ->
     return run
 
 
-def _templates(content: bytes) -> Templates:
-    """A file that was lost or damaged back then only costs the prompt's diff."""
-    try:
-        return msgspec.json.decode(content.decode("utf-8-sig"), type=Templates)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return {}
+def _judge(
+    project: Project, pairs: Mapping[str, _Pair], declared: Mapping[str, PlannedCase]
+) -> tuple[dict[str, Ruling], list[Reason]]:
+    """The ruling on each golden that was recorded again, and the findings about whole suites."""
+    versions = {
+        name: (declared[name].case if name in declared else undeclared_case(*new), old.golden, new.golden)
+        for name, (old, new) in pairs.items()
+        if old and new and old.golden.samples != new.golden.samples
+    }
+    verdicts, findings = judge_versions(list(versions.values()), project.settings.false_alarm_rate)
+    judged = zip(versions, verdicts, strict=True)
+    return {name: verdict.evidence.ruling for name, verdict in judged if verdict.evidence}, findings
 
 
 def _paired(before: Sequence[_Stored], now: Sequence[_Stored]) -> list[_Pair]:
@@ -107,38 +104,41 @@ def _paired(before: Sequence[_Stored], now: Sequence[_Stored]) -> list[_Pair]:
     return [*pairs, *((old, None) for old in went.values()), *((None, new) for new in came.values())]
 
 
-def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | None) -> CaseResult:
+def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | None, ruling: Ruling | None) -> CaseResult:
     stored = new or old
     assert stored
     if planned:
         case = unjudged(planned, (), redactor(planned.case.setup.redactions))
     else:
-        prompt_hash = stored.golden.fingerprint.prompt_hash
-        case = CaseResult(stored.suite, stored.golden.id, "pass", None, [], prompt_hash, None, False, [])
-        case.templates_digest = stored.golden.templates_digest
+        prompt = stored.golden.approved_prompt()
+        case = CaseResult(
+            stored.suite, stored.golden.id, "pass", None, [], prompt.fingerprint.prompt_hash, None, False, []
+        )
+        case.templates_digest = prompt.templates_digest
     case.golden = old.golden.output if old and not (new and new.golden.output == old.golden.output) else None
-    case.golden_digest, case.golden_templates_digest = (
-        (old.golden.digest, old.golden.templates_digest) if old else ("", "")
-    )
+    case.golden_digest = old.golden.digest if old else ""
+    case.golden_templates_digest = old.golden.approved_prompt(case.prompt_hash).templates_digest if old else ""
     if new is None:
         set_reasons(case, [reasons.GoldenDeleted()])
         case.status = "skipped"
         return case
 
-    case.output, case.replies = new.golden.output.text, (Reply(new.golden.output, new.golden.model),)
+    shown_samples = new.golden.samples if ruling else (new.golden.output,)
+    case.output, case.replies = new.golden.output.text, tuple(Reply(each, new.golden.model) for each in shown_samples)
     why: list[Reason] = []
     if old is None:
         case.status = "new"
     else:
-        case.status, why = "drift" if case.golden else "pass", _other_changes(old, new)
-        with suppress(LimitError):
-            moved = compare(old.golden.output, new.golden.output, _offline_rules(planned))
-            case.similarity = round(moved.similarity, 6)
-            why += moved.reasons
+        case.status, case.similarity = "drift" if case.golden or (ruling and ruling.moved) else "pass", 1.0
+        why = _other_changes(old, new, case.prompt_hash)
+        case.behaviour = "same" if reasons.CarriedOver() in why else None
+    if old and ruling:
+        why += [*ruling.moved, *([reasons.Undecided(ruling.error)] if ruling.error else [])]
+        _add_ruling(case, ruling, old.golden)
     known = old.golden.known_failures if old else ()
     why += [reasons.ApprovedWithFailure(label) for label in new.golden.known_failures if label not in known]
     if planned and planned.staleness:
-        case.status, why = "stale", [*planned.staleness, *why]
+        case.status, case.behaviour, why = "stale", None, [*planned.staleness, *why]
         # The golden's own output says nothing of what today's prompt does.
         if old and not case.golden:
             case.similarity, case.output, case.replies, case.golden = None, None, (), old.golden.output
@@ -146,18 +146,22 @@ def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | Non
     return case
 
 
-def _other_changes(old: _Stored, new: _Stored) -> list[Reason]:
+def _add_ruling(case: CaseResult, ruling: Ruling, old: Golden) -> None:
+    unsure = ruling.unclear or ruling.shifted or ruling.too_noisy or ruling.error
+    case.behaviour = "changed" if ruling.moved else "unclear" if unsure else "same"
+    case.similarity = ruling.similarity and round(ruling.similarity, 6)
+    case.usual_range, case.too_noisy = ruling.usual_range, ruling.too_noisy
+    case.golden_samples, case.notes = old.other_samples, sentences(ruling.notes)
+
+
+def _other_changes(old: _Stored, new: _Stored, prompt_hash: str) -> list[Reason]:
     was, now = old.golden, new.golden
+    for_new_prompt = was.approved_prompt(prompt_hash).fingerprint != now.approved_prompt(prompt_hash).fingerprint
     changes = [
         (reasons.GoldenRenamed(old.name), old.name != new.name),
-        (reasons.ApprovedForNewPrompt(), was.fingerprint.prompt_hash != now.fingerprint.prompt_hash),
+        (reasons.CarriedOver(), for_new_prompt and was.digest == now.digest),
+        (reasons.ApprovedForNewPrompt(), for_new_prompt and was.digest != now.digest),
         (reasons.ProviderChanged(was.source.provider, now.source.provider), was.source.provider != now.source.provider),
         (reasons.ParamsChanged(was.source.params, now.source.params), was.source.params != now.source.params),
     ]
     return [reason for reason, holds in changes if holds]
-
-
-def _offline_rules(planned: PlannedCase | None) -> Rules:
-    """The suite's masks and ignored paths, but no method that runs the user's code or loads a model."""
-    rules = planned.case.setup.rules if planned else Rules()
-    return msgspec.structs.replace(rules, method="auto")

@@ -1,18 +1,26 @@
-"""`prune`: the goldens that no case declares."""
+"""`prune`: the goldens that no case declares, and the carry-overs that no longer apply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from snapgold.run import PYTEST_SUITE
+from snapgold.store.carry_format import Entry
 from snapgold.store.files import file_stem
 from snapgold.store.goldens import GoldenStore
+from snapgold.suites.cases import Case
 from snapgold.suites.loader import load_cases
 from snapgold.suites.project import Project
 from snapgold.suites.selection import Selection
 from snapgold.text import nfc
 
 
-def orphans(project: Project, selectors: Sequence[str] = ()) -> list[Path]:
+class Leftovers(NamedTuple):
+    goldens: list[Path]
+    carry_overs: list[Path]
+
+
+def leftovers(project: Project, selectors: Sequence[str] = ()) -> Leftovers:
     """Every suite is loaded first: one that cannot be read might declare any golden."""
     store = GoldenStore(project)
     cases = load_cases(project, run_code=False)
@@ -26,7 +34,28 @@ def orphans(project: Project, selectors: Sequence[str] = ()) -> list[Path]:
         if _folded(f"{suite}/{path.stem}") not in declared
     }
     chosen = Selection(selectors).choose([*files, *(case.name for case in cases)])
-    return [path for name, path in files.items() if name in chosen]
+    orphans = [path for name, path in files.items() if name in chosen]
+    return Leftovers(orphans, list(_spent_carry_overs(project, store, cases, set(orphans), Selection(selectors))))
+
+
+def _spent_carry_overs(
+    project: Project, store: GoldenStore, cases: Sequence[Case], orphans: set[Path], selection: Selection
+) -> Iterator[Path]:
+    """A file goes once none of its lines applies. It is never rewritten, as two branches could conflict over that."""
+    hashes = {case.name: case.fingerprint.prompt_hash for case in cases if not case.setup.options.capture}
+
+    def applies(name: str, entry: Entry) -> bool:
+        suite, _, case_id = name.partition("/")
+        golden = store.read(suite, case_id)
+        if golden is None or golden.digest != entry.golden or store.path(suite, case_id) in orphans:
+            return False
+        # A prompt that lives in code is not known here, so any approved one may be today's.
+        return name not in hashes or entry.prompt == golden.approved_prompt(hashes[name])
+
+    for name, file in store.carry_files.items():
+        all_selected = selection.choose(list(file.goldens), strict=False) == file.goldens.keys()
+        if all_selected and not any(applies(*line) for line in file.goldens.items()):
+            yield project.goldens / name
 
 
 def delete(project: Project, paths: Sequence[Path]) -> None:

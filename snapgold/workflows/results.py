@@ -60,7 +60,7 @@ def _with_evidence(verdict: CaseVerdict, redact: Redact | None) -> CaseResult:
     trial, attempt, shown, ruling = verdict.evidence
     replies = [draw.reply for draw in trial.draws[: attempt.start + len(attempt.draws)]]
     result = unjudged(trial.planned, replies, redact, attempt.start + (shown or 0))
-    result.set_aside = attempt.start
+    result.set_aside, result.contradicts_golden = attempt.start, attempt.contradicts_golden
     result.flaky = bool(attempt.retried_for) and verdict.status in ("pass", "known")
     result.similarity = ruling.similarity and round(ruling.similarity, 6)
     result.usual_range = ruling.usual_range and (round(ruling.usual_range[0], 6), round(ruling.usual_range[1], 6))

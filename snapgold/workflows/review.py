@@ -45,7 +45,7 @@ def waiting_changes(project: Project, options: RunOptions) -> tuple[Run, list[Wa
         Waiting(
             result,
             approval,
-            bool(approval) and result.status == "fail" and not options.force,
+            bool(approval) and result.is_faulty and not options.force,
             unchanged.get(result.name),
         )
         for result, decision, approval, _ in proposals

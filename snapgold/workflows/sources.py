@@ -96,5 +96,5 @@ def of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> Ta
 
 def _refused(result: CaseResult, obstacle: NotTaken) -> CaseResult:
     set_reasons(result, [obstacle])
-    result.broken = ()
+    result.broken, result.behaviour = (), None
     return result

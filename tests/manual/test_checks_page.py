@@ -38,6 +38,9 @@ def test_every_example_gives_the_result_shown(project, server):
             cases = "" if "cases:" in suite else "cases: [{id: late, input: Hello}]\n"
             project.write(f"fixtures/{name}.yaml", f"provider: replay:replies.jsonl\ncompare: none\n{suite}{cases}")
             recording.append({"suite": name, **row})
+            if "same_facts" in suite:
+                project.replies(late="You may bring your dog.")
+                project.run("update", name)
             expected[name] = (STATUSES[result], found or "", line)
     project.replies(late=recording)
     server.answer = lambda seen: next(grade for output, grade in grades.items() if output in seen.prompt)

@@ -1,9 +1,13 @@
-"""docs/tutorial.md works from an empty folder, with no key, and shows what the commands really print."""
+"""The pages that start in an empty folder work with no key, and show what the commands really print."""
 
 import yaml
 from places import DOCS
 from transcript import follow
 from workspace import Workspace
+
+
+def test_the_page_on_prompt_edits(project):
+    follow(DOCS / "prompt-edits.md", project)
 
 
 def test_the_tutorial(tmp_path):

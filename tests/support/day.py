@@ -7,12 +7,15 @@ import shutil
 from typing import NamedTuple
 
 from model_server import Raw
+from msgspec import structs
+from repository import git, unmerged
 from terminal import type_into
 
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.project import open_project
 
 CASES = ("a", "b", "c")
+PROMPTS = ("v1", "v2", "v3")
 MOODS = ("kind", "kind", "kind", "curt", "curt", "rude", "empty", "down")
 NEEDS_DECISION = ("fail", "new", "stale", "drift")
 # Every reply holds this word. At some time of the day, a rule starts to redact it.
@@ -49,13 +52,13 @@ class Day:
     def __init__(self, project, server, seed):
         self.project, self.random = project, random.Random(seed)
         self.prompt, self.moods = "v1", dict.fromkeys(CASES, "kind")
-        self.commits, self.redacting = [{}], False
+        self.commits, self.redacting, self.conflicts = [{}], False, 0
         # The case of each reply that the model was asked for.
         self.calls, self._counting = [], server.lock
         # By case: the last answer that was shown and that nobody rejected, and the golden that it was shown against.
         self.shown = {}
         # Every answer that the model gave, and each (golden, prompt) under which it answered as that golden does.
-        self.answers, self.behaved_as_before = [], set()
+        self.answers, self.behaved_as_before, self.ever_carried = [], set(), set()
         server.answer = self.answer
         project.write("snapgold.toml", _SETTINGS)
         self.write_cases()
@@ -120,8 +123,8 @@ class Day:
     def some_flags(self, *flags):
         return [flag for flag in flags if self.random.random() < 0.15]
 
-    def edit_prompt(self):
-        self.prompt = self.random.choice(["v1", "v2", "v3"])
+    def edit_prompt(self, prompt=None):
+        self.prompt = prompt or self.random.choice(PROMPTS)
         print("prompt", self.prompt)
         self.write_cases()
 
@@ -131,10 +134,64 @@ class Day:
 
     def switch_branch(self):
         self.commits.append(self.project.goldens())
-        shutil.rmtree(self.project.root / "goldens", ignore_errors=True)
-        for name, content in self.random.choice(self.commits).items():
-            self.project.write(name, content)
+        self.check_out(self.random.choice(self.commits))
         print("switched to", self.goldens())
+
+    def check_out(self, files):
+        shutil.rmtree(self.project.root / "goldens", ignore_errors=True)
+        for name, content in files.items():
+            self.project.write(name, content)
+
+    def merge_branch(self):
+        self.merge(*self.random.choices(self.commits, k=2))
+
+    def merge(self, base, theirs):
+        """Today's goldens are ours."""
+        root, ours, side = self.project.root, self.project.goldens(), self.random.choice(["--ours", "--theirs"])
+        self.commits.append(ours)
+        git(root, "init", "-b", "base")
+        stored = {}
+        for branch, files in (("base", base), ("theirs", theirs), ("ours", ours)):
+            git(root, "checkout", "-B", branch, *(["base"] if stored else []))
+            self.check_out(files)
+            self.project.write("goldens/README", "So that git always has the folder.")
+            git(root, "add", "-A", "goldens")
+            git(root, "commit", "--allow-empty", "-m", branch)
+            stored[branch] = {case: structs.replace(each, carried_to=()) for case, each in self.stored()[1].items()}
+        git(root, "merge", "--no-commit", "--no-ff", "theirs", check=False)
+        self.conflicts += len(unmerged(root))
+        self.run("resolve", side)
+        assert unmerged(root) == []
+        shutil.rmtree(root / ".git")
+        (root / "goldens/README").unlink()
+        merged = self.stored()[1]
+        print("merged to", self.goldens())
+        for case in CASES:
+            was, mine, other = (stored[branch].get(case) for branch in ("base", "ours", "theirs"))
+            preferred = (mine or other) if side == "--ours" else (other or mine)
+            expected = other if mine == was else mine if other == was else preferred
+            assert (case in merged and structs.replace(merged[case], carried_to=())) == (expected or False)
+
+    def update_unchanged(self):
+        before, files = self.goldens(), self.project.goldens()
+        _, in_diff = self.report("diff")
+        first_call = len(self.calls)
+        self.run("update", "--unchanged")
+        assert files.items() <= self.project.goldens().items()
+        assert len(self.project.goldens()) <= len(files) + 1
+        for answer in self.answers[first_call:]:
+            self.shown.pop(answer.case, None)
+        for case, result in in_diff.items():
+            answer = Answer.read(result["output"])
+            if result.get("behaviour") == "same" and (answer.prompt, answer.model) == (self.prompt, "usual"):
+                assert self.is_current(before[case])
+                assert case not in self.calls[first_call:]
+                self.shown.pop(case, None)
+
+    def prune(self):
+        before = {case: (golden, self.is_current(golden)) for case, golden in self.goldens().items()}
+        self.run("prune", "--yes")
+        assert {case: (golden, self.is_current(golden)) for case, golden in self.goldens().items()} == before
 
     def add_redaction(self):
         print("redacting")
@@ -175,14 +232,15 @@ class Day:
         for case in in_diff:
             self.review_case(case, in_diff)
 
-    def live(self, steps):
-        for step in self.random.choices(self.steps(), k=steps):
+    def live(self, steps, choices=None):
+        for step in self.random.choices(choices or self.steps(), k=steps):
             before, goldens, first_call = self.project.goldens(), self.goldens(), len(self.calls)
             step()
             for answer in self.answers[first_call:]:
                 if (golden := goldens.get(answer.case)) and golden.mood == answer.mood:
                     self.behaved_as_before.add((golden, answer.prompt))
-            assert self.carried() <= self.behaved_as_before
-            if self.redacting and step != self.switch_branch:
+            self.ever_carried |= self.carried()
+            assert self.ever_carried <= self.behaved_as_before
+            if self.redacting and step not in (self.switch_branch, self.merge_branch):
                 written = self.project.goldens().items() - before.items()
                 assert not [name for name, content in written if SECRET.encode() in content]

@@ -14,10 +14,17 @@ ISOLATED_GIT = {
 }
 
 
-def git(folder, *arguments):
-    subprocess.run(["git", *arguments], cwd=folder, env=ISOLATED_GIT, check=True, capture_output=True)
+def git(folder, *arguments, check=True):
+    """What it printed."""
+    done = subprocess.run(["git", *arguments], cwd=folder, env=ISOLATED_GIT, capture_output=True, encoding="utf-8")
+    assert not (check and done.returncode), done.stdout + done.stderr
+    return done.stdout
+
+
+def unmerged(folder):
+    return git(folder, "diff", "--name-only", "--diff-filter=U").splitlines()
 
 
 def commit(folder):
     git(folder, "add", "-A")
-    git(folder, "commit", "-m", "step")
+    git(folder, "commit", "--allow-empty", "-m", "step")

@@ -3,7 +3,7 @@
 import json
 
 from batch_server import BatchApi
-from day import CASES, NEEDS_DECISION, SECRET, Answer, Day
+from day import CASES, NEEDS_DECISION, PROMPTS, SECRET, Answer, Day
 
 
 class SuiteDay(Day):
@@ -102,6 +102,17 @@ class SuiteDay(Day):
             assert new[:3] == (self.prompt, case, "usual")
             self.shown.pop(case, None)
 
+    def update_from_a_run(self):
+        if not self.reports:
+            return
+        report, before, calls = json.loads(self.random.choice(self.reports[-2:])), self.goldens(), len(self.calls)
+        self.run("update", "--run", report["id"])
+        assert len(self.calls) == calls
+        assert self.goldens().keys() >= before.keys()
+        for case, new in self.goldens().items() - before.items():
+            assert new in [Answer.read(result["output"]) for result in report["cases"]]
+            self.shown.pop(case, None)
+
     def compare(self):
         """`diff` shows a comparison until the next check, so an offline one follows."""
         self.report("compare", "--candidate", "provider=openai:candidate")
@@ -145,4 +156,21 @@ class SuiteDay(Day):
         usual = [self.check, self.check, self.update, self.change_model]
         rare = [self.edit_prompt, self.switch_branch, self.check_offline, self.check_again, self.compare]
         rare += [self.review, self.update_from_a_report, self.check_in_shards, self.check_with_pytest]
+        rare += [self.update_unchanged, self.update_from_a_run, self.merge_branch, self.prune]
         return [*usual * 2, *rare, self.add_redaction]
+
+    def work_on_two_branches(self):
+        """Each branch edits the prompt and approves it in some way. Their merge is then checked under every prompt."""
+        base, sides = self.project.goldens(), []
+        approvals = [self.update, self.review, self.update_from_a_report, self.update_from_a_run, self.prune]
+        for _ in ("theirs", "ours"):
+            self.check_out(base)
+            self.moods = {case: golden.mood for case, golden in self.goldens().items()}
+            self.moods[self.random.choice(CASES)] = self.random.choice(["kind", "curt"])
+            for step in (self.edit_prompt, self.check, self.update_unchanged, *self.random.sample(approvals, 2)):
+                self.live(1, [step])
+            sides.append(self.project.goldens())
+        self.merge(base, sides[0])
+        for prompt in PROMPTS:
+            self.edit_prompt(prompt)
+            self.live(1, [self.check_offline])

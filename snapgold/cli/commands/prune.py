@@ -15,21 +15,26 @@ from snapgold.workflows import prune
 @options.selectors
 @click.option("--yes", is_flag=True, help="Delete them.")
 def command(selectors: tuple[str, ...], yes: bool) -> None:
-    """List the goldens that no case declares. The goldens of pytest tests are left alone.
+    """List the goldens that no case declares, and the carry-overs that no longer apply.
+
+    The goldens of pytest tests are left alone.
 
     \b
     Example:
       snapgold prune triage --yes
     """
     project = open_project()
-    paths = prune.orphans(project, selectors)
-    if not paths:
+    goldens, carry_overs = prune.leftovers(project, selectors)
+    if not (paths := [*goldens, *carry_overs]):
         show(["Every golden belongs to a case."])
         return
     names = [one_line(shown(path, project.root)) for path in paths]
+    orphaned = count(len(goldens), "golden") if goldens else ""
+    spent = count(len(carry_overs), "carry-over file") if carry_overs else ""
     if yes:
         prune.delete(project, paths)
-        show([*names, f"Deleted {count(len(paths), 'golden')}."])
+        show([*names, f"Deleted {' and '.join(filter(None, (orphaned, spent)))}."])
     else:
+        findings = [orphaned and f"No case declares {orphaned}.", spent and f"No golden needs {spent}."]
         step = (shlex.join(["snapgold", "prune", *selectors, "--yes"]), "delete")
-        show([*names, f"No case declares {count(len(paths), 'golden')}.", *step_lines([step])])
+        show([*names, *filter(None, findings), *step_lines([step])])

@@ -26,9 +26,9 @@ Decision = Literal[
 class Standing(NamedTuple):
     """All that the decision needs to know of a case."""
 
-    # It is new, stale or drifted, or its suite shifted.
+    # It is new, stale, drifted or failing, or its suite shifted.
     changed: bool = False
-    # It is `fail`. If a reply is also empty or cut off, it is `flawed`.
+    # It is `fail` by more than differing from its golden. If a reply is also empty or cut off, it is `flawed`.
     failed: bool = False
     flawed: bool = False
     # Its first attempt is whole, and every check came to a result.
@@ -44,13 +44,13 @@ def decide(standing: Standing, policy: Policy) -> Decision:
     # Such a case was judged on few outputs. Where no more can be had for a new golden, the old one is still good.
     if standing.as_before and (policy.approves == "unchanged" or not standing.has_all_samples):
         return "carry over"
-    if policy.approves == "unchanged" and standing.answered and (standing.changed or standing.failed):
+    if policy.approves == "unchanged" and standing.answered and standing.changed:
         return "wait" if standing.in_doubt else "leave"
     if standing.failed and (standing.flawed or not policy.force):
         return "refuse"
     if not standing.answered:
         return "wait"
-    if standing.changed or standing.failed or policy.approves == "all":
+    if standing.changed or policy.approves == "all":
         return "approve" if standing.has_all_samples else "wait"
     return "wait" if standing.in_doubt else "keep"
 
@@ -60,8 +60,8 @@ def standing_of(verdict: CaseVerdict) -> Standing:
         return Standing(changed=verdict.change is not None, has_all_samples=False)
     planned, (_, attempt, shown, ruling) = verdict.planned, verdict.evidence
     return Standing(
-        changed=planned.golden is None or bool(planned.staleness or ruling.moved or ruling.shifted),
-        failed=verdict.status == "fail",
+        changed=planned.golden is None or bool(planned.staleness or ruling.moved or ruling.shifted or attempt.failing),
+        failed=verdict.status == "fail" and not attempt.contradicts_golden,
         flawed=bool(attempt.flawed),
         answered=shown is not None and attempt.is_whole and not any(draw.checked.error for draw in attempt.draws),
         in_doubt=verdict.status in ("error", "skipped") or (verdict.had_errors and verdict.behaviour == "unclear"),
@@ -74,8 +74,8 @@ def standing_as_saved(result: CaseResult, samples_wanted: int = 0) -> Standing:
     """For a result that cannot be judged again here: one in a report, or one that a pytest test left behind."""
     attempt = result.replies[result.set_aside :]
     return Standing(
-        changed=bool(result.change or result.shifted),
-        failed=result.status == "fail",
+        changed=result.needs_decision,
+        failed=result.is_faulty,
         flawed=any(map(flaw_of, attempt)),
         answered=bool(attempt),
         has_all_samples=len(attempt) >= samples_wanted,

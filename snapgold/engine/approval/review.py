@@ -32,7 +32,7 @@ class Waiting:
     def obstacle(self) -> str:
         if self.approval:
             return ""
-        if self.result.status == "fail":
+        if self.result.is_faulty:
             return "An empty or cut-off reply can never be a golden."
         return "Its samples or checks are incomplete; `snapgold update` calls for what is missing."
 

@@ -149,9 +149,5 @@ def _is_offered(saved: Saved, options: RunOptions) -> bool:
         return options.resume and saved.resumable
     # An output that an update refused was shown so that --force can take it. Without that flag, try for a better one.
     return (
-        saved.command == "check"
-        or saved.result.status != "fail"
-        or options.force
-        or options.resume
-        or bool(options.runs)
+        saved.command == "check" or not saved.result.is_faulty or options.force or options.resume or bool(options.runs)
     )

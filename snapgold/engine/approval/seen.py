@@ -82,5 +82,5 @@ def _with_lasting_findings(planned: PlannedCase, reply: Reply) -> Reply:
     case = planned.case
     if not reply.findings or (reply.redacted and case.setup.redactions):
         return reply
-    graded = {key for each in case.contracts if each.check.needs == "model" for key in finding_keys(case, each)}
+    graded = {key for each in case.contracts if each.check.needs == "model" for key in finding_keys(planned, each)}
     return structs.replace(reply, findings={key: found for key, found in reply.findings.items() if key in graded})

@@ -56,10 +56,13 @@ def assess(planned: PlannedCase, reply: Reply, services: Services, redact: Redac
     for contract in () if reply.cut_off or output.is_empty else case.contracts:
         if planned.aim == "screen" and contract.check.needs == "call":
             continue
-        keys = finding_keys(case, contract) if redacted or contract.check.needs == "model" else ()
+        keys = finding_keys(planned, contract) if redacted or contract.check.needs == "model" else ()
         with findings.deciding(contract):
             if reply.findings and (key := next((key for key in keys if key in reply.findings), None)):
                 found = reply.findings[key]
+            elif contract.check.compares_with_golden:
+                # The stored samples are redacted, so the reply must be as well.
+                found = _test(case, contract, Reply(output), services, planned.golden)
             elif (found := _test(case, contract, reply, services)) and redact:
                 found = _found_without_secrets(case, contract, output, services) if redacted else redact(found)
             findings.add(contract, found)
@@ -73,12 +76,13 @@ def assess(planned: PlannedCase, reply: Reply, services: Services, redact: Redac
     return Draw(reply, findings.checked(redact))
 
 
-def finding_keys(case: Case, contract: Contract) -> tuple[str, str]:
+def finding_keys(planned: PlannedCase, contract: Contract) -> tuple[str, str]:
     """The key to save a finding under, and then the one that earlier releases used, which is only ever read.
 
-    A saved finding must not answer for a check that was edited and kept its `name`, or for another judge.
+    A saved finding must not answer for a check that was edited and kept its `name`, for another judge, or for
+    another golden than the one that it compared with.
     """
-    judge = case.setup.options.judge
+    judge = planned.case.setup.options.judge + (planned.golden_digest if contract.check.compares_with_golden else "")
     settings = msgspec.to_builtins([type(contract.check).__name__, contract, judge], enc_hook=str, str_keys=True)
     spellings = canonical_json(settings), repr((contract, judge))
     return f"{contract.label} {digest(spellings[0])}", f"{contract.label} {digest(spellings[1])}"
@@ -90,7 +94,7 @@ def _found_without_secrets(case: Case, contract: Contract, output: Output, servi
     return again or "it broke on a reply with redacted text"
 
 
-def _test(case: Case, contract: Contract, reply: Reply, services: Services) -> str:
+def _test(case: Case, contract: Contract, reply: Reply, services: Services, golden: Golden | None = None) -> str:
     """What was found, or "" if the contract holds."""
     # The APIs apply an output schema to the final answer, not to a turn that calls tools.
     if contract.label == "output_schema" and reply.output.tool_calls:
@@ -104,20 +108,21 @@ def _test(case: Case, contract: Contract, reply: Reply, services: Services) -> s
         if not matches:
             return f"the field is not in {quote(value)}"
         value = matches[0]
-    subject = Subject(value, reply, case.request, case.vars, services)
+    subject = Subject(value, reply, case.request, case.vars, services, golden.samples if golden else ())
     found = contract.check.test(subject)
     if contract.negated:
         return subject.found if found is None else ""
     return "" if found is None else found or "it does not hold"
 
 
-def assess_golden(case: Case, golden: Golden, services: Services) -> Checked:
-    """The checks that need nothing but the stored output. Runs none of the user's code."""
+def assess_golden(case: Case, golden: Golden, services: Services, run_code: bool = False) -> Checked:
+    """The checks that need nothing but the stored output, and with `run_code` the user's functions too."""
     findings, reply = _Findings(), Reply(golden.output)
     for contract in case.contracts:
         extractor = case.setup.options.extract.get(contract.field or "")
         with findings.deciding(contract):
-            if contract.check.needs != "output" or (extractor and extractor.python):
+            needs_code = contract.check.needs == "code" or (extractor and extractor.python)
+            if contract.check.needs in ("call", "model") or (needs_code and not run_code):
                 raise NotMeasured
             found = _test(case, contract, reply, services)
             # What the check looks for may be the very text that was redacted.

@@ -48,6 +48,11 @@ class Attempt(Struct, frozen=True):
         return self.flawed or self.checks.failing
 
     @property
+    def contradicts_golden(self) -> bool:
+        """It is `fail`, but only by a check that approval settles."""
+        return self.checks.only_differ and not self.flawed
+
+    @property
     def candidates(self) -> Sequence[int]:
         """The draws that can stand for the case: those that fail, else those with known failures, else sound ones."""
         if self.failing or self.checks.too_many:

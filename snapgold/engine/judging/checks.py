@@ -16,6 +16,8 @@ class Tally(NamedTuple):
     too_many: bool = False
     # The outputs that make the case `fail`: too many of them break a check that is no known failure.
     failing: tuple[int, ...] = ()
+    # They fail only by differing from the golden, which is a change to approve and not a fault.
+    only_differ: bool = False
 
 
 ALL_HOLD = Tally()
@@ -26,7 +28,10 @@ def tally(planned: PlannedCase, results: Sequence[Checked], allowed: int) -> Tal
     if len(breaking) <= allowed:
         return Tally(breaking) if breaking else ALL_HOLD
     unknown = tuple(at for at in breaking if results[at].broken.keys() - planned.known_failures)
-    return Tally(breaking, True, unknown if len(unknown) > allowed else ())
+    if len(unknown) <= allowed:
+        return Tally(breaking, True)
+    excused = {*planned.known_failures, *planned.settled_by_approval}
+    return Tally(breaking, True, unknown, sum(bool(results[at].broken.keys() - excused) for at in unknown) <= allowed)
 
 
 def allowed_to_break(planned: PlannedCase, outputs: int) -> int:

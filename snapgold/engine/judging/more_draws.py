@@ -24,7 +24,7 @@ def _may_become_a_golden(evidence: Evidence, policy: Policy) -> bool:
     trial, attempt, _, ruling = evidence
     if attempt.flawed:
         return False
-    if attempt.failing and policy.force:
+    if attempt.contradicts_golden or (attempt.failing and policy.force):
         return True
     # A failure that was never shown gets its samples all the same, ready for a later `update --force`.
     if attempt.failing and trial.seen:

@@ -55,7 +55,8 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
         why.append(reasons.RunStopped())
     broken: tuple[str, ...] = ()
     if attempt.checks.too_many:
-        broken = tuple({label: None for draw in attempt.draws for label in draw.checked.broken})
+        labels = {label: None for draw in attempt.draws for label in draw.checked.broken}
+        broken = tuple(label for label in labels if label not in planned.settled_by_approval)
     unchecked = tuple({label: None for draw in attempt.draws for label in draw.checked.unchecked})
     meets_checks = False if attempt.failing else None if in_error or unfinished else not broken
 

@@ -55,7 +55,7 @@ function updateCommand(cases, selection, flags) {
 function commandFor(cases) {
   const byName = (some) => ({ selectors: some.map((each) => each.selector), options: [] });
   const [stored, kept] = [false, true].map((unchanged) => cases.filter((each) => each.unchanged === unchanged));
-  const force = stored.some((each) => each.status === "fail") ? ["--force"] : [];
+  const force = stored.some((each) => each.needsForce) ? ["--force"] : [];
   const keepsAll = kept.length > MOST_NAMED && run.cases.every((each) => !each.unchanged || state.ticked.has(each));
   // Where no case is ticked there is no command, since without a selector it would approve everything.
   return [
@@ -66,7 +66,7 @@ function commandFor(cases) {
 
 function drawCommand() {
   const cases = run.cases.filter((each) => state.ticked.has(each));
-  const failing = cases.filter((each) => each.status === "fail").length;
+  const failing = cases.filter((each) => each.needsForce).length;
   const kept = cases.filter((each) => each.unchanged).length;
   byId("command").textContent = commandFor(cases);
   byId("approval").hidden = !cases.length;

@@ -115,6 +115,7 @@ def _case(run: Run, case: CaseResult) -> dict[str, Any]:
     return {
         "name": case.name,
         "status": wording.status_word(run, case),
+        "needsForce": case.is_faulty,
         "behaviour": behaviour_word(case) if case.status == "stale" else "",
         "score": wording.score(case),
         "input": asked[:_INPUT_CHARACTERS] + (" ..." if len(asked) > _INPUT_CHARACTERS else ""),

@@ -27,6 +27,7 @@ _SENTENCES: dict[type[Reason], tuple[CauseKind, str]] = {
     reasons.Undecided: ("error", "{message}"),
     reasons.RunStopped: ("skipped", "the run stopped early"),
     reasons.NothingChanged: ("skipped", "nothing changed since its golden"),
+    reasons.GoldenWasChecked: ("skipped", "the model was not called, so this is about the golden"),
     reasons.NoGoldenOffline: ("skipped", "there is no golden to check offline"),
     reasons.StoppedAtScreen: ("skipped", "the production model was not called"),
     reasons.EnoughOutputsPass: ("other", "{passing} of {out_of} outputs meet the checks, which is enough"),
@@ -48,7 +49,8 @@ _SENTENCES: dict[type[Reason], tuple[CauseKind, str]] = {
     ),
     reasons.GoldenDeleted: ("other", "its golden was deleted"),
     reasons.GoldenRenamed: ("other", "renamed from {former_name}"),
-    reasons.ApprovedForNewPrompt: ("other", "approved for a changed prompt"),
+    reasons.ApprovedForNewPrompt: ("approval", "approved for a changed prompt"),
+    reasons.CarriedOver: ("approval", "carried over to a changed prompt, with the same output and samples"),
     reasons.ApprovedWithFailure: ("other", "approved although this check breaks: {label}"),
 }
 _OBSTACLES = {

@@ -25,7 +25,14 @@ STATUS_COLOURS = {
     "pass": "green",
 }
 _BEHAVIOUR_COLOURS = {"same": "green", "changed": "red", "unclear": "yellow"}
-_WORD_COLOURS = {"flaky": "yellow", "unclear": "yellow", "shifted": "yellow", "changed": "blue", "removed": "red"}
+_WORD_COLOURS = {
+    "reworded": "green",
+    "flaky": "yellow",
+    "unclear": "yellow",
+    "shifted": "yellow",
+    "changed": "blue",
+    "removed": "red",
+}
 _VERDICT_COLOURS = {"pass": "green", "fail": "red", "error": "magenta"}
 _MOST_CASES = 25
 _MOST_REASONS = 6
@@ -144,11 +151,15 @@ def _notable_cases(run: Run) -> Iterator[str]:
 
 
 def folded_lines(as_before: Sequence[CaseResult]) -> Iterator[str]:
-    """The stale cases that behave as before share one entry, so that those which changed stand out."""
+    """The cases that behave as before share one entry, so that those which changed stand out."""
     if not as_before:
         return
     same = style("same", fg=_BEHAVIOUR_COLOURS["same"], bold=True)
-    yield f"{label('stale', STATUS_COLOURS['stale'])} {one_line(wording.some_names(as_before))}  {same}"
+    names = one_line(wording.some_names(as_before))
+    if as_before[0].status == "stale":
+        yield f"{label('stale', STATUS_COLOURS['stale'])} {names}  {same}"
+    else:
+        yield f"{label('same', _BEHAVIOUR_COLOURS['same'])} {names}"
     yield from reason_lines(list(dict.fromkeys(reason for case in as_before for reason in case.reasons)))
 
 

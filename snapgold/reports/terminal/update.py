@@ -55,7 +55,9 @@ def _approved(update: Update, verbose: bool) -> Iterator[str]:
 
 
 def _why_approved(case: CaseResult) -> str:
-    why = case.change or ("its suite shifted" if case.shifted else "recorded")
+    why = case.change or (
+        "its suite shifted" if case.shifted else "its facts changed" if case.contradicts_golden else "recorded"
+    )
     return f"{why}, with {count(len(case.broken), 'known failure')}" if case.broken else why
 
 
