@@ -12,13 +12,15 @@ from snapgold.records import Output
 _FENCE_OPENING = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^`\n]*)$", re.MULTILINE)
 _JSON_START = re.compile(r"(?:^|:)[ \t]*(?=[{\[])", re.MULTILINE)
 _ONE_LINE_FENCE = re.compile(r"```(json)?[ \t]*([{\[].*[}\]])\s*```", re.DOTALL)
+# It is searched for in lower case, after a space. Starting with that space makes the search several times quicker.
 _REFUSAL = re.compile(
-    r"\b(?:i|we)(?: really| just| simply)?"
-    r"(?: (?:can'?t|cannot|can not|won'?t|will not)|(?:'m| am|'re| are) (?:unable|not able|not allowed) to)"
-    r" (?:help|assist|provide|comply|fulfil+|do|answer|share|give|create|generate|write|engage|support|discuss)\b"
-    r"|\bi (?:must|have to) (?:decline|refuse)\b"
-    r"|\b(?:not|n't) something (?:that )?i(?: can|'m able to| am able to)\b|isn't something i\b",
-    re.IGNORECASE,
+    r" [^\w ]*(?:(?:i|we)(?: really| just| simply)?"
+    r"(?: (?:can'?t|cannot|can not|won'?t|will not)(?: be able to)?"
+    r"|(?:'m| am|'re| are) (?:unable|not able|not allowed) to)"
+    r" (?:help(?! but\b| \w+ing\b| it\b| myself\b)|assist|provide|comply|fulfil+|do|answer|share|give|create|generate"
+    r"|write|engage|support|discuss)\b(?! (?:you |it |this |that )?enough\b)"
+    r"|i (?:must|have to) (?:decline|refuse)\b"
+    r"|(?:not|isn't) something (?:that )?i(?: can|'m able to| am able to)\b|isn't something i\b)"
 )
 
 
@@ -134,5 +136,5 @@ def _json_from(text: str, start: int) -> Shape | None:
 
 def is_refusal(output: Output) -> bool:
     """The provider marked it, or it opens by declining in English."""
-    opening = output.text.lstrip()[:200].replace("’", "'")
-    return output.refusal or (not opening.startswith(("{", "[")) and bool(_REFUSAL.search(opening)))
+    opening = " ".join(output.text.lstrip()[:200].replace("’", "'").lower().split())
+    return output.refusal or (not opening.startswith(("{", "[")) and bool(_REFUSAL.search(f" {opening}")))

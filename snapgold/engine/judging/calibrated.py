@@ -11,7 +11,7 @@ from snapgold.reasons import Reason
 from snapgold.records import Output
 from snapgold.scoring.calibration.case import Case, Group
 from snapgold.scoring.calibration.reasons import TooNoisy
-from snapgold.scoring.calibration.samples import similarity_matrix
+from snapgold.scoring.calibration.samples import similarity_matrix, whole_profile
 from snapgold.scoring.calibration.verdicts import RunTest, Verdict
 from snapgold.scoring.facts.reading import Reading
 from snapgold.suites.cases import Case as SuiteCase
@@ -95,6 +95,6 @@ class Calibration:
             too_noisy=case.too_noisy,
             unclear=verdict.unclear,
             shifted=verdict.shifted,
-            profiles=tuple(case.samples(1).both) if for_merge else (),
+            profiles=tuple(map(whole_profile, [*case.stored, case.new[0]])) if for_merge else (),
             shown=shown,
         )

@@ -10,7 +10,7 @@ from snapgold.scoring.calibration.case import Group
 from snapgold.scoring.calibration.reasons import MovedMost, SuiteShifted
 from snapgold.scoring.calibration.samples import Samples
 from snapgold.scoring.calibration.shift import measure_shift
-from snapgold.scoring.calibration.verdicts import SHIFT_SHARE
+from snapgold.scoring.calibration.suites import SHIFT_SHARE
 
 
 class ShardedCase(NamedTuple):

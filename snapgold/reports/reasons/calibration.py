@@ -5,15 +5,14 @@ from snapgold.reports.reasons.steps import cited_in_steps, tell_steps
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import Cause, CauseKind
 from snapgold.scoring.calibration import reasons
-from snapgold.scoring.calibration.faults import ANY_FORM, STRAY
 from snapgold.scoring.facts.base import Nature
 from snapgold.scoring.facts.steps import OfSteps
 from snapgold.text import count, shorten
 
 _CAUSES: dict[Nature, CauseKind] = {"form": "form", "fact": "fact", "style": "wording", "wording": "wording"}
 _FAULTS = {
-    STRAY: "an output that is far from its case's others, or much shorter,",
-    ANY_FORM: "a form that is rare for its case",
+    reasons.STRAY: "an output that is far from its case's others, or much shorter,",
+    reasons.ANY_FORM: "a form that is rare for its case",
     "format": "a code fence, text around the JSON or broken JSON that is rare for its case",
     "refusal": "a refusal where the case is mostly answered, or the reverse,",
     "key": "a missing or further key",

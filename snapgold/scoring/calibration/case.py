@@ -1,6 +1,5 @@
 """One calibrated case: what its stored samples say about its noise, and how its new outputs differ from them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
@@ -9,16 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from snapgold.run import Profile
 from snapgold.scoring.calibration.chance import SAMPLES_IN_A_SPLIT, split_sizes
-from snapgold.scoring.calibration.samples import Samples
-from snapgold.scoring.calibration.traits import traits_of
 from snapgold.scoring.facts.base import Change, Kind, Move, Side
 from snapgold.scoring.facts.reading import Reading
 from snapgold.scoring.facts.registry import KINDS
 
 # Below this, two answers to one prompt share about as many words as any two texts do.
 _NOISE_FLOOR = 0.15
+_FIRM_KINDS = [kind for kind in KINDS if kind.firm]
 # The kinds that pin an answer down although its wording is free.
 _ANCHORS = ("label", "conclusion", "number", "name")
 
@@ -66,16 +63,15 @@ class Case:
         self.new: list[Reading] = []
         # Whether more outputs can be had.
         self.can_draw = True
-        others = [[*stored[:at], *stored[at + 1 :]] for at in range(len(stored))]
-        closeness = [fmean(map(each.similarity, rest)) for each, rest in zip(stored, others, strict=True)]
-        self._left_out = list(zip(others, stored, strict=True))
+        closeness = [(sum(map(each.similarity, stored)) - 1) / (len(stored) - 1) for each in stored]
         self.usual_range = (min(closeness), max(closeness))
         self.typical = fmean(closeness)
-        self._standing: list[dict[Watch, list[Change]]] = []
-        self._broken: list[list[Change]] = []
-        self._usual_sizes: dict[Watch, Counter[object]] = {}
+        # After each new output: what all of them so far do.
+        self._standing: list[list[Change]] = []
+        self._broken: dict[Change, list[int]] = {}
+        self._outputs_read = 0
+        self._noise: dict[tuple[Watch, int], list[Change]] = {}
         self._splits: dict[Watch, list[Split]] = {}
-        self._profiles: dict[Reading, Profile] = {}
 
     def add(self, readings: Sequence[Reading]) -> None:
         """An output that equals a stored sample is given that sample's reading, with all that is known of it."""
@@ -91,27 +87,35 @@ class Case:
         anchors = (fact for kind in KINDS if kind.name in _ANCHORS for fact in kind.learnt(self.stored))
         return self.typical < _NOISE_FLOOR and next(anchors, None) is None
 
-    def samples(self, outputs: int) -> Samples:
-        """For the test of the whole suite, with the first `outputs` of the new ones."""
-        return Samples(list(map(self._profile, self.stored)), list(map(self._profile, self.new[:outputs])))
-
-    def suspicions(self, outputs: int) -> dict[Watch, list[Change]]:
-        """What sets all of the first `outputs` new outputs apart from all stored samples."""
-        while len(self._standing) < outputs:
+    def suspicions(self) -> list[Change]:
+        """What sets all new outputs apart from all stored samples."""
+        while len(self._standing) < len(self.new):
             new = self.new[: len(self._standing) + 1]
-            watches = self._standing[-1] if self._standing else WATCHES
-            found = {} if new[-1] in self.stored else {each: self._changes(each, self.stored, new) for each in watches}
-            self._standing.append({watch: changes for watch, changes in found.items() if changes})
-        return self._standing[outputs - 1]
+            if new[-1] in self.stored or (self._standing and not self._standing[-1]):
+                self._standing.append([])
+            elif self._standing:
+                watches = dict.fromkeys(Watch(change.kind, change.move) for change in self._standing[-1])
+                self._standing.append([each for watch in watches for each in self._changes(watch, self.stored, new)])
+            else:
+                self._standing.append(self.differences(new[0]))
+        return self._standing[-1]
 
-    def slips(self, outputs: int) -> list[Slip]:
-        """The firm facts that some of the first `outputs` new outputs break, the most often broken first."""
-        self._broken += [list(self._broken_by(new)) for new in self.new[len(self._broken) : outputs]]
-        found: dict[Change, list[int]] = {}
-        for index, changes in enumerate(self._broken[:outputs]):
-            for change in changes:
-                found.setdefault(change, []).append(index)
-        return sorted((Slip(change, tuple(at)) for change, at in found.items()), key=lambda slip: -len(slip.outputs))
+    @property
+    def was_suspect(self) -> bool:
+        return any(self._standing) or bool(self._broken)
+
+    def differences(self, new: Reading) -> list[Change]:
+        """What sets one output apart from all stored samples. It is not taken in among the new ones."""
+        return [each for watch in self._watches(KINDS, new) for each in self._changes(watch, self.stored, [new])]
+
+    def slips(self) -> list[Slip]:
+        """The firm facts that some of the new outputs break, the most often broken first."""
+        for index in range(self._outputs_read, len(self.new)):
+            for change in dict.fromkeys(self._broken_by(self.new[index])):
+                self._broken.setdefault(change, []).append(index)
+        self._outputs_read = len(self.new)
+        slips = [Slip(change, tuple(indexes)) for change, indexes in self._broken.items()]
+        return sorted(slips, key=lambda slip: -len(slip.outputs))
 
     def splits(self, watch: Watch) -> list[Split]:
         if watch not in self._splits:
@@ -141,33 +145,36 @@ class Case:
                 if changes := self._changes(watch, before, after):
                     yield Split(before, after, side, changes)
 
-    def _changes(self, watch: Watch, before: Side, after: Side) -> list[Change]:
-        """Where the samples keep losing or gaining a word against each other, it takes more of them to count."""
-        changes = list(watch.kind.changes(watch.move, before, after))
-        if not changes or watch.move == "swap" or watch.kind.firm:
-            return changes
-        usual = self._usual_size(watch)
-        return [each for each in changes if len(each.went + each.came) > 2 * usual[each.place]]
+    def _watches(self, kinds: Sequence[Kind], new: Reading) -> list[Watch]:
+        """Most kinds see no difference between the output and one sample, and need not read the others."""
+        pair, parts = (self.stored[0], new), self.stored[0].parts | new.parts
+        differing = [] if new in self.stored else [k for k in kinds if k.part in parts and k.may_differ(pair)]
+        return [Watch(kind, move) for kind in differing for move in kind.moves]
 
-    def _usual_size(self, watch: Watch) -> Counter[object]:
-        """By place: how much a stored sample loses or gains against the others, leaving out the oddest sample."""
-        if watch not in self._usual_sizes:
-            sizes: dict[object, list[int]] = {}
-            pairs = (
-                self._left_out
-                if watch.move == "loss" and watch.kind.nature != "style"
-                else [([a], b) for a, b in zip(self.stored, [*self.stored[1:], self.stored[0]], strict=True)]
-            )
-            for others, sample in pairs:
-                for change in watch.kind.changes(watch.move, others, [sample]):
-                    sizes.setdefault(change.place, []).append(len(change.went + change.came))
-            self._usual_sizes[watch] = Counter({slot: max(found) for slot, found in sizes.items()})
-        return self._usual_sizes[watch]
+    def _changes(self, watch: Watch, before: Side, after: Side) -> list[Change]:
+        changes = watch.kind.changes(watch.move, before, after)
+        if watch.move == "swap" or watch.kind.firm:
+            return list(changes)
+        return [change for change in changes if not self._is_usual(watch, change)]
+
+    def _is_usual(self, watch: Watch, change: Change) -> bool:
+        """Where the samples keep losing or gaining words against each other, it takes over twice as many to count."""
+        size = len(change.went + change.came)
+        noise = (each for at in range(len(self.stored)) for each in self._noise_of(watch, at))
+        return any(each.place == change.place and size <= 2 * len(each.went + each.came) for each in noise)
+
+    def _noise_of(self, watch: Watch, at: int) -> list[Change]:
+        """What one stored sample loses against all the others, or else how it differs from its neighbour."""
+        if (watch, at) not in self._noise:
+            against_all = watch.move == "loss" and watch.kind.nature != "style"
+            others = [*self.stored[:at], *self.stored[at + 1 :]] if against_all else [self.stored[at - 1]]
+            self._noise[watch, at] = list(watch.kind.changes(watch.move, others, [self.stored[at]]))
+        return self._noise[watch, at]
 
     def _broken_by(self, new: Reading) -> Iterator[Change]:
         """One change for each fact, so that outputs which break the same one can be counted together."""
-        for kind, move in () if new in self.stored else WATCHES:
-            if not kind.firm or (move == "swap" and "loss" in kind.moves):
+        for kind, move in self._watches(_FIRM_KINDS, new):
+            if move == "swap" and "loss" in kind.moves:
                 continue
             for change in kind.changes(move, self.stored, [new]):
                 if move != "gain":
@@ -175,8 +182,3 @@ class Case:
                 # One more label is nothing new where the samples themselves differ in their labels.
                 elif not kind.may_differ(self.stored):
                     yield from (replace(change, came=(value,)) for value in change.came)
-
-    def _profile(self, reading: Reading) -> Profile:
-        if reading not in self._profiles:
-            self._profiles[reading] = replace(reading.profile, traits=traits_of(reading))
-        return self._profiles[reading]

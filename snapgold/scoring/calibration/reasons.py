@@ -62,8 +62,14 @@ class HabitMoved(Struct, frozen=True):
     tally: Tally
 
 
+# An output that is far from its case's others, or much shorter.
+STRAY = "stray"
+# Faults of several kinds of form together.
+ANY_FORM = "any form"
+
+
 class OddOutputs(Struct, frozen=True):
-    """Outputs that break with the rest of their case. `kind` is as in `faults.Fault`."""
+    """Outputs that break with the rest of their case. `kind` names a kind of fact, or is one of the two above."""
 
     kind: str
     tally: Tally

@@ -1,39 +1,38 @@
 """Finds a small shift across a whole suite, by permuting stored and new outputs within each case."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from functools import cache
 from itertools import combinations
 from math import sqrt
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
-from snapgold.run import Profile
 from snapgold.scoring.calibration import reasons
-from snapgold.scoring.calibration.faults import Fault, pooled_faults
-from snapgold.scoring.calibration.samples import Samples
+from snapgold.scoring.calibration.faults import FAULT_KINDS, Fault, pooled_faults
+from snapgold.scoring.calibration.samples import POOLED, Samples
 from snapgold.scoring.calibration.tail import Term, two_tails, upper_tail
-from snapgold.scoring.calibration.traits import POOLED, Trait
-from snapgold.scoring.facts.base import Fact
+from snapgold.scoring.facts.base import Fact, SetKind
 
-# How a suite's budget is shared among the five statistics.
-_SIMILARITY_SHARE, FAULT_SHARE, _STYLE_SHARE, _LENGTH_SHARE, _WORDING_SHARE = 0.4, 0.35, 0.1, 0.075, 0.075
+# Each statistic's claim on the suite's budget. One that the outputs give no occasion for leaves its part to the rest.
+# Faults of form are so rare that they seldom make their claim.
+_WEIGHTS = {"form": 30, "similarity": 6, "fault": 1, "style": 1, "wording": 1, "length": 1}
 _STEPS_PER_DEVIATION = 4
 _FEWEST_CASES_FOR_A_HABIT = 3
+# A habit has to show in a quarter of the cases, so in a large suite this many are enough to rule one out.
+_CASES_TO_RULE_OUT_A_HABIT, _HABIT_RULED_OUT = 100, 0.25
+_STYLE_KINDS = [kind for kind in POOLED if kind.nature == "style"]
 _NO_EVIDENCE = Term(0, {0: 1})
 
-_Habit = TypeVar("_Habit", str, Trait)
+_Habit = TypeVar("_Habit", bound=Hashable)
 
 
 class Shift(NamedTuple):
-    """`chance` is a p-value over all the statistics. `terms` holds each case's part in the strongest."""
+    """`chance` is a p-value. `terms` holds each case's part in the statistic that `sign` tells of."""
 
     chance: float
     sign: reasons.Sign = reasons.LessAlike()
     terms: Sequence[Term] = ()
-    # The likeliest fault of form, whether or not it is the strongest statistic.
-    lead: Fault | None = None
-    # Set if the strongest statistic is a fault.
     fault: Fault | None = None
 
     def moved_most(self) -> list[int]:
@@ -45,38 +44,53 @@ class Shift(NamedTuple):
         return [index for rank, index in enumerate(ranked) if scores[index] >= 2 or (rank < top and scores[index] > 0)]
 
 
-def measure_shift(cases: Sequence[Samples], budget: float) -> Shift:
-    if all(case.all_alike for case in cases):
-        return Shift(1.0)
-    fault = fault_shift(cases, budget)
-    shifts = (_similarity_shift(cases), _style_shift(cases), _length_shift(cases), _wording_shift(cases), fault)
-    strongest = min(shifts, key=lambda shift: shift.chance)
+def measure_shift(cases: Sequence[Samples], budget: float, fault_kinds: Sequence[SetKind] = FAULT_KINDS) -> Shift:
+    shifts = _fault_shifts(cases, budget, fault_kinds) | {
+        "style": _habit_shift(cases, _habits_of_style, lambda habit, tally: reasons.HabitMoved(*habit, tally)),
+        "wording": _habit_shift(cases, lambda case: [profile.features for profile in case.both], reasons.WordMoved),
+        "length": _length_shift(cases),
+    }
+    similarity, *others = _weighed({"similarity": _similarity_shift(cases)} | shifts)
     # Where a fault or a habit is enough to show the shift, it says more than "less alike" does.
-    telling = [shift for shift in (fault, shifts[1], shifts[3], shifts[2]) if shift.chance <= budget]
-    return min(telling, key=lambda shift: shift.chance, default=strongest)._replace(lead=fault.lead)
+    telling = [shift for shift in others if shift.chance <= budget / 2]
+    return min(telling or [similarity, *others], key=lambda shift: shift.chance)
 
 
 def fault_shift(cases: Sequence[Samples], budget: float) -> Shift:
-    faults = pooled_faults(cases)
+    return min(_weighed(_fault_shifts(cases, budget, FAULT_KINDS)), key=lambda shift: shift.chance, default=Shift(1.0))
+
+
+def _weighed(shifts: dict[str, Shift | None]) -> list[Shift]:
+    """Bonferroni's correction, by weight. Which statistics take part never depends on which outputs are new."""
+    present = {name: shift for name, shift in shifts.items() if shift}
+    total = sum(_WEIGHTS[name] for name in present)
+    return [shift._replace(chance=shift.chance * total / _WEIGHTS[name]) for name, shift in present.items()]
+
+
+def _fault_shifts(cases: Sequence[Samples], budget: float, kinds: Sequence[SetKind]) -> dict[str, Shift | None]:
+    """A fault that is too rare to be proven cannot raise a false alarm, so it takes none of the budget."""
+    faults = pooled_faults(cases, kinds)
+    forms = [fault for fault in faults if fault.is_of_form and fault.least_chance <= budget]
+    others = [fault for fault in faults if not any(fault is form for form in forms)]
+    return {"form": _likeliest(forms, cases, budget), "fault": _likeliest(others, cases, budget)}
+
+
+def _likeliest(faults: Sequence[Fault], cases: Sequence[Samples], budget: float) -> Shift | None:
     if not faults:
-        return Shift(1.0)
-    # A fault that is too rare to be proven cannot raise a false alarm, so it takes none of the budget.
-    provable = sum(fault.least_chance <= budget * FAULT_SHARE for fault in faults)
+        return None
+    provable = sum(fault.least_chance <= budget for fault in faults)
     fault = min(faults, key=lambda fault: fault.chance)
-    lead = min((each for each in faults if each.is_of_form), key=lambda each: each.chance, default=None)
     sign = reasons.OddOutputs(fault.kind, _tally(cases, fault.odd))
-    return Shift(fault.chance * max(1, provable) / FAULT_SHARE, sign, fault.terms, lead, fault)
+    return Shift(fault.chance * max(1, provable), sign, fault.terms, fault)
 
 
 def _similarity_shift(cases: Sequence[Samples]) -> Shift:
     terms = [_discrepancy(case) for case in cases]
-    return Shift(upper_tail(terms) / _SIMILARITY_SHARE, reasons.LessAlike(), terms)
+    return Shift(upper_tail(terms), reasons.LessAlike(), terms)
 
 
 def _discrepancy(case: Samples) -> Term:
     """The kernel two-sample statistic (MMD), in units of its own spread so that every case counts alike."""
-    if case.all_alike:
-        return _NO_EVIDENCE
     matrix = case.similarities
     if len(case.new) == 1:
         # For one new output the statistic comes down to its distance from the rest.
@@ -112,7 +126,7 @@ def _length_shift(cases: Sequence[Samples]) -> Shift:
     before = fmean([fmean([profile.length for profile in case.stored]) for case in cases])
     after = fmean([fmean([profile.length for profile in case.new]) for case in cases])
     chance, terms = two_tails(terms)
-    return Shift(chance / _LENGTH_SHARE, reasons.LengthMoved(before, after), terms)
+    return Shift(chance, reasons.LengthMoved(before, after), terms)
 
 
 @cache
@@ -120,37 +134,32 @@ def _rank_sums(ranks: tuple[int, ...], new: int) -> Counter[int]:
     return Counter(map(sum, combinations(ranks, new)))
 
 
-def _wording_shift(cases: Sequence[Samples]) -> Shift:
-    """One word that comes or goes in many cases at once, which is the mark of an edit to a shared prompt."""
-    return _habit_shift(cases, lambda profile: profile.features, reasons.WordMoved, _WORDING_SHARE)
-
-
-def _style_shift(cases: Sequence[Samples]) -> Shift:
-    """The same for a habit of style or form, such as bullets, an exclamation mark or a greeting."""
-
-    def sign(trait: Trait, tally: reasons.Tally) -> reasons.Sign:
-        kind, value, place, *about = trait
-        return reasons.HabitMoved(POOLED[kind], Fact(value, place, tuple(about)), tally)
-
-    return _habit_shift(cases, lambda profile: profile.traits, sign, _STYLE_SHARE)
+def _habits_of_style(case: Samples) -> list[set[tuple[SetKind, Fact]]]:
+    by_output: list[set[tuple[SetKind, Fact]]] = [set() for _ in case.both]
+    for kind in _STYLE_KINDS:
+        for habits, facts in zip(by_output, case.facts(kind), strict=True):
+            habits.update([(kind, fact) for fact in facts])
+    return by_output
 
 
 def _habit_shift(
     cases: Sequence[Samples],
-    habits_of: Callable[[Profile], frozenset[_Habit]],
+    habits_of: Callable[[Samples], Sequence[Set[_Habit]]],
     sign: Callable[[_Habit, reasons.Tally], reasons.Sign],
-    share: float,
-) -> Shift:
-    by_case = [list(map(habits_of, case.both)) for case in cases]
-    varying = [frozenset.union(*sets) - frozenset.intersection(*sets) for sets in by_case]
-    spread: Counter[Hashable] = Counter()
-    for habits in varying:
-        spread.update(habits)
+) -> Shift | None:
+    """One word or habit of style that comes or goes in many cases at once: the mark of an edit to a shared prompt."""
+    if stride := len(cases) // (2 * _CASES_TO_RULE_OUT_A_HABIT):
+        among_some = _habit_shift(cases[:: 2 * stride], habits_of, sign)
+        if among_some is None or among_some.chance > _HABIT_RULED_OUT:
+            return among_some
+    by_case = list(map(habits_of, cases))
+    varying = [set().union(*sets) - set(sets[0]).intersection(*sets) for sets in by_case]
+    spread = Counter(habit for habits in varying for habit in habits)
     # Chosen without regard to which outputs are new, so the choice does not bias the test.
     fewest = max(_FEWEST_CASES_FOR_A_HABIT, len(cases) / 4)
-    candidates = {habit for habits in varying for habit in habits if spread[habit] >= fewest}
+    candidates = {habit for habit, times in spread.items() if times >= fewest}
     if not candidates:
-        return Shift(1.0)
+        return None
 
     excess, variance = dict.fromkeys(candidates, 0.0), dict.fromkeys(candidates, 0.0)
     for case, sets, habits in zip(cases, by_case, varying, strict=True):
@@ -160,11 +169,11 @@ def _habit_shift(
             rate = sum(marks) / size
             excess[habit] += sum(marks[size - new :]) - new * rate
             variance[habit] += new * rate * (1 - rate) * (size - new) / (size - 1)
-    habit = max(sorted(candidates), key=lambda habit: excess[habit] ** 2 / variance[habit])
+    habit = max(sorted(candidates, key=repr), key=lambda habit: excess[habit] ** 2 / variance[habit])
 
     having = [[habit in each for each in sets] for sets in by_case]
     chance, terms = two_tails(list(map(Samples.term, cases, having)))
-    return Shift(chance * len(candidates) / share, sign(habit, _tally(cases, having)), terms)
+    return Shift(chance * len(candidates), sign(habit, _tally(cases, having)), terms)
 
 
 def _tally(cases: Sequence[Samples], marks: Sequence[Sequence[bool]]) -> reasons.Tally:

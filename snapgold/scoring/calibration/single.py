@@ -7,18 +7,22 @@ from snapgold.scoring.calibration.case import Case, Slip
 from snapgold.scoring.calibration.chance import at_most
 from snapgold.scoring.calibration.reasons import FactChanged
 from snapgold.scoring.calibration.rivals import Evidence, Rivals
+from snapgold.scoring.calibration.telling import most_telling
 from snapgold.scoring.facts.base import Change
 
 # In a run of many cases the limit grows, as its rivals do.
 MOST_DRAWS = 20
 _CASES_PER_FURTHER_DRAW = 10
 _MOST_DRAWS_EVER = 200
-_MOST_REASONS = 4
-# A fact that breaks in most outputs, and not in all, is a second chance of an alarm, so it gets little of the budget.
-_SLIP_SHARE = 0.25
-# A slip is cleared when a fault in half of the outputs would have shown more often, but for this chance. The chance
-# grows with the kind's rivals, up to the second figure, since slips are to be expected where the model wavers.
-_MISSED_SLIP, _MISSED_SLIP_AT_MOST = 1 / 128, 1 / 4
+
+# A slip is cleared when a fault in half of the outputs would have shown more often, but for a small chance. Slips are
+# to be expected where the model wavers, so the chance doubles for each rival in 15 cases.
+_MISSED_SLIP, _MOST_DOUBLINGS, _USUAL_CASES = 1 / 128, 5, 15
+# How long a slip is followed: where the model wavers that much, and elsewhere.
+_DRAWS_FOR_A_USUAL_SLIP, _DRAWS_FOR_A_SLIP = 5, 12
+# A fact that breaks in this share of the outputs can still be proven. That is a second chance of an alarm, so it gets
+# little of the budget.
+_PROVABLE_SLIP, _SLIP_SHARE = 0.75, 0.25
 
 
 class Finding(NamedTuple):
@@ -39,67 +43,74 @@ class SingleCaseTest:
     """Rules on each calibrated case of a run, spending `budget` of false alarms on all of them together."""
 
     def __init__(self, cases: Sequence[Case], budget: float) -> None:
-        self.rivals = Rivals(cases, budget)
+        self._rivals = Rivals(cases, budget)
         self._most_draws = min(MOST_DRAWS + len(cases) // _CASES_PER_FURTHER_DRAW, _MOST_DRAWS_EVER)
+        self._findings = dict.fromkeys(cases, Finding())
+        self._outputs_seen = dict.fromkeys(cases, 0)
 
-    def rule(self, case: Case) -> Finding:
-        outputs = len(case.new)
-        if case.suspicions(outputs):
-            finding = self._rule_on_suspicions(case)
-            if finding.proven or finding.wants_more or finding.witnesses:
-                return finding
-            slipped = self._rule_on_slips(case)
-            return slipped if slipped.proven else finding
-        return self._rule_on_slips(case)
+    def rule(self) -> dict[Case, Finding]:
+        self._rivals.forget_witnesses()
+        for case, finding in self._findings.items():
+            # A proof stands. The outputs that are drawn after it are only for the next golden.
+            if not finding.proven and (finding.changes or len(case.new) > self._outputs_seen[case]):
+                rule_on = self._rule_on_suspicions if case.suspicions() else self._rule_on_slips
+                self._findings[case], self._outputs_seen[case] = rule_on(case), len(case.new)
+        return self._findings
 
     def _rule_on_suspicions(self, case: Case) -> Finding:
         """What all new outputs do."""
-        stored, outputs = len(case.stored), len(case.new)
-        changes = [change for found in case.suspicions(outputs).values() for change in found]
+        stored, outputs, changes = len(case.stored), len(case.new), case.suspicions()
         evidence = Evidence(stored, outputs, outputs)
+        told = _told(changes, evidence)
         can_draw = case.can_draw and outputs < self._most_draws
         # A drifting case needs a full set of samples anyway, so waiting for them costs nothing.
         if can_draw and outputs < stored:
-            return Finding(_most_telling(changes, evidence), wants_more=True)
-        accounts = {change: self.rivals.account_of(case, change) for change in changes}
-        proves = self.rivals.proves if can_draw else self.rivals.proves_at_last
-        proven = [change for change in changes if proves(accounts[change], evidence)]
-        if proven:
-            # One proof makes the case red. What else all its outputs do belongs in the account of it.
-            telling = [change for change in changes if change in proven or accounts[change].rank == 0]
-            return Finding(_most_telling(telling, evidence), proven=True)
+            return Finding(told, wants_more=True)
+        proves = self._rivals.proves if can_draw else self._rivals.proves_at_last
+        if any(proves(self._rivals.account_of(case, change), evidence) for change in changes):
+            return Finding(told, proven=True)
         if can_draw:
-            return Finding(_most_telling(changes, evidence), wants_more=True)
-        swaps = [account for account in accounts.values() if account.rank == 0]
-        witnesses = [each for account in set(swaps) for each in self.rivals.cases_to_ask(account, outputs)]
-        return Finding(_most_telling(changes, evidence), witnesses=witnesses)
+            return Finding(told, wants_more=True)
+        accounts = {self._rivals.account_of(case, change) for change in changes if change.move == "swap"}
+        asked = [self._rivals.cases_to_ask(account, outputs) for account in accounts if account.rank == 0]
+        return Finding(told, witnesses=[case for cases in asked for case in cases])
 
     def _rule_on_slips(self, case: Case) -> Finding:
         """What only some of the new outputs do."""
-        outputs = len(case.new)
-        can_draw = case.can_draw and outputs < MOST_DRAWS
-        slips = [slip for slip in case.slips(outputs) if not self._is_cleared(case, slip, can_draw)]
-        if slips and outputs >= 5 and self.rivals.count(self.rivals.account_of(case, slips[0].change)) > 6:
-            can_draw = False
+        slips = [slip for slip in case.slips() if not self._is_cleared(case, slip)]
         if not slips:
-            return Finding(cleared=bool(case.suspicions(1)) and outputs > 1)
-        worst = slips[0]
+            return Finding(cleared=case.was_suspect)
+        worst, outputs = slips[0], len(case.new)
         evidence = Evidence(len(case.stored), outputs, len(worst.outputs))
-        changes = _most_telling([slip.change for slip in slips if slip.outputs == worst.outputs], evidence)
-        account = self.rivals.account_of(case, worst.change)
-        proven = not can_draw and self.rivals.proves(account, evidence, _SLIP_SHARE)
-        return Finding(changes, proven, wants_more=can_draw, shown=worst.outputs[0])
+        told = _told([slip.change for slip in slips if slip.outputs == worst.outputs], evidence)
+        if len(worst.outputs) >= _PROVABLE_SLIP * outputs:
+            most_draws = MOST_DRAWS
+        else:
+            is_usual = self._doublings(case, worst) == _MOST_DOUBLINGS
+            most_draws = _DRAWS_FOR_A_USUAL_SLIP if is_usual else _DRAWS_FOR_A_SLIP
+        if case.can_draw and outputs < most_draws:
+            return Finding(told, wants_more=True, shown=worst.outputs[0])
+        proven = self._rivals.proves(self._rivals.account_of(case, worst.change), evidence, _SLIP_SHARE)
+        return Finding(told, proven, shown=worst.outputs[0])
 
-    def _is_cleared(self, case: Case, slip: Slip, can_draw: bool) -> bool:
+    def _is_cleared(self, case: Case, slip: Slip) -> bool:
+        kind = slip.change.kind
         # An agent that now and then takes a step which other cases take only now and then is doing nothing new.
-        if slip.change.kind.steady_moves and self.rivals.account_of(case, slip.change).common:
+        if kind.steady_moves and self._rivals.account_of(case, slip.change).elsewhere == "common":
             return True
+        # The first output that showed it does not count, as it was picked for that.
         chance = at_most(len(slip.outputs) - 1, len(case.new) - 1, 0.5)
-        if chance > _MISSED_SLIP_AT_MOST or not can_draw:
-            return chance <= _MISSED_SLIP_AT_MOST
-        return chance <= _MISSED_SLIP * (1 << min(10, self.rivals.count(self.rivals.account_of(case, slip.change))))
+        if chance > _MISSED_SLIP * 2.0**_MOST_DOUBLINGS:
+            return False
+        doublings = self._doublings(case, slip)
+        if kind.is_strict and not doublings and len(slip.outputs) > 1:
+            return False
+        return chance <= _MISSED_SLIP * 2.0**doublings
+
+    def _doublings(self, case: Case, slip: Slip) -> int:
+        rivals = self._rivals.count(self._rivals.account_of(case, slip.change))
+        return min(_MOST_DOUBLINGS, round(rivals * min(1, _USUAL_CASES / len(self._findings))))
 
 
-def _most_telling(changes: Iterable[Change], evidence: Evidence) -> tuple[FactChanged, ...]:
-    """Several kinds often see the same change. Each is told once, by the first kind that saw it."""
-    return tuple(FactChanged(change, *evidence) for change in changes)[:_MOST_REASONS]
+def _told(changes: Iterable[Change], evidence: Evidence) -> tuple[FactChanged, ...]:
+    return tuple(FactChanged(change, *evidence) for change in most_telling(changes))

@@ -12,7 +12,7 @@ from typing import ClassVar, Literal, TypeVar
 
 from msgspec import Struct
 
-from snapgold.scoring.facts.reading import Reading
+from snapgold.scoring.facts.reading import Part, Reading
 
 # `form` is what a program relies on, `fact` what a reader relies on, and `style` and `wording` how it is said.
 Nature = Literal["form", "fact", "style", "wording"]
@@ -49,10 +49,20 @@ class Kind:
     name: ClassVar[str]
     nature: ClassVar[Nature] = "fact"
     moves: ClassVar[Moves] = ("swap", "loss", "gain")
+    # The part of an output that it reads. It is not asked about outputs that have none.
+    part: ClassVar[Part] = "whole"
     # It matters even if only some outputs break it, so one good output does not clear a suspicion.
     firm: ClassVar[bool] = False
     # These moves count for more where their subject, such as a tool, varies in no other case of the run.
     steady_moves: ClassVar[Moves] = ()
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @property
+    def is_strict(self) -> bool:
+        """One output that breaks it would break a program."""
+        return self.firm and self.nature == "form"
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         raise NotImplementedError
@@ -93,8 +103,7 @@ class SetKind(Kind):
         return frozenset.intersection(*map(self.facts, stored))
 
     def may_differ(self, readings: Side) -> bool:
-        first = self.facts(readings[0])
-        return any(self.facts(each) != first for each in readings[1:])
+        return len(set(map(self.facts, readings))) > 1
 
     def facts(self, reading: Reading) -> frozenset[Fact]:
         facts: frozenset[Fact] | None = reading.known.get(self)

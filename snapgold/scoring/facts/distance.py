@@ -67,13 +67,14 @@ class Verbatim(SetKind):
     moves = ("loss",)
 
     def read(self, reading: Reading) -> Iterator[Fact]:
-        yield Fact(reading.identity)
+        yield Fact(reading.identity if reading.trees else reading.prose)
 
 
 class FixedStrings(SetKind):
     """A JSON string that never varied, and now differs by more than its tolerance."""
 
     name = "fixed string"
+    part = "values"
     nature = "wording"
     moves = ("loss",)
 

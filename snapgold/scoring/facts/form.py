@@ -48,6 +48,7 @@ class Tools(FormKind):
 
 class Keys(FormKind):
     name = "key"
+    part = "values"
 
     def read(self, reading: Reading) -> Iterator[Fact]:
         for location in {leaf.path: leaf.location for leaf in reading.leaves}.values():
@@ -58,6 +59,7 @@ class Keys(FormKind):
 
 class Types(FormKind):
     name = "type"
+    part = "values"
     moves = ("swap",)
 
     def read(self, reading: Reading) -> Iterator[Fact]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -82,15 +83,20 @@ class Dates(SetKind):
                 yield from (Fact(date, place) for date in _DATE.findall(passage.text))
 
 
+@lru_cache(maxsize=16)
 def quantities(passage: Passage) -> list[Quantity]:
-    """In the order of the text."""
+    """In the order of the text. Several kinds ask for them in turn."""
     found = [Quantity(_plain(passage.folded[at]), at, at + 1) for at in passage.number_positions]
-    for start, end in passage.runs(_NUMBER_WORDS & passage.words):
+    for start, end in passage.runs(_NUMBER_WORDS & passage.tokens):
         words = passage.folded[start:end]
         # On its own, "one" is mostly a pronoun, and "million" the unit of a number in digits.
         if words != ["one"] and not (words[0] in _SCALES and passage.folded[start - 1][-1].isdecimal()):
             found.append(Quantity(str(_value_of(words)), start, end))
     return sorted(found, key=lambda quantity: quantity.start)
+
+
+def is_quantity(term: str) -> bool:
+    return term in _NUMBER_WORDS or term[-1].isdecimal()
 
 
 def _plain(number: str) -> str:

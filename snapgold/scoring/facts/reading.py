@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from snapgold.records import Output
 from snapgold.run import Profile
-from snapgold.scoring.facts.passage import Passage
-from snapgold.scoring.normalise import normalise
+from snapgold.scoring.facts.passage import NO_PASSAGE, Passage
+from snapgold.scoring.normalise import apply_masks, normalise
 from snapgold.scoring.paths import Location, leaves, spell
 from snapgold.scoring.rules import PathRule, Rules
 from snapgold.scoring.semantic import cosine, embed
@@ -16,6 +16,8 @@ from snapgold.scoring.tokens import jaccard, tokens
 from snapgold.scoring.trajectory.reading import Trajectory
 from snapgold.scoring.trees import path_overrides, prepare, rule_at, sort_unordered, tool_call_tree
 from snapgold.text import canonical_json, digest, to_json
+
+Part = Literal["whole", "values", "steps"]
 
 
 class Leaf(NamedTuple):
@@ -36,21 +38,30 @@ class Reading:
         self.output, self.rules, self.prompt = output, rules, prompt
         # With no field found there is only the wording to go by.
         self.fields_only = rules.method == "fields" and any(value != [] for value in (fields or {}).values())
-        self.shape = Shape() if self.fields_only else shape_of(normalise(output.text))
+        text = normalise(output.text)
+        self.shape = Shape() if self.fields_only else shape_of(text)
         is_tree = self.shape.is_json and rules.method in ("auto", "structural", "fields")
         # The output as text, unless it is read as JSON or as fields.
-        self.text = None if self.fields_only or is_tree else normalise(output.text, rules.masks)
+        self.text = None if self.fields_only or is_tree else apply_masks(text, rules.masks)
 
         values = [self.shape.value] if is_tree else []
         values += [tool_call_tree(output)] if output.tool_calls and not self.fields_only else []
         values += [dict(fields)] if fields else []
         self.trees = [sort_unordered(prepare(value, rules), rules) for value in values]
         self.leaves = [leaf for tree in self.trees for leaf in self._leaves_of(tree)]
-        self.trajectory = Trajectory(output.steps, rules)
         self.profile = self._profile()
         # What each kind of fact has worked out about this output, by kind.
         self.known: dict[object, Any] = {}
         self._similarities: dict[Reading, float] = {}
+
+    @cached_property
+    def trajectory(self) -> Trajectory:
+        return Trajectory(self.output.steps, self.rules)
+
+    @cached_property
+    def parts(self) -> set[Part]:
+        has: dict[Part, object] = {"whole": True, "values": self.leaves, "steps": self.output.steps}
+        return {part for part in has if has[part]}
 
     @cached_property
     def texts(self) -> dict[str, str]:
@@ -76,6 +87,8 @@ class Reading:
         return digest(canonical_json([self.text, self.trees]))
 
     def similarity(self, other: "Reading") -> float:
+        if other is self:
+            return 1.0
         if other not in self._similarities:
             self._similarities[other] = other._similarities[self] = similarity(self.profile, other.profile)
         return self._similarities[other]
@@ -92,19 +105,25 @@ class Reading:
 
     def _profile(self) -> Profile:
         rules, shape = self.rules, self.shape
-        words = tokens(self.text or "")
-        features, length = set(words), len(words)
+        passage = NO_PASSAGE if self.text is None else self.passages[""]
+        features: set[str] = set()
+        length = passage.length
         if self.text is None:
             features.update(tokens(normalise(f"{shape.before} {shape.after}", rules.masks)))
-        elif not words:
+        elif not length:
             features.add(self.text)
         for leaf in self.leaves:
             words = tokens(leaf.value) if isinstance(leaf.value, str) else []
             features.update([f"{leaf.path} {word}" for word in words or [canonical_json(leaf.value)]])
             length += len(words)
         embedding = embed(self.text or "", rules.embedding_model) if rules.method == "semantic" else ()
-        features = {self.identity} if rules.method == "exact" else features
-        return Profile(frozenset(features | self.trajectory.features), length, embedding)
+        of_steps = self.trajectory.features if self.output.steps else frozenset()
+        if rules.method == "exact":
+            return Profile(of_steps | {self.identity}, length)
+        # Plain text shares its set with its passage, which saves much memory in a large run.
+        return Profile(
+            passage.tokens.union(features, of_steps) if features or of_steps else passage.tokens, length, embedding
+        )
 
 
 def place_of(location: Location, any_index: bool = True) -> str:

@@ -10,7 +10,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from snapgold.scoring.facts.base import Change, Fact, Kind, Move, Moves, SetKind, Side, by_slot
-from snapgold.scoring.facts.reading import Reading
+from snapgold.scoring.facts.reading import Part, Reading
 from snapgold.scoring.facts.values import extremes, order_of
 from snapgold.scoring.tokens import tokens
 
@@ -20,6 +20,8 @@ _MORE_REPEATS = 3
 
 class OfSteps(Kind):
     """Reports word these kinds as facts about runs of an agent."""
+
+    part: ClassVar[Part] = "steps"
 
 
 class StepTools(OfSteps, SetKind):

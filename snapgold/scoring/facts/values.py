@@ -39,6 +39,7 @@ class Records(SetKind):
     """Values by the record that holds them, wherever it stands in its list: Ann's `approved` is true."""
 
     name = "record"
+    part = "values"
     moves = ("swap", "loss")
     firm = True
 
@@ -54,6 +55,7 @@ class Counts(SetKind):
     """How many items a list has, and how often each stands in it."""
 
     name = "count"
+    part = "values"
     moves = ("swap", "loss")
 
     def read(self, reading: Reading) -> Iterator[Fact]:
@@ -71,6 +73,7 @@ class Order(SetKind):
     """Which of two items of a list comes first."""
 
     name = "order"
+    part = "values"
     moves = ("swap",)
 
     def read(self, reading: Reading) -> Iterator[Fact]:
@@ -84,6 +87,7 @@ class Positions(SetKind):
     """Each value at its exact position. It misses nothing that one golden would show, where the samples agree."""
 
     name = "position"
+    part = "values"
     moves = ("swap", "loss", "gain")
 
     def read(self, reading: Reading) -> Iterator[Fact]:
@@ -96,6 +100,7 @@ class Ranges(Kind):
     """Numbers that lie further from all the others than their tolerance, and than those lie from each other."""
 
     name = "range"
+    part = "values"
     moves = ("swap",)
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:

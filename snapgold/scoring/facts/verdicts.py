@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from snapgold.scoring.facts.base import Change, Fact, Move, SetKind, Side
 from snapgold.scoring.facts.passage import CLAUSE_ENDS, Passage
-from snapgold.scoring.facts.quantities import quantities
+from snapgold.scoring.facts.quantities import is_quantity, quantities
 from snapgold.scoring.facts.reading import Reading
 from snapgold.scoring.facts.words import passages_at
 from snapgold.scoring.tokens import tokens
@@ -39,12 +39,13 @@ class Conclusion(SetKind):
         if not reading.text:
             return
         passage = reading.passages[""]
-        numbers = quantities(passage)
-        if numbers and len(passage.terms) - numbers[-1].end <= _CLOSING_TERMS:
-            yield Fact(numbers[-1].number, about=("number",))
-        opening, closing = tokens(reading.text[:80])[:1], tokens(reading.text[-80:])[-1:]
-        for edge, words in (("opening", opening), ("closing", closing)):
-            yield from (Fact(word, about=(edge,)) for word in words if word in _YES_OR_NO)
+        if any(map(is_quantity, passage.folded[-_CLOSING_TERMS:])):
+            last = quantities(passage)[-1:]
+            if last and len(passage.terms) - last[0].end <= _CLOSING_TERMS:
+                yield Fact(last[0].number, about=("number",))
+        for edge, word in zip(("opening", "closing"), passage.edges, strict=True):
+            if word in _YES_OR_NO:
+                yield Fact(word, about=(edge,))
         if label := _CLOSING_LABEL.search(reading.text[-32:]):
             words = tokens(label[1])
             if 0 < len(words) <= 3 and all(word[0].isalpha() and word not in _YES_OR_NO for word in words):
@@ -60,7 +61,7 @@ class Verdicts(SetKind):
 
     def read(self, reading: Reading) -> Iterator[Fact]:
         for place, passage in reading.passages.items():
-            yield from (Fact(word, place) for word in _IN_FAVOUR.keys() & passage.words)
+            yield from (Fact(word, place) for word in _IN_FAVOUR.keys() & passage.tokens)
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         for change in super().changes(move, before, after):
@@ -76,11 +77,11 @@ class Negated(SetKind):
 
     def read(self, reading: Reading) -> Iterator[Fact]:
         for place, passage in reading.passages.items():
-            negations = passage.positions(_NEGATIONS & passage.words)
+            negations = passage.positions(_NEGATIONS & passage.tokens)
             negated = Counter(word for at in negations for word in passage.following(at, _NEGATED_TERMS))
             for word, times in negated.items():
                 # A word that also stands without a negation is a topic, and not what is being denied.
-                if word[0].isalpha() and times >= passage.times[word]:
+                if word[0].isalpha() and times >= passage.times(word):
                     yield Fact(word, place)
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
@@ -95,7 +96,7 @@ class Negated(SetKind):
 
 def _affirms(passage: Passage, word: str) -> bool:
     """Whether the word stands once, with no negation earlier in its clause."""
-    if passage.times[word] != 1:
+    if passage.times(word) != 1:
         return False
     earlier = reversed(passage.folded[: passage.folded.index(word)])
     return _NEGATIONS.isdisjoint(takewhile(lambda term: term not in CLAUSE_ENDS, earlier))
@@ -108,5 +109,5 @@ class Negation(SetKind):
     moves = ("loss", "gain")
 
     def read(self, reading: Reading) -> Iterator[Fact]:
-        if any(not _NEGATIONS.isdisjoint(passage.words) for passage in reading.passages.values()):
+        if any(not _NEGATIONS.isdisjoint(passage.tokens) for passage in reading.passages.values()):
             yield Fact("negation")

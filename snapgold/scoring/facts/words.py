@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import lru_cache
 from itertools import pairwise, product
 from typing import ClassVar
 
@@ -29,64 +30,56 @@ class WordKind(Kind):
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         for place in before[0].passages:
-            # Where the text is a mere label, `Labels` watches it.
-            if not any(is_prose(each.text) for each in passages_at(before, place)):
-                continue
             went = frozenset() if move == "gain" else self._only_in(before, after, place)
             if move != "gain" and not went:
                 continue
             came = frozenset() if move == "loss" else self._only_in(after, before, place)
+            # Where the text is a mere label, `Labels` watches it.
+            if not (went or came) or not any(is_prose(each.text) for each in passages_at(before, place)):
+                continue
             if move == "swap" and came:
                 yield from self._swap(went, came, passages_at(before, place), passages_at(after, place), place)
-            elif move != "swap" and (went or came):
+            elif move != "swap":
                 yield Change(self, move, _in_order(went, before, place), _in_order(came, after, place), place)
 
     def learnt(self, stored: Side) -> Iterator[Fact]:
         for place in stored[0].passages:
-            constant = frozenset.intersection(*(self._vocabulary(each, place) for each in stored))
-            yield from (Fact(word, place) for word in constant if self.counts(word, stored, place))
+            constant = frozenset.intersection(*(_vocabulary(each, place, self.as_written) for each in stored))
+            yield from (
+                Fact(word, place) for word in constant if word[0].isalpha() and self.counts(word, stored, place)
+            )
 
     def may_differ(self, readings: Side) -> bool:
         return any(each.texts != readings[0].texts for each in readings)
 
-    def _vocabulary(self, reading: Reading, place: str) -> frozenset[str]:
-        passage = reading.passages.get(place, NO_PASSAGE)
-        return passage.capitalised if self.as_written else passage.words
-
     def _only_in(self, having: Side, lacking: Side, place: str) -> frozenset[str]:
-        found = only_in(having, lacking, lambda reading: self._vocabulary(reading, place))
+        found = words_only_in(tuple(having), tuple(lacking), place, self.as_written)
         return frozenset([word for word in found if self.counts(word, having, place)])
 
     def _swap(
-        self, went: Set[str], came: Set[str], before: Sequence[Passage], after: Sequence[Passage], place: str
+        self,
+        went: frozenset[str],
+        came: frozenset[str],
+        before: Sequence[Passage],
+        after: Sequence[Passage],
+        place: str,
     ) -> Iterator[Change]:
-        old, new = [self._neighbours(went, each) for each in before], [self._neighbours(came, each) for each in after]
-        shared = 0
+        old = [_neighbours(went, each, self.as_written) for each in before]
+        new = [_neighbours(came, each, self.as_written) for each in after]
         pairs: Counter[tuple[str, str]] = Counter()
+        shared = 0
         for was, now in product(old, new):
-            matches = [key for key in was if key in now and self.is_swap(was[key], now[key])]
-            shared += bool(matches)
-            pairs.update((was[key], now[key]) for key in matches)
+            matches = [(was[key], now[key]) for key in was if key in now]
+            swaps = [pair for pair in dict.fromkeys(matches) if self.is_swap(*pair)]
+            shared += bool(swaps)
+            for pair in swaps:
+                pairs[pair] += matches.count(pair)
         if shared >= _SHARED_NEIGHBOURS * len(old) * len(new):
             was_phrase, now_phrase = max(pairs, key=pairs.__getitem__)
             yield Change(self, "swap", (was_phrase,), (now_phrase,), place)
 
     def is_swap(self, was: str, now: str) -> bool:
         return True
-
-    def _neighbours(self, words: Set[str], passage: Passage) -> dict[tuple[str, str], str]:
-        """The stretches of `words`, by what stands to their left, to their right, and on both sides."""
-        found = {}
-        for start, end in passage.runs(words, self.as_written):
-            phrase, left, right = " ".join(passage.terms[start:end]), passage.folded[start - 1], passage.folded[end]
-            found["both", f"{left} {right}"] = phrase
-            found["left", " ".join(passage.folded[max(0, start - 2) : start])] = phrase
-            found["right", " ".join(passage.folded[end : end + 2])] = phrase
-            # A neighbour that stands all over the text, such as "the", does not name a place on its own.
-            for side, term in (("left", left), ("right", right)):
-                if passage.times[term] <= 2:
-                    found[side, term] = phrase
-        return found
 
 
 class Names(WordKind):
@@ -130,12 +123,18 @@ class ContentWords(WordKind):
 
 
 class NamedWords(ContentWords):
-    """A name that takes the place of a word, or a word that takes the place of a name."""
+    """A name that takes the place of a word."""
 
     name = "named word"
 
-    def is_swap(self, was: str, now: str) -> bool:
-        return not now.islower() and now != now.casefold() and super().is_swap(was, now)
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        names = {
+            name.casefold()
+            for place in before[0].passages
+            for name in words_only_in(tuple(after), tuple(before), place, True)
+        }
+        changes = super().changes(move, before, after) if names else ()
+        return (change for change in changes if names.intersection(change.came[0].split()))
 
     def learnt(self, stored: Side) -> Iterator[Fact]:
         yield from ()
@@ -221,11 +220,40 @@ def passages_at(side: Side, place: str) -> list[Passage]:
     return [reading.passages.get(place, NO_PASSAGE) for reading in side]
 
 
+def _vocabulary(reading: Reading, place: str, as_written: bool) -> frozenset[str]:
+    passage = reading.passages.get(place, NO_PASSAGE)
+    return passage.capitalised if as_written else passage.tokens
+
+
+# Several kinds ask the same of these two in turn.
+@lru_cache(maxsize=64)
+def words_only_in(having: Side, lacking: Side, place: str, as_written: bool) -> Set[str]:
+    found = only_in(having, lacking, lambda reading: _vocabulary(reading, place, as_written))
+    return {term for term in found if term[0].isalpha()}
+
+
+@lru_cache(maxsize=64)
+def _neighbours(words: frozenset[str], passage: Passage, as_written: bool) -> dict[tuple[str, str], str]:
+    """The stretches of `words`, by what stands to their left, to their right, and on both sides."""
+    found = {}
+    for start, end in passage.runs(words, as_written):
+        phrase = " ".join((passage.terms if as_written else passage.folded)[start:end])
+        left, right = passage.folded[start - 1], passage.folded[end]
+        found["both", f"{left} {right}"] = phrase
+        found["left", " ".join(passage.folded[max(0, start - 2) : start])] = phrase
+        found["right", " ".join(passage.folded[end : end + 2])] = phrase
+        # A neighbour that stands all over the text, such as "the", does not name a place on its own.
+        for side, term in (("left", left), ("right", right)):
+            if passage.times(term) <= 2:
+                found[side, term] = phrase
+    return found
+
+
 def _in_order(words: Set[str], side: Side, place: str) -> tuple[str, ...]:
     if not words:
         return ()
     passage = side[0].passages[place]
-    terms = passage.folded if words <= passage.words else passage.terms
+    terms = passage.folded if words <= passage.tokens else passage.terms
     return tuple(dict.fromkeys(filter(words.__contains__, terms)))
 
 
@@ -239,7 +267,7 @@ def _is_item(passage: Passage, position: int) -> bool:
 
 def _inserted(having: Side, lacking: Side, place: str) -> tuple[str, ...]:
     """Two neighbours without the word and with it, or nothing."""
-    words = only_in(having, lacking, lambda reading: reading.passages.get(place, NO_PASSAGE).words)
+    words = words_only_in(tuple(having), tuple(lacking), place, False)
     if not words:
         return ()
     longer, shorter = passages_at(having, place), passages_at(lacking, place)
@@ -247,10 +275,7 @@ def _inserted(having: Side, lacking: Side, place: str) -> tuple[str, ...]:
     for passage in longer:
         triples = [tuple(passage.folded[at - 1 : at + 2]) for at in passage.positions(words)]
         found = [each for each in triples if found is None or each in found]
-    for passage in shorter if found else ():
-        neighbours = set(pairwise(passage.folded))
-        found = [each for each in found or () if (each[0], each[2]) in neighbours]
     for left, word, right in found or ():
-        if left[0].isalnum() and right[0].isalnum():
+        if left[0].isalnum() and right[0].isalnum() and all((left, right) in pairwise(each.folded) for each in shorter):
             return f"{left} {right}", f"{left} {word} {right}"
     return ()

@@ -1,0 +1,50 @@
+"""Picks the changes that are worth telling. Several kinds of fact often see one change, and it is told once."""
+
+from collections.abc import Iterable
+
+from snapgold.scoring.facts.base import Change
+from snapgold.scoring.tokens import token_set
+
+_MOST_TOLD = 4
+# Kinds that speak of the whole output. Their values are figures, and none of its words.
+_OF_THE_WHOLE = ("similarity", "length")
+
+
+def most_telling(changes: Iterable[Change]) -> list[Change]:
+    """Takes them in the order of the registry. Style and wording are only told where no form or fact changed."""
+    changes = sorted(changes, key=lambda each: (not each.kind.is_strict, each.kind.name != "similarity"))
+    for change in changes:
+        # Everything else follows from these.
+        if change.kind.name == "refusal" or (change.kind.name == "format" and change.about == ("json",)):
+            return [change]
+    for natures in (("form", "fact"), ("style", "wording")):
+        told: list[Change] = []
+        for change in changes:
+            if (
+                change.kind.nature in natures
+                and len(told) < _MOST_TOLD
+                and not any(_says(each, change) for each in told)
+            ):
+                told.append(change)
+        if told:
+            return told
+    return []
+
+
+def _says(told: Change, change: Change) -> bool:
+    """Whether the one that is already told leaves the other nothing to add."""
+    if (told.kind, told.move) == (change.kind, change.move):
+        return told == change
+    if change.kind.name == "verbatim":
+        return True
+    if told.kind.name in _OF_THE_WHOLE or change.kind.name in _OF_THE_WHOLE:
+        return told.kind.name == change.kind.name or (told.kind.name in _OF_THE_WHOLE and change.move != "swap")
+    if told.kind.name == "key" and change.place.startswith(told.went + told.came):
+        return True
+    if change.kind.name == "position":
+        return True
+    return not _words(told).isdisjoint(_words(change))
+
+
+def _words(change: Change) -> set[str]:
+    return token_set(" ".join(change.went + change.came))
