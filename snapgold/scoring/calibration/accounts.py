@@ -28,6 +28,10 @@ class Account(NamedTuple):
             return 0
         return _RANKS[kind.nature] + (move != "swap" and kind.nature != "form") + (self.elsewhere == "common")
 
+    def takes(self, of_split: "Account") -> bool:
+        """Whether a split is a rival here. One that is rare by itself is what makes a like change common."""
+        return of_split == self or (self.elsewhere, of_split.elsewhere) == ("common", "rare")
+
 
 ACCOUNTS = sorted(
     [
@@ -51,6 +55,8 @@ class Accounts:
         subjects = [subject for change in changes for subject in kind.subjects(change)]
         if move in kind.steady_moves and self._any_is_steady(case, watch, subjects):
             return Account(watch, "steady")
+        if not subjects:
+            return Account(watch, "rare")
         if watch not in self._wavering:
             self._wavering[watch] = Counter(each for other in self._surveyed for each in _wavering_in(other, watch))
         own = _wavering_in(case, watch) if case in self._surveyed else set()

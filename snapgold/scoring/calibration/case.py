@@ -70,7 +70,7 @@ class Case:
         self._standing: list[list[Change]] = []
         self._broken: dict[Change, list[int]] = {}
         self._outputs_read = 0
-        self._noise: dict[tuple[Watch, int], list[Change]] = {}
+        self._noise: dict[object, list[Change]] = {}
         self._splits: dict[Watch, list[Split]] = {}
 
     def add(self, readings: Sequence[Reading]) -> None:
@@ -155,21 +155,24 @@ class Case:
         changes = watch.kind.changes(watch.move, before, after)
         if watch.move == "swap" or watch.kind.firm:
             return list(changes)
-        return [change for change in changes if not self._is_usual(watch, change)]
+        return [change for change in changes if not self._is_usual(watch, change, before)]
 
-    def _is_usual(self, watch: Watch, change: Change) -> bool:
+    def _is_usual(self, watch: Watch, change: Change, before: Side) -> bool:
         """Where the samples keep losing or gaining words against each other, it takes over twice as many to count."""
+        if watch.move == "loss" and watch.kind.nature != "style":
+            pairs = [((*self.stored[:at], *self.stored[at + 1 :]), each) for at, each in enumerate(self.stored)]
+        else:
+            # Only those `before`: across a split, the split itself would pass for noise, and no rival would show.
+            pairs = [((before[at - 1],), each) for at, each in enumerate(before)]
         size = len(change.went + change.came)
-        noise = (each for at in range(len(self.stored)) for each in self._noise_of(watch, at))
+        noise = (each for others, sample in pairs for each in self._noise_of(watch, others, sample))
         return any(each.place == change.place and size <= 2 * len(each.went + each.came) for each in noise)
 
-    def _noise_of(self, watch: Watch, at: int) -> list[Change]:
-        """What one stored sample loses against all the others, or else how it differs from its neighbour."""
-        if (watch, at) not in self._noise:
-            against_all = watch.move == "loss" and watch.kind.nature != "style"
-            others = [*self.stored[:at], *self.stored[at + 1 :]] if against_all else [self.stored[at - 1]]
-            self._noise[watch, at] = list(watch.kind.changes(watch.move, others, [self.stored[at]]))
-        return self._noise[watch, at]
+    def _noise_of(self, watch: Watch, others: Side, sample: Reading) -> list[Change]:
+        key = watch, others, sample
+        if key not in self._noise:
+            self._noise[key] = list(watch.kind.changes(watch.move, others, [sample]))
+        return self._noise[key]
 
     def _broken_by(self, new: Reading) -> Iterator[Change]:
         """One change for each fact, so that outputs which break the same one can be counted together."""

@@ -17,6 +17,8 @@ MOST_WITNESSES = 5
 # In a large run, the search for an account's rivals ends once it has covered this many cases and found this many.
 # The other cases are taken to have them at the same rate.
 _CASES_SURVEYED, _ENOUGH_RIVALS = 40, 40
+# What an account is charged whose kind varies in the run although no split shows: its rivals may just not have come up.
+_UNSEEN_RIVALS = 0.25
 # Its multiples, less their whole part, spread any first few cases evenly over the run.
 _GOLDEN_RATIO = 1.618033988749895
 
@@ -59,7 +61,7 @@ class Rivals:
             return False
         rivals = self.count(account, evidence.new)
         chance = alone + rivals * chance_per_rival(*evidence)
-        if not rivals and account.watch.kind.firm:
+        if not rivals and account.watch.kind.is_strict:
             return True
         return chance <= budget and chance <= budget / self._noisy_kinds
 
@@ -68,35 +70,28 @@ class Rivals:
         if chance_alone(*evidence) > self._budget:
             return False
         limit, rivals = self._budget / chance_per_rival(*evidence), self.count(account, evidence.new)
-        if not 0 < rivals <= limit:
-            return not rivals
+        if rivals > limit:
+            return False
+        if not rivals and not self._may_hide_rivals(account):
+            return True
         if (evidence, account) not in self._affordable:
             paid_for = self._spend(limit, evidence.new, ACCOUNTS[: ACCOUNTS.index(account) + 1])
             self._affordable[evidence, account] = account in paid_for
         return self._affordable[evidence, account]
 
-    def cases_to_ask(self, account: Account, witnesses: int) -> list[Case]:
-        """The cases whose further outputs could refute a rival of this account, or of a swap that is paid before it."""
-        ahead = [each for each in ACCOUNTS[: ACCOUNTS.index(account)] if each.watch.move == "swap" and not each.rank]
-        if self._search(account).weight > 1:
-            return []
-        return [
-            case
-            for each in (*ahead, account)
-            for case, split in self._search(each).splits
-            if case.can_draw and len(case.new) < min(witnesses, MOST_WITNESSES)
-            if case.outlasts(split, each.watch, MOST_WITNESSES)
-        ]
-
     def _spend(self, limit: float, witnesses: int, accounts: Sequence[Account]) -> Iterator[Account]:
         paid: set[object] = set()
         for account in accounts:
             # A split that shows in several kinds is one accident, and is paid for once.
-            rivals = self._rivals(account, witnesses) - paid
-            if (price := len(rivals) * self._search(account).weight) <= limit:
+            rivals = self._rivals(account, witnesses)
+            unseen = _UNSEEN_RIVALS if not rivals and self._may_hide_rivals(account) else 0
+            if (price := unseen + len(rivals - paid) * self._search(account).weight) <= limit:
                 paid |= rivals
                 limit -= price
                 yield account
+
+    def _may_hide_rivals(self, account: Account) -> bool:
+        return account.rank > 0 and any(account.watch.kind.may_differ(case.stored) for case in self._cases)
 
     @cached_property
     def _noisy_kinds(self) -> int:
@@ -117,7 +112,7 @@ class Rivals:
             while searched < len(self._cases) and (searched < _CASES_SURVEYED or len(found) < _ENOUGH_RIVALS):
                 case = self._cases[searched]
                 splits = case.splits(account.watch)
-                found += [(case, split) for split in splits if self.account_of(case, *split.changes) == account]
+                found += [(case, split) for split in splits if account.takes(self.account_of(case, *split.changes))]
                 searched += 1
             self._found[account] = _Found(found, len(self._cases) / searched)
         return self._found[account]

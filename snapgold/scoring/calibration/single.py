@@ -17,7 +17,7 @@ _MOST_DRAWS_EVER = 200
 
 # A slip is cleared when a fault in half of the outputs would have shown more often, but for a small chance. Slips are
 # to be expected where the model wavers, so the chance doubles for each rival in 15 cases.
-_MISSED_SLIP, _MOST_DOUBLINGS, _USUAL_CASES = 1 / 128, 5, 15
+_MISSED_SLIP, _MOST_DOUBLINGS, _USUAL_CASES = 1 / 128, 6, 15
 # How long a slip is followed: where the model wavers that much, and elsewhere.
 _DRAWS_FOR_A_USUAL_SLIP, _DRAWS_FOR_A_SLIP = 5, 12
 # A fact that breaks in this share of the outputs can still be proven. That is a second chance of an alarm, so it gets
@@ -31,8 +31,6 @@ class Finding(NamedTuple):
     changes: tuple[FactChanged, ...] = ()
     proven: bool = False
     wants_more: bool = False
-    # The cases whose further outputs could refute the rivals that keep it from being proven.
-    witnesses: Sequence[Case] = ()
     # Which of the new outputs shows the change.
     shown: int | None = None
     # An output was unusual, and further ones were not.
@@ -69,11 +67,7 @@ class SingleCaseTest:
         proves = self._rivals.proves if can_draw else self._rivals.proves_at_last
         if any(proves(self._rivals.account_of(case, change), evidence) for change in changes):
             return Finding(told, proven=True)
-        if can_draw:
-            return Finding(told, wants_more=True)
-        accounts = {self._rivals.account_of(case, change) for change in changes if change.move == "swap"}
-        asked = [self._rivals.cases_to_ask(account, outputs) for account in accounts if account.rank == 0]
-        return Finding(told, witnesses=[case for cases in asked for case in cases])
+        return Finding(told, wants_more=can_draw)
 
     def _rule_on_slips(self, case: Case) -> Finding:
         """What only some of the new outputs do."""

@@ -12,7 +12,7 @@ _OF_THE_WHOLE = ("similarity", "length")
 
 def most_telling(changes: Iterable[Change]) -> list[Change]:
     """Takes them in the order of the registry. Style and wording are only told where no form or fact changed."""
-    changes = sorted(changes, key=lambda each: (not each.kind.is_strict, each.kind.name != "similarity"))
+    changes = sorted(changes, key=lambda each: not (each.kind.is_strict or each.kind.part == "steps"))
     for change in changes:
         # Everything else follows from these.
         if change.kind.name == "refusal" or (change.kind.name == "format" and change.about == ("json",)):
@@ -38,7 +38,8 @@ def _says(told: Change, change: Change) -> bool:
     if change.kind.name == "verbatim":
         return True
     if told.kind.name in _OF_THE_WHOLE or change.kind.name in _OF_THE_WHOLE:
-        return told.kind.name == change.kind.name or (told.kind.name in _OF_THE_WHOLE and change.move != "swap")
+        # An output that is far off has lost and gained many words, and none of them is news.
+        return told.kind.name == change.kind.name or (told.kind.name == "similarity" and not change.kind.firm)
     if told.kind.name == "key" and change.place.startswith(told.went + told.came):
         return True
     if change.kind.name == "position":

@@ -51,8 +51,6 @@ class RunTest:
             unproven = {case: findings[case] for case in members if not findings[case].proven}
             if unproven and _is_time_for_the_suite(unproven):
                 shifts += self._rule_on_suite(unproven, verdicts)
-        for witness in {case for finding in findings.values() for case in finding.witnesses}:
-            verdicts[witness] = _wanting(verdicts[witness], len(witness.new) + 1)
         return verdicts, shifts
 
     def _rule_on_suite(self, findings: dict[Case, Finding], verdicts: dict[Case, Verdict]) -> list[Reason]:
@@ -77,7 +75,7 @@ class RunTest:
 
 
 def _is_time_for_the_suite(findings: dict[Case, Finding]) -> bool:
-    suspects = [case for case, finding in findings.items() if finding.wants_more or finding.witnesses]
+    suspects = [case for case, finding in findings.items() if finding.wants_more]
     if any(case.can_draw and len(case.new) < max(FINAL_DRAWS, len(case.stored)) for case in suspects):
         return False
     return not suspects or len(suspects) > max(2, _MANY_SUSPECTS * len(findings))

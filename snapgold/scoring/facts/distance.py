@@ -1,6 +1,6 @@
 """Outputs as wholes: far from the others, much longer or shorter, or no longer the same word for word."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 from statistics import fmean
 from typing import ClassVar
@@ -12,13 +12,22 @@ from snapgold.scoring.tokens import text_similarity
 
 # Keeps "Yes" against "Yes, it is" from counting as three times as long.
 _LENGTH_SMOOTHING = 5
+_WORDS_OF_PROSE = 10
 
 
-class Far(Kind):
+class Measure(Kind):
+    """Its changes hold figures about whole outputs, which name nothing that other cases could share."""
+
+    moves = ("swap",)
+
+    def subjects(self, change: Change) -> Sequence[Hashable]:
+        return ()
+
+
+class Far(Measure):
     """Each output after is less like those before than `share` of their likeness to each other."""
 
     name = "similarity"
-    moves = ("swap",)
     share: ClassVar[float] = 0.6
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
@@ -38,10 +47,17 @@ class VeryFar(Far):
     share = 0.3
 
 
-class Length(Kind):
+class FarProse(VeryFar):
+    """One-word answers come this far whenever they differ, so whole sentences count their rivals apart."""
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        if all(each.profile.length >= _WORDS_OF_PROSE for each in before):
+            yield from super().changes(move, before, after)
+
+
+class Length(Measure):
     name = "length"
     nature: ClassVar[Nature] = "style"
-    moves = ("swap",)
     share: ClassVar[float] = 0.6
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:

@@ -17,6 +17,7 @@ KINDS: tuple[Kind, ...] = (
     words.GivenNames(),
     quantities.Dates(),
     words.Names(),
+    distance.FarProse(),
     quantities.Numbers(),
     verdicts.Verdicts(),
     values.Records(),
