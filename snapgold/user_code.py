@@ -17,6 +17,7 @@ from snapgold.errors import SnapgoldError, suggest
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+_LOOP_THREAD = "snapgold-async"
 _starting_loop = threading.Lock()
 # While the user's code runs, the id of the process that called it. A child that it forks has another.
 _caller_pid: ContextVar[int] = ContextVar("caller_pid", default=0)
@@ -121,11 +122,15 @@ def call_with_optional(function: Callable[..., Any], first: Any, second: Any) ->
     return call(function, first)
 
 
+def on_shared_loop() -> bool:
+    return threading.current_thread().name == _LOOP_THREAD
+
+
 @cache
 def _shared_loop() -> Any:
     """The event loop for all async calls. There is only one, because an async client is tied to its first loop."""
     import asyncio
 
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True, name="snapgold-async").start()
+    threading.Thread(target=loop.run_forever, daemon=True, name=_LOOP_THREAD).start()
     return loop

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from types import ModuleType
 from typing import Any
 
+from snapgold import user_code
 from snapgold.capture.attribution import owned_by, recorder_for_call
 from snapgold.capture.exchange import Exchange
 
@@ -55,6 +56,10 @@ class Library:
         async def watched_send(client: Any, request: Any, **options: Any) -> Any:
             if not (exchange := self._begin(request)):
                 return await send(client, request, **options)
+            if not user_code.on_shared_loop():
+                # `run_sync` and `asyncio.run` give each case a loop of its own, and another case would fail on a
+                # connection that a shared client had kept from this one.
+                request.headers["connection"] = "close"
             # Owned by nobody from here on: the transport may be aiohttp, whose hook would count the call again.
             with owned_by(None), exchange.noting_failure():
                 return self._copy(await send(client, self._to_send(request, exchange), **options), exchange)

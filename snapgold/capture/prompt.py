@@ -1,13 +1,13 @@
 """The prompt that lives in a user's code: its first request, without the model and the params."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from snapgold.records import Message, Request, Templates
-from snapgold.scoring.normalise import Mask, apply_masks, unify_line_ends
+from snapgold.scoring.normalise import READY_MADE, Mask, apply_masks, unify_line_ends
 from snapgold.suites.setup import tool_data
 from snapgold.text import canonical_json, digest, to_json
 from snapgold.wire.turns import Sent
@@ -51,6 +51,23 @@ def templates_of(request: Request, variables: Mapping[str, Any], masks: Sequence
         "output_schema": to_json(request.output_schema, indent=2) if request.output_schema else "",
     }
     return {name: text for name, text in texts.items() if text}
+
+
+def masks_that_hide(before: Templates, now: Templates) -> list[str]:
+    """The ready-made masks under which two prompts are the same. Empty if all of them together are not enough."""
+
+    def differ(names: Iterable[str]) -> bool:
+        masks = [Mask(READY_MADE[name], name) for name in names]
+        return any(
+            apply_masks(before.get(part, ""), masks) != apply_masks(now.get(part, ""), masks)
+            for part in {*before, *now}
+        )
+
+    return (
+        []
+        if differ(READY_MADE)
+        else [name for name in READY_MADE if differ(each for each in READY_MADE if each != name)]
+    )
 
 
 def _conversation(messages: Sequence[Message], names: Mapping[str, str]) -> str:

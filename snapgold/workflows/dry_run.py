@@ -51,7 +51,7 @@ def priced(session: Session, calls_by_case: Mapping[PlannedCase, int]) -> list[E
     project, options = session.project, session.options
     rows: dict[tuple[str, str], Estimate] = {}
     for planned, calls in calls_by_case.items():
-        usage = _usage(planned)
+        usage = _usage(planned, session)
         judged = Usage(usage.input_tokens + usage.output_tokens + _JUDGE_USAGE.input_tokens, _JUDGE_USAGE.output_tokens)
         screened: Sequence[str] = [options.screen] if options.screen and planned.case.contracts else []
         asked = [(spec, usage, _turns(planned)) for spec in (planned.source.provider, *screened)]
@@ -63,6 +63,9 @@ def priced(session: Session, calls_by_case: Mapping[PlannedCase, int]) -> list[E
             row.input_tokens += times * each.input_tokens
             row.output_tokens += times * each.output_tokens
             row.has_tool_loop |= bool(calls and planned.case.setup.tool_results)
+            if planned.capture and spec == planned.source.provider:
+                row.captured |= bool(calls)
+                row.model = row.model or planned.capture.model or (planned.golden.model if planned.golden else "")
             row.may_grow |= (
                 bool(calls) and not options.batch and bool(planned.calibrated or planned.case.setup.options.retries)
             )
@@ -70,7 +73,7 @@ def priced(session: Session, calls_by_case: Mapping[PlannedCase, int]) -> list[E
         if row.calls and read_spec(row.provider, project).kind.live:
             # Priced as an average call, since some prices rise with the length of a single request.
             average = Usage(row.input_tokens // row.calls, row.output_tokens // row.calls, tier=row.tier)
-            cost = session.models.cost(row.provider, average)
+            cost = session.models.cost(row.provider, average, row.model)
             row.dollars = cost and cost * row.calls * (BATCH_DISCOUNT if options.batch else 1)
     return list(rows.values())
 
@@ -83,12 +86,13 @@ def _first_draws(planned: PlannedCase, session: Session) -> int:
 def _turns(planned: PlannedCase) -> int:
     """The calls that one output takes. An agent is expected to take as many as for its golden."""
     tools = planned.case.setup.tool_results
-    if tools is None:
-        return 1
-    return min(tools.max_steps, len(planned.golden.output.steps) + 1 if planned.golden else _USUAL_TURNS)
+    turns = len(planned.golden.output.steps) + 1 if planned.golden else _USUAL_TURNS
+    if planned.capture:
+        return turns
+    return min(tools.max_steps, turns) if tools else 1
 
 
-def _usage(planned: PlannedCase) -> Usage:
+def _usage(planned: PlannedCase, session: Session) -> Usage:
     """Of one call. In a tool loop that is the average turn, which carries half of the steps in its request."""
     limit = output_limit(planned.source.params)
     sent = request_bytes(call_for(planned.case))
@@ -96,7 +100,9 @@ def _usage(planned: PlannedCase) -> Usage:
         output = planned.golden.output
         tokens = len((output.text + "".join(map(str, output.all_calls))).encode()) // BYTES_A_TOKEN + 1
         tokens = ceil(tokens / _turns(planned))
-        if planned.case.setup.tool_results:
+        if planned.capture and (stored := planned.approved_templates_digest):
+            sent += sum(map(len, (session.goldens.templates(planned.case.suite, stored) or {}).values()))
+        if planned.case.setup.tool_results or planned.capture:
             sent += len(msgspec.json.encode(output.steps)) // 2
     else:
         tokens = min(limit, _USUAL_OUTPUT_TOKENS) if limit else _USUAL_OUTPUT_TOKENS

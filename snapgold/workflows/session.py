@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from types import TracebackType
 from typing import Any
 
+from snapgold.capture.prompt import masks_that_hide
 from snapgold.engine.approval.saved import SavedResults
 from snapgold.engine.calls.drawing import Drawer, Progress, Quiet
 from snapgold.engine.calls.models import CaseServices, Models
@@ -103,6 +104,9 @@ class Session:
         if before and before != now and (before not in templates or now not in templates):
             templates[now] = setup.templates
             templates[before] = self.goldens.templates(result.suite, before) or {}
+            if verdict.planned.capture and (masks := masks_that_hide(templates[before], templates[now])):
+                note = f"if the prompt in the code is meant to vary like this, add `masks: [{', '.join(masks)}]`"
+                self.run.notes += [note] if note not in self.run.notes else []
         return result
 
     def finish(self) -> None:

@@ -9,9 +9,9 @@ from snapgold.engine.judging.verdict import verdict_without_reply
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.reasons import RunIsGone
+from snapgold.engine.reasons import PromptVaries, RunIsGone
 from snapgold.engine.trial import Trial
-from snapgold.reports.reasons import add_reasons
+from snapgold.reports.reasons import add_reasons, worded
 from snapgold.run import Run
 from snapgold.suites.project import Project
 from snapgold.workflows import sources
@@ -33,7 +33,10 @@ def update(
             taken = sources.of_runs(session, cases, of_tests)
         else:
             taken = sources.Taken(_ready_to_call(session, to_be_judged(session, cases)), of_tests, [])
-        proposals = [propose(session, verdict) for verdict in session.examine(taken.trials)]
+        verdicts = session.examine(taken.trials)
+        if varying := next((each for each in verdicts if PromptVaries() in each.notes), None):
+            session.run.notes.append(f"{varying.planned.case.name}: {worded(PromptVaries()).text}")
+        proposals = [propose(session, verdict) for verdict in verdicts]
         proposals += propose_for_tests(session, taken.of_tests)
         if options.unchanged and not (report or options.runs):
             proposals += _new_cases(session, cases, proposals)
@@ -56,7 +59,12 @@ def to_be_judged(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
     trials = sources.last_outputs(session, cases)
     if not session.options.unchanged:
         return trials
-    return [trial.without_calls() if trial.seen else trial for trial in trials if trial.seen or trial.planned.staleness]
+    wanted = (trial for trial in trials if trial.seen or _may_be_stale(trial.planned))
+    return [trial.without_calls() if trial.seen else trial for trial in wanted]
+
+
+def _may_be_stale(planned: PlannedCase) -> bool:
+    return bool(planned.staleness) or (planned.prompt_is_unknown and planned.compares and planned.golden is not None)
 
 
 def _ready_to_call(session: Session, trials: list[Trial]) -> list[Trial]:

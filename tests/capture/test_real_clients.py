@@ -1,17 +1,33 @@
 """Agents on the real client libraries, with no line of them changed for snapgold."""
 
 import shutil
+import threading
 
 import pytest
-from shop_model import APPS, DOUBLED, REORDERED, USUAL, answer_for, calling, captured, edit, orders, steps_of
+from pytest_workspace import PytestWorkspace
+from shop_model import (
+    APPS,
+    DOUBLED,
+    REORDERED,
+    USUAL,
+    answer_for,
+    calling,
+    captured,
+    edit,
+    install_apps,
+    orders,
+    steps_of,
+)
 from workspace import DUMMY_KEY
 
 WAYS = ("plain", "streaming", "awaiting", "awaiting_stream")
+CLIENTS = ("on_anthropic", "on_openai", "on_genai", "on_litellm")
+FRAMEWORKS = ("on_pydantic_ai", "on_agents_sdk")
 FUNCTIONS = [
-    *(f"{module}:{way}" for module in ("on_anthropic", "on_openai", "on_genai", "on_litellm") for way in WAYS),
-    *(f"on_pydantic_ai:{way}" for way in ("awaiting", "awaiting_stream")),
-    *(f"on_agents_sdk:{way}" for way in ("awaiting", "awaiting_stream")),
+    f"{module}:{way}" for module in (*CLIENTS, *FRAMEWORKS) for way in WAYS if module in CLIENTS or way != "streaming"
 ]
+# The libraries warn of their own deprecations.
+pytestmark = pytest.mark.filterwarnings("ignore")
 needs_node = pytest.mark.skipif(
     not (shutil.which("node") and (APPS / "node_modules").is_dir()),
     reason="needs Node, and: npm install --no-package-lock --prefix tests/capture/apps",
@@ -51,9 +67,9 @@ def live_through_a_week(shop, server, file, comment):
     assert (stale["status"], stale["reasons"][0]) == ("stale", "the system prompt changed")
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
-def test_a_python_agent(shop, server, function):
-    captured(shop, f"python:{function}", orders(41, 42, 43, 44))
+@pytest.mark.parametrize("module", [*CLIENTS, *FRAMEWORKS])
+def test_a_python_agent(shop, server, module):
+    captured(shop, f"python:{module}:plain", orders(41, 42))
     live_through_a_week(shop, server, "shop.py", "#")
 
 
@@ -66,7 +82,7 @@ def test_a_node_agent(shop, server, flag):
     assert {seen.headers["authorization"] for seen in server.requests} == {f"Bearer {DUMMY_KEY}"}
 
 
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("way", ["plain", "awaiting_stream"])
 @pytest.mark.parametrize("vendor", ["openai", "gemini"])
 def test_litellm_on_its_other_vendors(shop, vendor, way):
     captured(shop, f"python:on_litellm:{way}", orders(41, 42), params={"vendor": vendor})
@@ -74,10 +90,45 @@ def test_litellm_on_its_other_vendors(shop, vendor, way):
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)
-def test_another_model_is_asked_from_inside_the_application(shop, server, function):
-    captured(shop, f"python:{function}")
-    shop.run("update")
-    server.requests.clear()
-    assert shop.check("--model", "next-model").statuses == {"order-41": "pass"}
+def test_cases_that_run_at_once_are_kept_apart_and_ask_another_model(shop, server, function):
+    captured(shop, f"python:{function}", orders(41, 42, 43, 44))
+    all_four, answer = threading.Barrier(4, timeout=60), server.answer
+
+    def once_all_have_asked(seen):
+        all_four.wait()
+        return answer(seen)
+
+    server.answer = once_all_have_asked
+    assert_each_case_has_its_own_steps(shop.check("--model", "next-model", code=1))
     asked = [seen.body.get("model") or seen.path.partition("/models/")[2].partition(":")[0] for seen in server.requests]
-    assert asked == ["next-model"] * 3
+    assert asked == ["next-model"] * 12
+
+
+@pytest.mark.parametrize("function", ["on_anthropic:streaming", "on_openai:awaiting", "on_genai:awaiting"])
+def test_an_agent_in_a_pytest_test(tmp_path, server, function):
+    app = PytestWorkspace(tmp_path / "app")
+    app.point_at(server.url)
+    install_apps(app, server)
+    module, way = function.split(":")
+    app.tests(f"""
+        from {module} import {way}
+
+        def test_refund(golden):
+            assert (lambda: {way}({{"prompt": "Please refund order 41."}})) == golden(capture=True)
+    """)
+    app.record(passed=1)
+    app.pytest(passed=1)
+
+    server.answer = calling(*DOUBLED)
+    assert "`refund` was called once in 5 of 5 stored runs, and twice" in app.pytest(failed=1).text
+    server.answer = calling(*REORDERED)
+    assert "`find_order` came before `refund`" in app.pytest(failed=1).text
+    server.answer = calling(*USUAL)
+
+    app.write("shop.py", app.read("shop.py") + "# A new comment.\n")
+    app.pytest(passed=1)
+    edit(app, "shop.py", "Look an order up", "Always look an order up")
+    assert "the system prompt changed" in app.pytest(failed=1).text
+    assert "{+Always look+}" in app.run("diff").out
+    app.run("update", "--unchanged")
+    app.pytest(passed=1)

@@ -62,6 +62,8 @@ def install_apps(project, server):
         "LITELLM_MODE": "PRODUCTION",
         "OPENAI_AGENTS_DISABLE_TRACING": "1",
         "OTEL_SDK_DISABLED": "true",
+        # Python would not notice an edit that keeps a file's size and comes within the same second.
+        "PYTHONDONTWRITEBYTECODE": "1",
     }
     server.answer = calling(*USUAL)
 

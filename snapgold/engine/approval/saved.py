@@ -50,8 +50,12 @@ class SavedResults:
                 yield planned, saved.result
 
     def for_approval(self, cases: Iterable[PlannedCase], options: RunOptions) -> Iterator[Reuse]:
-        for planned, saved in self._paired(cases):
-            if saved is None or not _is_offered(saved, options):
+        paired = list(self._paired(cases))
+        # With nothing to approve, `update` is meant for an edit since the check. Only running the code can show that.
+        run_again = not (options.runs or any(saved and saved.result.needs_decision for _, saved in paired))
+        for planned, saved in paired:
+            may_be_outdated = run_again and planned.capture and not (saved and saved.resumable)
+            if saved is None or may_be_outdated or not _is_offered(saved, options):
                 yield Reuse(Trial(planned))
             elif obstacle := obstacle_to_taking(planned, saved.result):
                 yield Reuse(Trial(planned), saved, obstacle)

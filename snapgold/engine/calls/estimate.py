@@ -18,3 +18,6 @@ class Estimate:
     # The model decides how many calls a tool loop takes.
     has_tool_loop: bool = False
     tier: str = ""
+    # The user's code makes the calls, and was last seen to ask `model`.
+    captured: bool = False
+    model: str = ""

@@ -1,6 +1,7 @@
 """The verdict on one case: its status, and the reasons for it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
@@ -134,7 +135,13 @@ def _notes_on_golden(planned: PlannedCase, model: str, all_is_well: bool) -> Ite
         yield reasons.ProviderChanged(golden.source.provider, source.provider)
     elif golden.model and model and golden.model != model:
         yield reasons.ModelChanged(golden.model, model)
-    if golden.source.params != source.params:
-        yield reasons.ParamsChanged(golden.source.params, source.params)
+    before, now = (_own_params(each.params, planned) for each in (golden.source, source))
+    if before != now:
+        yield reasons.ParamsChanged(before, now)
     if golden.known_failures and all_is_well:
         yield reasons.KnownFailuresGone()
+
+
+def _own_params(params: dict[str, Any], planned: PlannedCase) -> dict[str, Any]:
+    """Under `capture`, `--model` is kept among the params. The server's word on the model is the one to report."""
+    return {key: value for key, value in params.items() if key != "model"} if planned.capture else params

@@ -35,7 +35,7 @@ _SENTENCES: dict[type[Reason], tuple[CauseKind, str]] = {
     reasons.ModelChanged: ("other", "the server reports another model: {before} -> {now}"),
     reasons.PromptVaries: (
         "other",
-        "the code sends another prompt on each run, so its golden goes stale; hide what varies with `masks`",
+        "the code sent different prompts for this one case, so its golden will go stale; hide what varies with `masks`",
     ),
     reasons.KnownFailuresGone: (
         "other",

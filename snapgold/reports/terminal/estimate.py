@@ -28,6 +28,8 @@ def estimate_lines(rows: Sequence[Estimate]) -> list[str]:
         lines.append("Calibration and retries draw more where the evidence is unclear; --budget USD caps that.")
     if any(row.has_tool_loop for row in rows):
         lines.append("A tool loop is counted with as many turns as its golden has. It may take up to `max_steps`.")
+    if any(row.captured for row in rows):
+        lines.append("Captured code is not run. Its prompt, model and number of calls are those of its golden.")
     return [
         *lines,
         style(f"Dry run: {count(sum(row.calls for row in rows), 'call')}, {cost}. Nothing was called.", bold=True),

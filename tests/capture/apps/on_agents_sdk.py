@@ -16,3 +16,7 @@ async def awaiting_stream(request):
     async for _ in result.stream_events():
         pass
     return result.final_output
+
+
+def plain(request):
+    return Runner.run_sync(agent, request["prompt"]).final_output
