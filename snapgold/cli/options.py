@@ -64,25 +64,32 @@ model = click.option(
     help="Ask another model of the same provider. Under `capture`, it replaces the one that your code asks.",
 )
 verbose = click.option("-v", "--verbose", is_flag=True, help="List every case and every reason.")
+tags = click.option(
+    "--tag",
+    "tags",
+    multiple=True,
+    metavar="TAG",
+    shell_complete=_complete,
+    help="Only the cases with this tag. Repeat it for more.",
+)
+provider = click.option("--provider", metavar="SPEC", help="Ask this provider instead of the suite's.")
+concurrency = click.option(
+    "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Calls at once (default 8)."
+)
+budget = click.option("--budget", type=Number(min=0), metavar="USD", help="Stop before spending more than this.")
+dry_run = click.option("--dry-run", is_flag=True, help="Show the calls and an estimate of their cost, and make none.")
 calling = together(
-    click.option(
-        "--tag",
-        "tags",
-        multiple=True,
-        metavar="TAG",
-        shell_complete=_complete,
-        help="Only the cases with this tag. Repeat it for more.",
-    ),
-    click.option("--provider", metavar="SPEC", help="Ask this provider instead of the suite's."),
-    click.option("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Calls at once (default 8)."),
+    tags,
+    provider,
+    concurrency,
     click.option("--retries", type=click.IntRange(0, 20), metavar="N", help="Call a failing case up to N more times."),
-    click.option("--budget", type=Number(min=0), metavar="USD", help="Stop before spending more than this."),
+    budget,
 )
 keeping = together(
     click.option("--record", type=click.Path(dir_okay=False, path_type=Path), help="Save the replies for replay:FILE."),
     click.option("--resume", is_flag=True, help="Finish an interrupted or partly errored run without paying twice."),
     click.option("--batch", is_flag=True, help="Use the provider's batch API: half the price, and up to a day's wait."),
-    click.option("--dry-run", is_flag=True, help="Show the calls and an estimate of their cost, and make none."),
+    dry_run,
 )
 
 

@@ -52,17 +52,17 @@ _FORMATS: dict[str, tuple[str, Callable[[Run], Iterable[bytes]]]] = {
     "junit": ("JUnit XML", _junit),
 }
 
-report_options = together(
-    *(
-        click.option(
-            f"--{name}",
-            type=click.Path(dir_okay=False, allow_dash=True),
-            metavar="PATH",
-            help=f"Write {what}; - is standard output.",
-        )
-        for name, (what, _) in _FORMATS.items()
+
+def report_option(name: str) -> Callable[[Any], Any]:
+    return click.option(
+        f"--{name}",
+        type=click.Path(dir_okay=False, allow_dash=True),
+        metavar="PATH",
+        help=f"Write {_FORMATS[name][0]}; - is standard output.",
     )
-)
+
+
+report_options = together(*map(report_option, _FORMATS))
 
 
 class Outputs:
@@ -79,6 +79,10 @@ class Outputs:
         return view(side_by_side, full, self.to_stderr)
 
     def emit(self, run: Run, lines: Iterable[str], paged: bool = False) -> None:
+        self.deliver(lines, lambda name: _FORMATS[name][1](run), paged)
+
+    def deliver(self, lines: Iterable[str], report: Callable[[str], Iterable[bytes]], paged: bool = False) -> None:
+        """`report` gives the content for the name of a format."""
         try:
             if paged and not self._paths:
                 page(lines)
@@ -87,7 +91,7 @@ class Outputs:
         finally:
             # Write the reports even if printing failed, as it does when the output is piped to `head`.
             for name, path in self._paths.items():
-                write_report(path, _FORMATS[name][1](run))
+                write_report(path, report(name))
 
 
 def write_report(path: str, content: Iterable[bytes]) -> None:

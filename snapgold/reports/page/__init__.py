@@ -3,8 +3,11 @@
 import base64
 import hashlib
 import html
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -12,26 +15,36 @@ from snapgold.reports.github.actions_log import defuse_json
 from snapgold.reports.page.data import page_data
 from snapgold.run import Run
 
+_FOLDER = files(__name__)
 # They are joined into one script, so each sees the names of the others. The last one starts the page.
 _SCRIPTS = ("dom", "plot", "overview", "diff", "case", "search", "list", "place", "approval", "page")
 
 
 def html_page(run: Run, root: Path | None = None) -> str:
     """`root` is the project's, for thumbnails of its attachments."""
-
-    def read(name: str) -> str:
-        return (files(__name__) / name).read_text(encoding="utf-8")
-
     data = page_data(run, root)
+    scripts = [_FOLDER / f"{name}.js" for name in _SCRIPTS]
+    texts = {name: data[name] for name in ("command", "verdict", "summary", "details")}
+    return assembled(_FOLDER / "page.html", scripts, [_FOLDER / "page.css"], data, texts)
+
+
+def assembled(
+    template: Traversable,
+    scripts: Iterable[Traversable],
+    styles: Iterable[Traversable],
+    data: Mapping[str, Any],
+    texts: Mapping[str, str],
+) -> str:
+    """The template with all that it needs inside it, and with `texts` in the fields of their names."""
     encoded = defuse_json(msgspec.json.encode(data))
-    script, css = "\n".join(read(f"{name}.js") for name in _SCRIPTS), read("page.css")
-    return read("page.html").format(
+    script, css = ("\n".join(each.read_text(encoding="utf-8") for each in parts) for parts in (scripts, styles))
+    return template.read_text(encoding="utf-8").format(
         policy=f"default-src 'none'; img-src data:; script-src {_allowed(script)}; style-src {_allowed(css)}",
         css=css,
         script=script,
         data=encoded.decode().replace("<", "\\u003c"),
         digest=hashlib.sha256(encoded).hexdigest(),
-        **{name: html.escape(data[name]) for name in ("command", "verdict", "summary", "details")},
+        **{name: html.escape(text) for name, text in texts.items()},
     )
 
 

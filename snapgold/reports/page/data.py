@@ -73,11 +73,11 @@ def page_data(run: Run, root: Path | None) -> dict[str, Any]:
         **map_strings(about, visible),
         "thumbnails": thumbnails(cases, root) if root else {},
         # Encoded one by one, so that the rows of thousands of cases are never in memory together.
-        "cases": [_encoded(_case(run, case)) for case in cases],
+        "cases": [encoded(case_data(run, case)) for case in cases],
     }
 
 
-def _encoded(data: dict[str, Any]) -> msgspec.Raw:
+def encoded(data: dict[str, Any]) -> msgspec.Raw:
     """Few cases have a control character, and one look at the JSON is far quicker than a look at each text."""
     with suppress(UnicodeEncodeError):
         text = msgspec.json.encode(data).decode()
@@ -108,7 +108,7 @@ def _prompts(run: Run, cases: Iterable[CaseResult]) -> dict[str, Any]:
     }
 
 
-def _case(run: Run, case: CaseResult) -> dict[str, Any]:
+def case_data(run: Run, case: CaseResult) -> dict[str, Any]:
     asked = input_of(case)
     samples = samples_of(case, _ROOM.characters)
     can_approve = run.command in ("check", "update", "pytest") and wording.approvable(case)
