@@ -49,8 +49,9 @@ class Culprit(NamedTuple):
     effect: CaseResult
 
 
-# Where a change comes from. `other` is what has no stored copy to go back to, such as the case's own input.
-Origin = Literal["edits", "model", "code", "checks", "other", "unclear", "unfinished"]
+# Where a change comes from. All but `edits` and the last two mean that the approved prompt gives it too. `input` is
+# what has no stored copy to go back to, and `provider` an approved one that cannot be asked again.
+Origin = Literal["edits", "model", "code", "checks", "input", "provider", "unclear", "unfinished"]
 
 
 class BlamedCase(NamedTuple):
@@ -72,8 +73,9 @@ class Blame(Answer):
     unclear: list[str] = field(default_factory=list)
 
 
-# `unsent` is in a branch of the template that no case takes, and `untested` is left over from a partial run.
-State = Literal["noticed", "unnoticed", "unsent", "unclear", "untested"]
+# A `redundant` sentence is missed only if its partners go too. An `unsent` one is in a branch of the template that no
+# case takes, and an `untested` one is left over from a partial run.
+State = Literal["noticed", "unnoticed", "redundant", "unsent", "unclear", "untested"]
 
 
 @dataclass
@@ -82,9 +84,13 @@ class Sentence:
     text: str
     tokens: int
     state: State = "untested"
-    # By the name of the case: what changes without the sentence.
-    noticed_by: dict[str, list[str]] = field(default_factory=dict)
+    # The names of cases.
+    noticed_by: list[str] = field(default_factory=list)
     suspected_by: list[str] = field(default_factory=list)
+    # The case that proved that it matters, and what changed there.
+    witness: str = ""
+    reasons: list[str] = field(default_factory=list)
+    partners: list[Place] = field(default_factory=list)
 
 
 class Document(NamedTuple):
@@ -101,7 +107,7 @@ class Coverage(Answer):
     documents: list[Document] = field(default_factory=list)
     # The names of the cases whose samples have too little in common for most changes to show.
     noisy: list[str] = field(default_factory=list)
-    # The cases that change when all the unnoticed sentences go at once. None if that was not tried.
+    # The cases that change when all unnoticed sentences go at once, for no cause that was found. None if not tried.
     changed_without_all: list[str] | None = None
     # Of 1,000 calls' unnoticed tokens. None where the price is unknown, or the suites have several.
     dollars_per_1000: float | None = None
@@ -126,11 +132,19 @@ Outcome = Literal["failed", "error", "changed", "reworded", "unclear", "skipped"
 class Cell(NamedTuple):
     outcome: Outcome
     result: CaseResult
+    # A change of fact or form was neither proven nor ruled out.
+    in_doubt: bool = False
+
+    @property
+    def agreement(self) -> float:
+        return 0.5 if self.in_doubt else float(self.outcome in ("same", "reworded", "unclear"))
 
 
 @dataclass
 class Candidate:
     provider: str
+    # The flag and the value that ask for it.
+    flag: tuple[str, str]
     # One for each case, in the same order for every candidate.
     cells: list[Cell]
     # About whole suites.
@@ -146,8 +160,8 @@ class Candidate:
 
     @property
     def agreement(self) -> float:
-        """The share of the cases that meet their checks and in which no change of fact or form was found."""
-        return (self.counts["same"] + self.counts["reworded"] + self.counts["unclear"]) / len(self.cells)
+        """The share of the cases that meet their checks and in which no fact or form changed. A doubt counts half."""
+        return sum(cell.agreement for cell in self.cells) / len(self.cells)
 
     @property
     def similarity(self) -> float:
@@ -166,6 +180,10 @@ class Matrix(Answer):
     candidates: list[Candidate] = field(default_factory=list)
     # Where the provider is set today. Empty if only the flags name one.
     provider_places: list[Place] = field(default_factory=list)
+    # The model is named in the user's own code.
+    captured: bool = False
+    # The providers that the goldens came from.
+    approved: list[str] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
