@@ -1,0 +1,1 @@
+"""The answers of `blame`, `coverage` and `matrix`, for the terminal and as Markdown, JSON and a page."""

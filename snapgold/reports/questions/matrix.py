@@ -1,0 +1,207 @@
+"""The answer of `matrix`: a row for each candidate, where it differs, and the commands that make the move."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from click import style
+
+from snapgold.engine.questions.answers import Candidate, Cell, Matrix, Outcome
+from snapgold.reports import shell
+from snapgold.reports.github.markup import bullets, code, details, table, tag
+from snapgold.reports.questions import wording
+from snapgold.reports.terminal.rows import View
+from snapgold.reports.wording import dollars
+from snapgold.text import count, one_line
+
+# `fact` and `wording` are the two kinds of change.
+WORDS: dict[Outcome, str] = {
+    "same": "same",
+    "changed": "fact",
+    "reworded": "wording",
+    "unclear": "unclear",
+    "failed": "failed",
+    "error": "error",
+    "skipped": "skipped",
+}
+LEGEND = (
+    "fact: changed in fact or form. wording: only worded differently. "
+    "agrees: met its checks and changed no fact or form; a case in doubt counts half."
+)
+_COLOURS = {"same": "green", "fact": "red", "wording": "cyan", "unclear": "yellow", "failed": "red", "error": "magenta"}
+_MOST_CASES = 3
+
+
+def figures(answer: Matrix) -> tuple[list[str], list[list[str]]]:
+    """The titles of the table's columns after the name, and each candidate's row."""
+    always = ("same", "changed", "reworded", "unclear", "failed")
+    outcomes = [each for each in WORDS if each in always or any(row.counts[each] for row in answer.candidates)]
+    rows = [
+        [
+            percent(candidate.agreement),
+            *(f"{counts[outcome]:,}" for outcome in outcomes),
+            *map(_seconds, (candidate.latency_p50, candidate.latency_p95)),
+            "unknown" if candidate.dollars_per_1000 is None else _price(candidate.dollars_per_1000),
+        ]
+        for candidate in answer.candidates
+        for counts in [candidate.counts]
+    ]
+    return ["agrees", *(WORDS[outcome] for outcome in outcomes), "p50", "p95", "per 1,000"], rows
+
+
+def percent(share: float) -> str:
+    """One case in a thousand must not be rounded away."""
+    return f"{share:.0%}" if share <= 0.99 or share == 1 else f"{min(share, 0.999):.1%}"
+
+
+def headline(answer: Matrix) -> str:
+    if not (best := next(iter(answer.candidates), None)) or not best.agreement:
+        return "No candidate agrees with the goldens"
+    level = [each.provider for each in answer.candidates if each.agreement == best.agreement]
+    agrees = f"agrees on {percent(best.agreement)} of {count(len(best.cells), 'case')}"
+    return f"{best.provider} is closest: it {agrees}" + (
+        f", as {wording.some(level[1:])} does" if len(level) == 2 else ""
+    )
+
+
+def move(answer: Matrix, candidate: Candidate) -> tuple[str, wording.Steps]:
+    """What to edit, and the commands to run before that."""
+    flags = answer.run.flags
+    options = [*(word for each in flags.tags for word in ("--tag", each)), *candidate.flag]
+    steps = [
+        (shell.command("check", flags.selectors, options), "get outputs to approve"),
+        (shell.command("review", flags.selectors, options), "approve those that differ"),
+    ]
+    if answer.captured and candidate.flag[0] == "--model":
+        return f"Then change the model in your code to {candidate.flag[1]}.", steps
+    places = wording.some([str(place) for place in answer.provider_places]) or "the suite"
+    setting = (
+        f"`provider` to {candidate.provider}" if ":" in candidate.provider else f"the model to {candidate.provider}"
+    )
+    return f"Then set {setting} in {places}.", steps
+
+
+def lines(answer: Matrix, view: View, verbose: bool) -> list[str]:
+    blocks = [
+        [*_table_lines(answer, view), *wording.prose(style(LEGEND, dim=True), view)],
+        *(list(_difference_lines(each, view, verbose)) for each in answer.candidates),
+    ]
+    edit, steps = _best_move(answer)
+    return [
+        *wording.terminal(answer, blocks, [headline(answer)], steps, view),
+        *(wording.prose(one_line(edit), view, " " * 6) if edit else ()),
+    ]
+
+
+def markdown(answer: Matrix) -> bytes:
+    titles, rows = figures(answer)
+    named = [(code(each.provider), *row) for each, row in zip(answer.candidates, rows, strict=True)]
+    blocks = [code(headline(answer), 400), table(("candidate", *titles), "---" + "|--:" * len(titles), named), LEGEND]
+    for candidate in answer.candidates:
+        cases = [
+            f"**{WORDS[cell.outcome]}** {code(cell.result.name)} {code(_why(cell))}" for cell in _notable(candidate)
+        ]
+        if cases or candidate.findings:
+            summary = f"{tag(candidate.provider)}: {count(len(cases), 'case')} to look at"
+            blocks.append(details(summary, *(code(each, 400) for each in candidate.findings), bullets(cases)))
+    edit, steps = _best_move(answer)
+    return wording.markdown(answer, count(len(rows), "candidate"), blocks, steps, code(edit, 400) if edit else "")
+
+
+def json(answer: Matrix) -> bytes:
+    summary = {"cases": len(answer.candidates[0].cells) if answer.candidates else 0, "calls": answer.run.spend.calls}
+    return wording.json_report(
+        answer, {"summary": summary, "candidates": list(map(_candidate_data, answer.candidates))}
+    )
+
+
+def _candidate_data(candidate: Candidate) -> dict[str, Any]:
+    counts = candidate.counts
+    return {
+        "provider": candidate.provider,
+        "agreement": round(candidate.agreement, 4),
+        "same": counts["same"],
+        "changed": counts["changed"] + counts["reworded"],
+        "changed_fact": counts["changed"],
+        "changed_wording": counts["reworded"],
+        "unclear": counts["unclear"],
+        "failed": counts["failed"],
+        "errors": counts["error"],
+        "skipped": counts["skipped"],
+        "latency_p50": candidate.latency_p50,
+        "latency_p95": candidate.latency_p95,
+        "dollars_per_1000": candidate.dollars_per_1000,
+        "reasons": candidate.findings,
+        "cases": [
+            {
+                "suite": case.suite,
+                "id": case.id,
+                "outcome": WORDS[outcome],
+                "reasons": case.reasons,
+                "output": case.output,
+            }
+            for outcome, case, _ in candidate.cells
+        ],
+    }
+
+
+def _best_move(answer: Matrix) -> tuple[str, wording.Steps]:
+    has_winner = not answer.partial and answer.candidates[0].agreement
+    return move(answer, answer.candidates[0]) if has_winner else ("", [])
+
+
+def _seconds(seconds: float | None) -> str:
+    return "-" if seconds is None else f"{seconds:.2f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+def _price(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 else dollars(amount)
+
+
+def _notable(candidate: Candidate) -> list[Cell]:
+    """The cases that cost the candidate its agreement, worst first."""
+    order = ("failed", "changed", "error", "unclear")
+    cells = (cell for cell in candidate.cells if cell.agreement < 1 and cell.outcome in order)
+    return sorted(cells, key=lambda cell: order.index(cell.outcome))
+
+
+def _why(cell: Cell) -> str:
+    return next(iter([*cell.result.reasons, *cell.result.notes]), "its suite shifted as a whole")
+
+
+def _table_lines(answer: Matrix, view: View) -> Iterator[str]:
+    titles, rows = figures(answer)
+    names = [f"{rank} {one_line(each.provider)}" for rank, each in enumerate(answer.candidates, 1)]
+    widths = [max(map(len, column)) for column in zip(titles, *rows, strict=True)]
+    name_width = max(map(len, [*names, "  candidate"]))
+    # Where the table is too wide, each name gets a line of its own.
+    stacked = 0 < view.width < name_width + sum(widths) + 2 * len(widths)
+
+    def columns(texts: Sequence[str]) -> Iterator[str]:
+        return (text.rjust(width) for text, width in zip(texts, widths, strict=True))
+
+    yield style("  ".join(["" if stacked else "  candidate".ljust(name_width), *columns(titles)]), bold=True)
+    for name, row in zip(names, rows, strict=True):
+        cells = [
+            style(cell, dim=True)
+            if cell.strip() == "0"
+            else style(cell, fg=_COLOURS.get(title), bold=title == "agrees")
+            for cell, title in zip(columns(row), titles, strict=True)
+        ]
+        yield from [name, "  ".join(["", *cells])] if stacked else ["  ".join([name.ljust(name_width), *cells])]
+
+
+def _difference_lines(candidate: Candidate, view: View, verbose: bool) -> Iterator[str]:
+    told: dict[tuple[str, str], list[str]] = {}
+    for cell in _notable(candidate):
+        told.setdefault((WORDS[cell.outcome], _why(cell)), []).append(cell.result.name)
+    if told or candidate.findings:
+        yield style(one_line(candidate.provider), bold=True)
+    for finding in candidate.findings:
+        yield from wording.prose(one_line(finding), view, "  ")
+    shown = list(told.items())[: None if verbose else _MOST_CASES]
+    for (word, why), names in shown:
+        text = f"{one_line(wording.some(names, None if verbose else 2))}  {style(one_line(why), dim=True)}"
+        first, *rest = wording.prose(text, view, " " * 10)
+        yield from [f"  {style(word.ljust(8), fg=_COLOURS[word])}{first.lstrip()}", *rest]
+    if more := sum(map(len, told.values())) - sum(len(names) for _, names in shown):
+        yield style(f"  ... and {count(more, 'more case')} (--verbose lists all, and --html shows each diff)", dim=True)

@@ -1,0 +1,87 @@
+"""The sentences of the selected cases' prompts, numbered so that `coverage` can delete any set of them."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from snapgold.engine.planned import PlannedCase
+from snapgold.engine.questions.answers import Document, Sentence
+from snapgold.suites.setup import Setup
+from snapgold.suites.templates.sentences import Piece, split, without
+from snapgold.suites.variants import Part, Version, place_in, version_of
+from snapgold.workflows.dry_run import BYTES_A_TOKEN
+from snapgold.workflows.questions.versions import Versions
+from snapgold.workflows.session import Session
+
+
+class _Text(NamedTuple):
+    pieces: list[Piece]
+    # By the number of each sentence: its index among the pieces.
+    indexes: dict[int, int]
+
+
+class PromptText:
+    """A file that several suites share is listed once, and a case of any of them can notice its sentences."""
+
+    def __init__(self, session: Session, cases: Sequence[PlannedCase]) -> None:
+        self._session = session
+        self.documents: list[Document] = []
+        self.sentences: list[Sentence] = []
+        self._by_file: dict[tuple[str, str], _Text] = {}
+        self._versions: dict[Setup, Versions] = {}
+        self._texts: dict[Setup, dict[Part, _Text]] = {}
+        for planned in cases:
+            if (setup := planned.case.setup) not in self._versions:
+                version = version_of(setup, planned.source)
+                self._versions[setup] = Versions(session.project, setup, partial(self._without, setup, version))
+                templates = [part for part in version if part.kind in ("template", "include")]
+                self._texts[setup] = {part: self._read(setup, part, version[part]) for part in templates}
+
+    def _read(self, setup: Setup, part: Part, source: str) -> _Text:
+        project, redact = self._session.project, self._session.models.redactor(setup) or str
+        start = place_in(project, setup, part, source.lstrip())
+        if (start.file, source) not in self._by_file:
+            pieces, indexes, sentences = split(source), {}, {}
+            for index, piece in enumerate(pieces):
+                if piece.kind == "sentence":
+                    place = place_in(project, setup, part, piece.text, piece.lines_above)
+                    tokens = max(1, round(len(piece.text.encode()) / BYTES_A_TOKEN))
+                    indexes[len(self.sentences)] = index
+                    sentences[index] = Sentence(place, redact(piece.text), tokens)
+                    self.sentences.append(sentences[index])
+            self._by_file[start.file, source] = _Text(pieces, indexes)
+            if sentences:
+                shown = [piece._replace(text=redact(piece.text)) for piece in pieces]
+                self.documents.append(Document(start, shown, sentences))
+        return self._by_file[start.file, source]
+
+    def numbers_for(self, planned: PlannedCase) -> list[int]:
+        return sorted({number for text in self._texts[planned.case.setup].values() for number in text.indexes})
+
+    def deleting(self, numbers: frozenset[int], planned: PlannedCase) -> PlannedCase | None:
+        """None if nothing is left to send."""
+        return self._versions[planned.case.setup].sendable(planned, numbers)
+
+    def is_sent(self, number: int, planned: PlannedCase) -> bool:
+        """It is not if it stands in a branch of the template that the case does not take."""
+        version = self.deleting(frozenset([number]), planned)
+        return version is None or version.case.fingerprint != planned.case.fingerprint
+
+    def _without(self, setup: Setup, today: Version, numbers: frozenset[int]) -> Version:
+        return today | {
+            part: without(text.pieces, {text.indexes[number] for number in numbers & text.indexes.keys()})
+            for part, text in self._texts[setup].items()
+        }
+
+
+class Shortening:
+    """The deletion of some sentences, as edits that can be traced."""
+
+    def __init__(self, text: PromptText, numbers: frozenset[int]) -> None:
+        self._text, self._numbers = text, numbers
+
+    def numbers_for(self, planned: PlannedCase) -> Sequence[int]:
+        return [number for number in self._text.numbers_for(planned) if number in self._numbers]
+
+    def with_edits(self, chosen: frozenset[int], planned: PlannedCase) -> PlannedCase | None:
+        return self._text.deleting(chosen, planned)
