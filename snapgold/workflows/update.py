@@ -11,7 +11,7 @@ from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import PromptVaries, RunIsGone
 from snapgold.engine.trial import Trial
-from snapgold.reports.reasons import add_reasons, worded
+from snapgold.reports.reasons import add_reasons, sentences
 from snapgold.run import Run
 from snapgold.suites.project import Project
 from snapgold.workflows import sources
@@ -35,7 +35,7 @@ def update(
             taken = sources.Taken(_ready_to_call(session, to_be_judged(session, cases)), of_tests, [])
         verdicts = session.examine(taken.trials)
         if varying := next((each for each in verdicts if PromptVaries() in each.notes), None):
-            session.run.notes.append(f"{varying.planned.case.name}: {worded(PromptVaries()).text}")
+            session.run.notes.append(f"{varying.planned.case.name}: {sentences([PromptVaries()])[0]}")
         proposals = [propose(session, verdict) for verdict in verdicts]
         proposals += propose_for_tests(session, taken.of_tests)
         if options.unchanged and not (report or options.runs):

@@ -175,11 +175,11 @@ class Day:
     def update_unchanged(self):
         before, files = self.goldens(), self.project.goldens()
         _, in_diff = self.report("diff")
-        first_call = len(self.calls)
+        first_call, carried = len(self.calls), self.carried()
         self.run("update", "--unchanged")
         assert files.items() <= self.project.goldens().items()
         assert len(self.project.goldens()) <= len(files) + 1
-        for answer in self.answers[first_call:]:
+        for answer in [*self.answers[first_call:], *(golden for golden, _ in self.carried() - carried)]:
             self.shown.pop(answer.case, None)
         for case, result in in_diff.items():
             answer = Answer.read(result["output"])
