@@ -18,7 +18,7 @@ from snapgold.errors import SnapgoldError, suggest
 _TASKS: dict[str, tuple[str, ...]] = {
     "Start a suite": ("init", "import", "suggest", "schema"),
     "Check and approve": ("check", "diff", "review", "update"),
-    "Ask questions": ("blame", "coverage", "matrix", "compare", "history"),
+    "Ask questions": ("facts", "blame", "coverage", "matrix", "compare", "history"),
     "Report from CI": ("report", "notify"),
     "Look after goldens": ("resolve", "prune"),
 }

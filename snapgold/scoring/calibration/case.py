@@ -117,6 +117,12 @@ class Case:
         slips = [Slip(change, tuple(indexes)) for change, indexes in self._broken.items()]
         return sorted(slips, key=lambda slip: -len(slip.outputs))
 
+    def with_what_came(self, slip: Slip) -> Change:
+        """Slips are counted by what they lose. Where the same thing always takes its place, that is told too."""
+        lost, slipped = slip.change, [self.new[at] for at in slip.outputs]
+        swaps = lost.kind.changes("swap", self.stored, slipped) if "swap" in lost.kind.moves and lost.went else ()
+        return next((each for each in swaps if (each.place, each.about) == (lost.place, lost.about)), lost)
+
     def splits(self, watch: Watch) -> list[Split]:
         if watch not in self._splits:
             self._splits[watch] = list(self._find_splits(watch))

@@ -76,7 +76,7 @@ class SingleCaseTest:
             return Finding(cleared=case.was_suspect)
         worst, outputs = slips[0], len(case.new)
         evidence = Evidence(len(case.stored), outputs, len(worst.outputs))
-        told = _told([slip.change for slip in slips if slip.outputs == worst.outputs], evidence)
+        told = _told([case.with_what_came(slip) for slip in slips if slip.outputs == worst.outputs], evidence)
         if len(worst.outputs) >= _PROVABLE_SLIP * outputs:
             most_draws = MOST_DRAWS
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from snapgold.scoring.facts.base import Change
+from snapgold.scoring.facts.base import Change, Kind
 from snapgold.scoring.tokens import token_set
 
 _MOST_TOLD = 4
@@ -12,7 +12,7 @@ _OF_THE_WHOLE = ("similarity", "length")
 
 def most_telling(changes: Iterable[Change]) -> list[Change]:
     """Takes them in the order of the registry. Style and wording are only told where no form or fact changed."""
-    changes = sorted(changes, key=lambda each: not (each.kind.is_strict or each.kind.part == "steps"))
+    changes = sorted(changes, key=lambda each: not _explains_others(each.kind))
     for change in changes:
         # Everything else follows from these.
         if change.kind.name == "refusal" or (change.kind.name == "format" and change.about == ("json",)):
@@ -29,6 +29,11 @@ def most_telling(changes: Iterable[Change]) -> list[Change]:
         if told:
             return told
     return []
+
+
+def _explains_others(kind: Kind) -> bool:
+    """Two numbers that trade places, for one, also change the last number and the number beside each word."""
+    return kind.is_strict or kind.part == "steps" or kind.name == "order of numbers"
 
 
 def _says(told: Change, change: Change) -> bool:

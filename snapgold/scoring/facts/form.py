@@ -1,5 +1,6 @@
 """The form of an output: what a program that reads it relies on."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -9,7 +10,7 @@ from snapgold.scoring.shape import is_refusal
 from snapgold.scoring.tokens import is_prose
 
 _SENTENCE_ENDS = tuple(".!?。！？।؟")
-_CLOSERS = "\"'”’»)]*_ "
+_CLOSERS = "\"'”’»)]*_ \ufe0f"
 _TYPE_NAMES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 
 
@@ -67,7 +68,7 @@ class Types(FormKind):
 
 
 class Ending(SetKind):
-    """Prose that ends with a whole sentence, as a text that was cut short does not."""
+    """Prose that ends with a whole sentence or an emoji, as a text that was cut short does not."""
 
     name = "ending"
     nature = "form"
@@ -75,4 +76,6 @@ class Ending(SetKind):
 
     def read(self, reading: Reading) -> Iterator[Fact]:
         if reading.text and is_prose(reading.text):
-            yield Fact("whole" if reading.text.rstrip(_CLOSERS).endswith(_SENTENCE_ENDS) else "open")
+            end = reading.text.rstrip(_CLOSERS)[-1:]
+            is_whole = end in _SENTENCE_ENDS or (not end.isascii() and unicodedata.category(end) == "So")
+            yield Fact("whole" if is_whole else "open")

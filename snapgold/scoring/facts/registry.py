@@ -1,6 +1,6 @@
 """All kinds of fact, the most telling first. That is the order in which they get the budget and are reported."""
 
-from snapgold.scoring.facts import distance, form, quantities, steps, style, values, verdicts, words
+from snapgold.scoring.facts import distance, form, lists, quantities, steps, style, values, verdicts, words
 from snapgold.scoring.facts.base import Kind
 
 KINDS: tuple[Kind, ...] = (
@@ -39,12 +39,12 @@ KINDS: tuple[Kind, ...] = (
     distance.GrossLength(),
     values.Positions(),
     words.ContentWords(),
+    lists.ListItems(),
     distance.Far(),
     form.Ending(),
     steps.ArgumentWords(),
     words.Insertions(),
     words.NameOrder(),
-    words.ListItems(),
     verdicts.Negation(),
     style.Script(),
     distance.Length(),

@@ -15,9 +15,8 @@ from snapgold.scoring.tokens import is_prose
 # Two words hold the same place if they share this many of their two neighbours, on average over the outputs.
 _SHARED_NEIGHBOURS = 0.5
 # In Latin letters, shorter words are mostly grammar, and words that share this many first letters are one word.
-_STEM = 4
-_COMMAS = frozenset(",;、，")
-_ITEM_WORDS = 3
+STEM = 4
+_WORDS_AFTER_A_NAME = 3
 
 
 class WordKind(Kind):
@@ -44,6 +43,8 @@ class WordKind(Kind):
 
     def learnt(self, stored: Side) -> Iterator[Fact]:
         for place in stored[0].passages:
+            if not any(is_prose(each.text) for each in passages_at(stored, place)):
+                continue
             constant = frozenset.intersection(*(_vocabulary(each, place, self.as_written) for each in stored))
             yield from (
                 Fact(word, place) for word in constant if word[0].isalpha() and self.counts(word, stored, place)
@@ -113,13 +114,13 @@ class ContentWords(WordKind):
     moves = ("swap",)
 
     def is_swap(self, was: str, now: str) -> bool:
-        if (was + now).isascii() and max(map(len, f"{was} {now}".split())) < _STEM:
+        if (was + now).isascii() and max(map(len, f"{was} {now}".split())) < STEM:
             return False
-        stem = max(_STEM, min(len(was), len(now)) - 2)
+        stem = max(STEM, min(len(was), len(now)) - 2)
         return was[:stem].casefold() != now[:stem].casefold()
 
     def learnt(self, stored: Side) -> Iterator[Fact]:
-        return (fact for fact in super().learnt(stored) if len(fact.value) >= _STEM or not fact.value.isascii())
+        return (fact for fact in super().learnt(stored) if len(fact.value) >= STEM or not fact.value.isascii())
 
 
 class NamedWords(ContentWords):
@@ -138,18 +139,6 @@ class NamedWords(ContentWords):
 
     def learnt(self, stored: Side) -> Iterator[Fact]:
         yield from ()
-
-
-class ListItems(WordKind):
-    """The first words after a bullet, and the words between the commas of an enumeration."""
-
-    name = "list item"
-    moves = ("loss", "gain")
-
-    def counts(self, word: str, side: Side, place: str) -> bool:
-        if len(word) < _STEM - 1 and word.isascii():
-            return False
-        return all(_is_item(each, each.folded.index(word)) for each in passages_at(side, place))
 
 
 class Insertions(Kind):
@@ -202,7 +191,7 @@ class Pairings(SetKind):
         for place, passage in reading.passages.items():
             for at in passage.positions(passage.capitalised, as_written=True):
                 about = (passage.terms[at],)
-                yield from (Fact(word, place, about) for word in passage.following(at, _ITEM_WORDS))
+                yield from (Fact(word, place, about) for word in passage.following(at, _WORDS_AFTER_A_NAME))
 
     def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
         swaps = list(super().changes(move, before, after))
@@ -255,14 +244,6 @@ def _in_order(words: Set[str], side: Side, place: str) -> tuple[str, ...]:
     passage = side[0].passages[place]
     terms = passage.folded if words <= passage.tokens else passage.terms
     return tuple(dict.fromkeys(filter(words.__contains__, terms)))
-
-
-def _is_item(passage: Passage, position: int) -> bool:
-    near = passage.folded[max(0, position - _ITEM_WORDS) : position + _ITEM_WORDS + 1]
-    before = passage.folded[max(0, position - _ITEM_WORDS - 1) : position]
-    if any(first == "\n" and second in "-*•+" for first, second in pairwise(before)):
-        return True
-    return sum(term in _COMMAS for term in near) >= 2
 
 
 def _inserted(having: Side, lacking: Side, place: str) -> tuple[str, ...]:
