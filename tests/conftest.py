@@ -12,7 +12,7 @@ from workspace import Workspace
 
 import snapgold
 
-pytest.register_assert_rewrite("day", "pytest_day", "suite_day")
+pytest.register_assert_rewrite("browser", "day", "pytest_day", "suite_day")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.

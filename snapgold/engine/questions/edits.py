@@ -130,7 +130,8 @@ def _paired(olds: list[Piece], news: list[Piece]) -> Iterator[tuple[Piece | None
         yield from _paired(olds[:left], news[:right])
         yield olds[left], news[right]
         yield from _paired(olds[left + 1 :], news[right + 1 :])
-    elif len(olds) == len(news):
+    elif ["\n" in old.gap for old in olds] == ["\n" in new.gap for new in news]:
+        # Unlike sentences still count as rewritten if they stand in the same places.
         yield from zip(olds, news, strict=True)
     else:
         yield from zip_longest(olds, ())

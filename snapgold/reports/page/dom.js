@@ -3,7 +3,6 @@
 
 const byId = (id) => document.getElementById(id);
 const run = JSON.parse(byId("data").textContent);
-for (const each of run.cases.slice(run.notable - run.folded, run.notable)) each.folded = true;
 const figure = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 

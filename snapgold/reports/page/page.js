@@ -1,5 +1,7 @@
 // What the reader has chosen, the keys and buttons that change it, and the start.
 
+for (const each of run.cases.slice(run.notable - run.folded, run.notable)) each.folded = true;
+
 const state = {
   filter: run.notable ? ATTENTION : "all",
   // Cases that were picked in the plot or by a shared change: { label, cases }.

@@ -18,7 +18,7 @@ _Gap = tuple[str, str]
 class ListItems(WordKind):
     """The first words after a bullet, and the words between the commas of an enumeration.
 
-    Where an item goes and its two neighbours close ranks, that counts as a swap: rewording seldom leaves so clean a gap.
+    Where an item goes and its two neighbours close ranks, that counts as a swap, as rewording seldom does so.
     """
 
     name = "list item"
