@@ -75,7 +75,7 @@ def test_parallel_calls_have_no_order(project):
 def test_an_order_that_no_case_varies_is_proven_beside_orders_that_do(project):
     wavering = [*runs("login", "policy", "profile", times=2), *runs("login", "profile", "policy", times=3)]
     steady = runs("login", "policy", "profile")
-    case = judged(project, steady, runs("policy", "login", "profile", times=3), others=[wavering, steady, steady])
+    case = judged(project, steady, runs("policy", "login", "profile", times=3), others=[wavering, wavering, steady])
     assert case["reasons"][0].startswith("`login` came before `policy`")
 
 

@@ -18,6 +18,8 @@ _MOST_DRAWS_EVER = 200
 # A slip is cleared when a fault in half of the outputs would have shown more often, but for a small chance. Slips are
 # to be expected where the model wavers, so the chance doubles for each rival in 15 cases.
 _MISSED_SLIP, _MOST_DOUBLINGS, _USUAL_CASES = 1 / 128, 6, 15
+# With this many rivals in 15 cases, a change of style is ordinary noise.
+_RIVALS_OF_A_HABIT = 4
 # How long a slip is followed: where the model wavers that much, and elsewhere.
 _DRAWS_FOR_A_USUAL_SLIP, _DRAWS_FOR_A_SLIP = 5, 12
 # A fact that breaks in this share of the outputs can still be proven. That is a second chance of an alarm, so it gets
@@ -51,9 +53,16 @@ class SingleCaseTest:
         for case, finding in self._findings.items():
             # A proof stands. The outputs that are drawn after it are only for the next golden.
             if not finding.proven and (finding.changes or len(case.new) > self._outputs_seen[case]):
-                rule_on = self._rule_on_suspicions if case.suspicions() else self._rule_on_slips
+                is_suspect = not all(self._is_mere_habit(case, change) for change in case.suspicions())
+                rule_on = self._rule_on_suspicions if is_suspect else self._rule_on_slips
                 self._findings[case], self._outputs_seen[case] = rule_on(case), len(case.new)
         return self._findings
+
+    def _is_mere_habit(self, case: Case, change: Change) -> bool:
+        """A comma or a turn of phrase that comes and goes all over the run is left to the test of the suite."""
+        if len(case.new) > 1 or not (change.kind.nature == "style" or change.kind.name == "wording"):
+            return False
+        return self._doublings(case, change) >= _RIVALS_OF_A_HABIT
 
     def _rule_on_suspicions(self, case: Case) -> Finding:
         """What all new outputs do."""
@@ -80,7 +89,7 @@ class SingleCaseTest:
         if len(worst.outputs) >= _PROVABLE_SLIP * outputs:
             most_draws = MOST_DRAWS
         else:
-            is_usual = self._doublings(case, worst) == _MOST_DOUBLINGS
+            is_usual = self._doublings(case, worst.change) == _MOST_DOUBLINGS
             most_draws = _DRAWS_FOR_A_USUAL_SLIP if is_usual else _DRAWS_FOR_A_SLIP
         if case.can_draw and outputs < most_draws:
             return Finding(told, wants_more=True, shown=worst.outputs[0])
@@ -96,13 +105,13 @@ class SingleCaseTest:
         chance = at_most(len(slip.outputs) - 1, len(case.new) - 1, 0.5)
         if chance > _MISSED_SLIP * 2.0**_MOST_DOUBLINGS:
             return False
-        doublings = self._doublings(case, slip)
+        doublings = self._doublings(case, slip.change)
         if kind.is_strict and not doublings and len(slip.outputs) > 1:
             return False
         return chance <= _MISSED_SLIP * 2.0**doublings
 
-    def _doublings(self, case: Case, slip: Slip) -> int:
-        rivals = self._rivals.count(self._rivals.account_of(case, slip.change))
+    def _doublings(self, case: Case, change: Change) -> int:
+        rivals = self._rivals.count(self._rivals.account_of(case, change))
         return min(_MOST_DOUBLINGS, round(rivals * min(1, _USUAL_CASES / len(self._findings))))
 
 

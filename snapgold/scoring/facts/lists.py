@@ -9,7 +9,8 @@ from snapgold.scoring.facts.words import STEM, WordKind, passages_at, words_only
 
 _COMMAS = frozenset(",;、，")
 _BULLETS = frozenset("-*•+")
-_SENTENCE_ENDS = frozenset(".:!?。：！？")
+_COLONS = frozenset(":：")
+_SENTENCE_ENDS = frozenset(".!?。！？") | _COLONS
 _ITEM_WORDS = 3
 
 _Gap = tuple[str, str]
@@ -37,12 +38,17 @@ class ListItems(WordKind):
                 yield Change(self, move, came=(item,), place=place)
 
 
-def _is_item(passage: Passage, position: int, commas: int = 2) -> bool:
-    near = passage.folded[max(0, position - _ITEM_WORDS - 1) : position + _ITEM_WORDS + 1]
+def _is_item(passage: Passage, position: int) -> bool:
+    return _follows_a_bullet(passage, position) or _commas_near(passage, position) >= 2
+
+
+def _follows_a_bullet(passage: Passage, position: int) -> bool:
     before = passage.folded[max(0, position - _ITEM_WORDS - 1) : position]
-    if any(first == "\n" and second in _BULLETS for first, second in pairwise(before)):
-        return True
-    return sum(term in _COMMAS for term in near) >= commas
+    return any(first == "\n" and second in _BULLETS for first, second in pairwise(before))
+
+
+def _commas_near(passage: Passage, position: int) -> int:
+    return sum(map(_COMMAS.__contains__, passage.folded[max(0, position - _ITEM_WORDS) : position + _ITEM_WORDS + 1]))
 
 
 def _item_only_in(having: Side, lacking: Side, place: str) -> str:
@@ -64,11 +70,12 @@ def _items_by_gap(passage: Passage, words: Set[str]) -> dict[_Gap, str]:
     """Each stretch of `words` in a list, by the nearest landmarks to its left and right."""
     items: dict[_Gap, str] = {}
     for start, end in passage.runs(words):
-        if _is_item(passage, start, commas=1):
-            left, right = (
-                next((term for term in side if _is_landmark(term) and term not in words), "")
-                for side in (reversed(passage.folded[:start]), passage.folded[end:])
-            )
+        before, after = passage.folded[start - 1 :: -1], passage.folded[end:]
+        left, right = (next((t for t in side if _is_landmark(t) and t not in words), "") for side in (before, after))
+        # A word that merely opens a sentence or a bullet, as "First," does, is no item.
+        opens = not left or left in _SENTENCE_ENDS - _COLONS or "\n" in before[: before.index(left)]
+        fills_line = not right or right in _SENTENCE_ENDS or "\n" in after[: after.index(right)]
+        if (fills_line and _follows_a_bullet(passage, start)) or (not opens and _commas_near(passage, start)):
             items.setdefault((left, right), " ".join(passage.folded[start:end]))
     return items
 
