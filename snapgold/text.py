@@ -8,8 +8,16 @@ from collections.abc import Callable
 from typing import Any
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# Control characters, line separators and direction overrides. Each can make text look like something that it is not.
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_ZERO_WIDTH = "\xad\u180e\u200b\u200e\u200f\u2060-\u2064\ufeff"
+# Control characters, line separators, direction overrides and characters with no width. Each can make text look like
+# something that it is not. Emoji and some scripts need the two joiners, so those count only after ASCII.
+_INVISIBLE = re.compile(
+    f"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff{_ZERO_WIDTH}]"
+    "|(?<=[\x00-\x7f])[\u200c\u200d]"
+)
+_UNSEEN = re.compile(f"[{_ZERO_WIDTH}\u200c\u200d]")
+_SPACES = "\xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_LOOK_ALIKES = str.maketrans(dict.fromkeys(_SPACES, " ") | dict.fromkeys("\u2010\u2011", "-"))
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
 
@@ -27,6 +35,11 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def as_typed(text: str) -> str:
+    """The text as a reader would type it: with plain spaces and hyphens, and nothing that has no width."""
+    return text if text.isascii() else _UNSEEN.sub("", text).translate(_LOOK_ALIKES)
+
+
 def one_line(text: str) -> str:
     return visible(text).replace("\n", "\\n")
 
@@ -34,7 +47,7 @@ def one_line(text: str) -> str:
 def shorten(text: str, width: int = 60) -> str:
     """One line of at most `width` characters, for quoting in a message."""
     line = " ".join(text[: width * 8].split())
-    return well_formed(line if len(line) <= width else line[: width - 3] + "...")
+    return visible(line if len(line) <= width else line[: width - 3] + "...")
 
 
 def slug(text: str, longest: int = 48) -> str:

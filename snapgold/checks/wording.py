@@ -10,7 +10,7 @@ from snapgold.scoring.normalise import normalise, unify_line_ends
 from snapgold.scoring.patterns import pattern
 from snapgold.scoring.shape import is_refusal, parse_json
 from snapgold.scoring.tokens import word_count
-from snapgold.text import count, map_strings, nfc
+from snapgold.text import as_typed, count, map_strings, nfc
 
 
 def same_value(found: Any, expected: Any, ignore_case: bool = False, trim: bool = True) -> bool:
@@ -48,7 +48,7 @@ class Equals(Check, frozen=True):
     def test(self, subject: Subject) -> str | None:
         if same_value(subject.value, self.value, self.ignore_case, self.trim):
             return None
-        only_spacing = same_value(subject.value, self.value, self.ignore_case)
+        only_spacing = same_value(map_strings(subject.value, as_typed), self.value, self.ignore_case)
         return f"{subject.found}, with other spaces or line ends" if only_spacing else subject.found
 
 
@@ -93,7 +93,9 @@ class _Phrases(Check, frozen=True):
         if by_item and isinstance(subject.value, list):
             return [p for p in self._each if any(same_value(item, p, self.ignore_case) for item in subject.value)]
         text = self._fold(subject.raw_text)
-        return [phrase for phrase in self._each if self._fold(phrase) in text]
+        # The text as it is counts too, so that a phrase can look for an unusual character itself.
+        versions = {text, as_typed(text)}
+        return [phrase for phrase in self._each if any(self._fold(phrase) in each for each in versions)]
 
 
 class Contains(_Phrases, frozen=True):
@@ -144,7 +146,10 @@ class Regex(_Search, frozen=True):
 
 class NotRegex(_Search, frozen=True):
     def test(self, subject: Subject) -> str | None:
-        match = pattern(self.pattern, self.ignore_case).first(self._text(subject))
+        banned, text = pattern(self.pattern, self.ignore_case), self._text(subject)
+        match = banned.first(text)
+        if match is None and not text.isascii():
+            match = banned.first(as_typed(text))
         return None if match is None else f"found {quote(match)}"
 
 

@@ -19,6 +19,8 @@ MOST_WITNESSES = 5
 _CASES_SURVEYED, _ENOUGH_RIVALS = 40, 40
 # What an account is charged whose kind varies in the run although no split shows: its rivals may just not have come up.
 _UNSEEN_RIVALS = 0.25
+# Further outputs refute some rivals, but seldom enough if there are this many times more than the budget pays for.
+_WITHIN_REACH = 2
 # Its multiples, less their whole part, spread any first few cases evenly over the run.
 _GOLDEN_RATIO = 1.618033988749895
 
@@ -29,6 +31,10 @@ class Evidence(NamedTuple):
     stored: int
     new: int
     differing: int
+
+
+# A case, and one side of a split of its samples.
+_Rival = tuple[Case, tuple[int, ...]]
 
 
 class _Found(NamedTuple):
@@ -43,7 +49,7 @@ class Rivals:
         self._budget = budget
         self.account_of = Accounts(cases, self._cases[:_CASES_SURVEYED]).of
         self._found: dict[Account, _Found] = {}
-        self._standing: dict[tuple[Account, int], set[object]] = {}
+        self._standing: dict[tuple[Account, int], set[_Rival]] = {}
         self._affordable: dict[tuple[Evidence, Account], bool] = {}
 
     def forget_witnesses(self) -> None:
@@ -79,8 +85,21 @@ class Rivals:
             self._affordable[evidence, account] = account in paid_for
         return self._affordable[evidence, account]
 
+    def cases_to_ask(self, account: Account, evidence: Evidence) -> list[Case]:
+        """Those whose next output could refute a rival of this account, or of one that is paid for before it."""
+        limit = _WITHIN_REACH * self._budget / chance_per_rival(*evidence)
+        if account.rank or self._search(account).weight > 1 or self.count(account, evidence.new) > limit:
+            return []
+        return [
+            case
+            for each in ACCOUNTS[: ACCOUNTS.index(account) + 1]
+            if self.count(each, evidence.new) <= limit
+            for case, _ in self._rivals(each, evidence.new)
+            if case.can_draw and len(case.new) < min(evidence.new, MOST_WITNESSES)
+        ]
+
     def _spend(self, limit: float, witnesses: int, accounts: Sequence[Account]) -> Iterator[Account]:
-        paid: set[object] = set()
+        paid: set[_Rival] = set()
         for account in accounts:
             # A split that shows in several kinds is one accident, and is paid for once.
             rivals = self._rivals(account, witnesses)
@@ -98,7 +117,7 @@ class Rivals:
         surveyed = self._cases[:_CASES_SURVEYED]
         return max(1, sum(any(case.splits(watch) for case in surveyed) for watch in WATCHES))
 
-    def _rivals(self, account: Account, witnesses: int) -> set[object]:
+    def _rivals(self, account: Account, witnesses: int) -> set[_Rival]:
         key = account, min(witnesses, MOST_WITNESSES)
         if key not in self._standing:
             splits = self._search(account).splits

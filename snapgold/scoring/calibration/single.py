@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from snapgold.scoring.calibration.accounts import ACCOUNTS
 from snapgold.scoring.calibration.case import Case, Slip
 from snapgold.scoring.calibration.chance import at_most
 from snapgold.scoring.calibration.reasons import FactChanged
@@ -33,6 +34,8 @@ class Finding(NamedTuple):
     changes: tuple[FactChanged, ...] = ()
     proven: bool = False
     wants_more: bool = False
+    # Where the case itself has no more outputs: the others whose next one could refute a rival.
+    witnesses: Sequence[Case] = ()
     # Which of the new outputs shows the change.
     shown: int | None = None
     # An output was unusual, and further ones were not.
@@ -74,9 +77,12 @@ class SingleCaseTest:
         if can_draw and outputs < stored:
             return Finding(told, wants_more=True)
         proves = self._rivals.proves if can_draw else self._rivals.proves_at_last
-        if any(proves(self._rivals.account_of(case, change), evidence) for change in changes):
+        accounts = [self._rivals.account_of(case, change) for change in changes]
+        if any(proves(account, evidence) for account in accounts):
             return Finding(told, proven=True)
-        return Finding(told, wants_more=can_draw)
+        if can_draw:
+            return Finding(told, wants_more=True)
+        return Finding(told, witnesses=self._rivals.cases_to_ask(min(accounts, key=ACCOUNTS.index), evidence))
 
     def _rule_on_slips(self, case: Case) -> Finding:
         """What only some of the new outputs do."""

@@ -18,6 +18,8 @@ _EARLY_LOOKS = ((1, 0.25), (2, 0.06), (3, 0.025))
 FINAL_DRAWS = 5
 # A fault that is then likely but unproven gets one more look, for which this part of the budget is held back.
 _LAST_DRAWS, _LAST_SHARE = 10, 0.1
+# A suspicion that has outlasted this many outputs is seldom noise.
+_LASTING = 3
 # A shift that noise gives no more often than this is worth saying, even if it is not proven.
 LIKELY = 0.02
 
@@ -38,10 +40,12 @@ class SuiteTest:
     def rule(self, cases: Sequence[Case]) -> SuiteFinding:
         slipped = Counter(kind for case in cases for kind, _ in _slips(case))
         new_faults = _new_faults(cases)
+        suspects = sum(len(case.new) >= _LASTING and bool(case.suspicions()) for case in cases)
         for outputs, chance in _EARLY_LOOKS:
             if _are_short(cases, outputs):
                 return SuiteFinding(outputs)
-            if new_faults >= outputs:
+            # Several cases that keep differing, each too little for a proof, may well add up to one.
+            if new_faults >= outputs or suspects > outputs:
                 continue
             # An early look saves the time of reading the kinds that no new output has broken.
             kinds = [kind for kind in FAULT_KINDS if kind in slipped]

@@ -6,6 +6,8 @@ from snapgold.scoring.facts.base import Change, Kind
 from snapgold.scoring.tokens import token_set
 
 _MOST_TOLD = 4
+# Each change is set against those already told, and one of these may list a thousand keys.
+_MOST_WEIGHED = 30
 # Kinds that speak of the whole output. Their values are figures, and none of its words.
 _OF_THE_WHOLE = ("similarity", "length")
 
@@ -19,12 +21,8 @@ def most_telling(changes: Iterable[Change]) -> list[Change]:
             return [change]
     for natures in (("form", "fact"), ("style", "wording")):
         told: list[Change] = []
-        for change in changes:
-            if (
-                change.kind.nature in natures
-                and len(told) < _MOST_TOLD
-                and not any(_says(each, change) for each in told)
-            ):
+        for change in [each for each in changes if each.kind.nature in natures][:_MOST_WEIGHED]:
+            if len(told) < _MOST_TOLD and not any(_says(each, change) for each in told):
                 told.append(change)
         if told:
             return told

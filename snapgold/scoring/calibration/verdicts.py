@@ -51,6 +51,8 @@ class RunTest:
             unproven = {case: findings[case] for case in members if not findings[case].proven}
             if unproven and _is_time_for_the_suite(unproven):
                 shifts += self._rule_on_suite(unproven, verdicts)
+        for witness in {case for finding in findings.values() for case in finding.witnesses}:
+            verdicts[witness] = _wanting(verdicts[witness], len(witness.new) + 1)
         return verdicts, shifts
 
     def _rule_on_suite(self, findings: dict[Case, Finding], verdicts: dict[Case, Verdict]) -> list[Reason]:

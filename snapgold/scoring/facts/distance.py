@@ -77,6 +77,17 @@ class GrossLength(Length):
     share = 0.35
 
 
+class Unrelated(VeryFar):
+    """Very far and of another length too, as the answer to another question is. Noise seldom does both."""
+
+    def changes(self, move: Move, before: Side, after: Side) -> Iterator[Change]:
+        if any(Length().changes(move, before, after)):
+            yield from super().changes(move, before, after)
+
+    def may_differ(self, readings: Side) -> bool:
+        return Length().may_differ(readings)
+
+
 class Verbatim(SetKind):
     name = "verbatim"
     nature = "wording"

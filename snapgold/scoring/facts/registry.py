@@ -17,6 +17,7 @@ KINDS: tuple[Kind, ...] = (
     words.GivenNames(),
     quantities.Dates(),
     words.Names(),
+    distance.Unrelated(),
     distance.FarProse(),
     quantities.Numbers(),
     verdicts.Verdicts(),
