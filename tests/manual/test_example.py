@@ -45,3 +45,7 @@ def test_one_flag_points_it_at_a_live_model(example, server):
 
 def test_the_comparison_of_its_prompts_is_as_the_manual_shows(example):
     follow(DOCS / "flakiness-and-ab.md", example)
+
+
+def test_the_page_on_capture(example):
+    follow(DOCS / "capture.md", example)

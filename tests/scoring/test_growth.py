@@ -1,4 +1,4 @@
-"""Judging takes work in proportion to its input. The work is counted in function calls, which no busy machine changes."""
+"""Judging takes work in proportion to its input. That is counted in function calls, which a busy machine keeps."""
 
 import cProfile
 import json
