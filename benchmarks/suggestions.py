@@ -14,7 +14,8 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from calibration import SAMPLES, break_one, deal, recordings
+from calibration import SAMPLES, deal, recordings
+from damage import break_one
 
 from snapgold.engine.options import RunOptions
 from snapgold.suites.project import open_project
