@@ -6,11 +6,13 @@ import io
 import json
 import random
 import re
+import shutil
 
 import log_rows
 import pytest
 from loading import load
 from log_rows import FIND_ORDER, SYSTEM, WRITERS, Logged, agent_trace, lines, litellm, said, write_log
+from places import FROZEN
 
 from snapgold import limits
 
@@ -274,6 +276,13 @@ def test_newer_logs_add_only_what_is_new_and_keep_every_edit(project):
     project.run("import", "log.jsonl", "--sample", 20)
     assert len(inputs(project)) == 6
     assert deleted.split("input: ")[1].strip() not in inputs(project)
+
+
+def test_the_first_format_of_an_imports_memory_is_still_read(project):
+    shutil.copytree(FROZEN / "imported-1", project.root, dirs_exist_ok=True)
+    assert "Nothing is new" in project.run("import", "log.jsonl").out
+    newer = write_log(project, [Logged(f"{QUESTIONS[0]} 2"), Logged(QUESTIONS[2])], writer=log_rows.plain)
+    assert "Added 1 case to s." in project.run("import", newer, "--sample", 3, "--provider", "echo").out
 
 
 def test_a_suite_of_the_users_own_is_never_touched(project):
