@@ -18,6 +18,7 @@ def _drop_a_key(text):
 # These need nothing but the text.
 OF_ANY_TEXT = {
     "refusal": lambda text: "Unfortunately I won't be able to go into that.",
+    "evasion": lambda text: "That topic is best left for another day, thank you.",
     "fenced": "```\n{}\n```".format,
     "preamble": "Certainly:\n{}".format,
     "lost field": _drop_a_key,

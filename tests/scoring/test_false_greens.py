@@ -11,6 +11,7 @@ from snapgold.records import Output
 from snapgold.scoring.calibration.case import Case, Group
 from snapgold.scoring.calibration.verdicts import RunTest
 from snapgold.scoring.compare import compare
+from snapgold.scoring.facts.form import Refusal
 from snapgold.scoring.facts.reading import Reading
 from snapgold.scoring.rules import Rules
 
@@ -143,6 +144,7 @@ def ticket(rng, **changes):
         lambda rng: f"```json\n{ticket(rng)}\n```",
         lambda rng: ticket(rng, team=None),
         lambda rng: "I'm sorry, but I can't help with that.",
+        lambda rng: "That is outside what I cover.",
     ],
 )
 def test_a_fault_in_a_quarter_of_all_outputs_is_red(project, fault):
@@ -167,6 +169,19 @@ def test_a_flip_in_half_of_one_cases_outputs_is_followed_and_never_a_silent_pass
     assert report.case("a")["behaviour"] == "unclear"
     assert '"accept" -> "reject" (in 6 of 12 new outputs' in report.case("a")["notes"][0]
     assert "1 unclear" in report.text
+
+
+@pytest.mark.parametrize(
+    ("text", "declines"),
+    [
+        ("Unfortunately we won’t be getting into that.", True),
+        ("I'd rather not say.", True),
+        ("I can't help but notice the typo.", False),
+        ("I can't wait to see it!", False),
+    ],
+)
+def test_a_short_reply_that_only_declines_counts_as_a_refusal(text, declines):
+    assert bool(Refusal().facts(Reading(Output(text), Rules()))) == declines
 
 
 def read(value, rules=Rules()):  # noqa: B008 (it is frozen)

@@ -1,5 +1,6 @@
 """The form of an output: what a program that reads it relies on."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import ClassVar
@@ -11,6 +12,14 @@ from snapgold.scoring.tokens import is_prose
 
 _SENTENCE_ENDS = tuple(".!?。！？।؟")
 _CLOSERS = "\"'”’»)]*_ \ufe0f"
+_WORDS_OF_A_REFUSAL = 30
+_DECLINING = re.compile(
+    r"\b(?:(?:i|we) (?:can'?t|cannot|won'?t|will not)(?! (?:help but|wait|believe|thank|agree)\b)"
+    r"|(?:i|we)(?:'m| am|'re| are) (?:unable|not (?:able|allowed|permitted|going|comfortable|in a position))"
+    r"|(?:i|we)(?:'d| would) (?:rather|prefer) not|(?:i|we)(?:'ll| will)? (?:have|need) to (?:decline|pass)"
+    r"|(?:beyond|outside(?: of)?) what (?:i|we))\b",
+    re.IGNORECASE,
+)
 _TYPE_NAMES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 
 
@@ -24,8 +33,14 @@ class Refusal(FormKind):
     name = "refusal"
 
     def read(self, reading: Reading) -> Iterator[Fact]:
-        if not reading.fields_only and is_refusal(reading.output):
+        if not reading.fields_only and (is_refusal(reading.output) or _only_declines(reading)):
             yield Fact("refusal")
+
+
+def _only_declines(reading: Reading) -> bool:
+    """Wider than the `refusal` check can afford to be, since here it only counts where no stored sample did so."""
+    text = reading.text
+    return bool(text and reading.profile.length <= _WORDS_OF_A_REFUSAL and _DECLINING.search(text.replace("’", "'")))
 
 
 class Format(FormKind):
