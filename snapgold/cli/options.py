@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -13,6 +14,8 @@ from snapgold.engine.options import RunOptions, provider_from
 from snapgold.suites.project import Project
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+_MANY_THREADS = 64
 
 
 class Number(click.FloatRange):
@@ -97,6 +100,9 @@ def run_options(project: Project, given: dict[str, Any]) -> RunOptions:
     for name in ("provider", "screen"):
         if given.get(name):
             given[name] = provider_from(given[name], Path.cwd(), project.root)
+    if (given.get("concurrency") or project.settings.concurrency) > _MANY_THREADS:
+        # Every waiting thread wakes once in each interval, so hundreds of them would use up the processor on that.
+        sys.setswitchinterval(0.02)
     return RunOptions(**given)
 
 
