@@ -8,12 +8,12 @@ from click import style
 from snapgold.engine.judging.protection import Protection
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.redaction import Redact
-from snapgold.reports.github.actions_log import defuse_json
+from snapgold.reports.questions.wording import indented_json, some
 from snapgold.reports.reasons.learnt import phrases
 from snapgold.reports.terminal.results import label, paragraphs, step_lines
 from snapgold.reports.terminal.rows import View, wrapped
 from snapgold.run import REPORT_VERSION
-from snapgold.text import count, map_strings, one_line, shorten, well_formed
+from snapgold.text import count, one_line, shorten
 
 _HEADINGS = {"form": "form", "fact": "facts", "wording": "wording", "style": "style"}
 _LONGEST_LINE = 400
@@ -57,7 +57,7 @@ def protection_lines(cases: Sequence[Protected], view: View, verbose: bool) -> l
     weak = [one_line(f"{case.suite}/{case.id}") for case in cases if case.weak]
     summary = [style(f"{count(len(cases), 'case')}: {len(weak):,} with almost no protection", bold=True)]
     if weak:
-        names = ", ".join(weak[:_MOST_NAMES]) + (f" and {len(weak) - _MOST_NAMES:,} more" * (len(weak) > _MOST_NAMES))
+        names = some(weak, _MOST_NAMES)
         summary += wrapped(f"Only a gross change would show in {names}. Add a check for what must hold.", view.width)
     if any(case.samples == 1 for case in cases):
         summary += wrapped("Facts are learnt from several samples. Set `samples: 5` and run `update`.", view.width)
@@ -78,4 +78,4 @@ def _case_lines(case: Protected, view: View, verbose: bool) -> Iterator[str]:
 
 def protection_json(cases: Sequence[Protected]) -> bytes:
     data = {"version": REPORT_VERSION, "command": "facts", "cases": msgspec.to_builtins(cases)}
-    return defuse_json(msgspec.json.format(msgspec.json.encode(map_strings(data, well_formed)))) + b"\n"
+    return indented_json(data)

@@ -119,4 +119,8 @@ def json_report(answer: Answer, own: dict[str, Any]) -> bytes:
         "spend": msgspec.to_builtins(run.spend),
         "seconds": run.seconds,
     }
+    return indented_json(data)
+
+
+def indented_json(data: dict[str, Any]) -> bytes:
     return defuse_json(msgspec.json.format(msgspec.json.encode(map_strings(data, well_formed)))) + b"\n"
