@@ -12,6 +12,7 @@ Status = Literal["fail", "new", "stale", "error", "drift", "known", "skipped", "
 STATUSES: tuple[Status, ...] = get_args(Status)
 Change = Literal["new", "stale", "drift"]
 Behaviour = Literal["same", "changed", "unclear"]
+Meaning = Literal["same", "changed", "unclear"]
 Verdict = Literal["pass", "fail", "error"]
 Command = Literal["check", "update", "compare", "screen", "pytest", "diff", "blame", "coverage", "matrix"]
 
@@ -138,6 +139,8 @@ class CaseResult(Struct, omit_defaults=True):
     note_causes: tuple[Cause, ...] = ()
     # It is `fail` only by a check that compares with the golden, so it can be approved without --force.
     contradicts_golden: bool = False
+    # Of a case that moved: whether it gives another answer, or the same one in other words.
+    meaning: Meaning | None = None
 
     @property
     def name(self) -> str:
