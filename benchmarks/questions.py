@@ -20,11 +20,11 @@ from calibration import SAMPLES, recordings
 from planted import EFFECTS, Cause, Model, rules
 
 from snapgold.engine.options import RunOptions
+from snapgold.questions.blame.workflow import BlameInquiry
+from snapgold.questions.coverage.workflow import CoverageInquiry
+from snapgold.questions.matrix.workflow import MatrixInquiry
 from snapgold.suites.project import open_project
 from snapgold.workflows.check import check
-from snapgold.workflows.questions.blame import BlameInquiry
-from snapgold.workflows.questions.coverage import CoverageInquiry
-from snapgold.workflows.questions.matrix import MatrixInquiry
 from snapgold.workflows.update import update
 
 CASES = [f"case-{number}" for number in range(15)]

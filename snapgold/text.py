@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -77,6 +77,18 @@ def digest(text: str) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str], most: int | None = 3, joint: str = ", ") -> str:
+    """`a, b, c and 4 more`. With `most` as None, all of them."""
+    more = f" and {len(names) - most:,} more" if most and len(names) > most else ""
+    return joint.join(names[:most]) + more
+
+
+def and_more(left_out: int, noun: str = "", hint: str = "") -> list[str]:
+    """The line that closes a list that was cut short, or no line."""
+    number = count(left_out, f"more {noun}") if noun else f"{left_out:,} more"
+    return [f"... and {number}" + (f" ({hint})" if hint else "")] if left_out > 0 else []
 
 
 def map_strings(value: Any, change: Callable[[str], str]) -> Any:

@@ -10,7 +10,7 @@ from snapgold.cli.outputs import Outputs, report_option
 if TYPE_CHECKING:
     from snapgold.engine.calls.drawing import Progress
     from snapgold.engine.calls.estimate import Estimate
-    from snapgold.engine.questions.answers import Answer
+    from snapgold.questions.answers import Answer
     from snapgold.reports.terminal.rows import View
 
 _Answer = TypeVar("_Answer", bound="Answer")
@@ -34,7 +34,7 @@ def ask(
     reports: Mapping[str, Callable[[_Answer], bytes]],
     dry_run: bool,
 ) -> NoReturn:
-    from snapgold.reports.questions.wording import estimate_line
+    from snapgold.questions.reporting import estimate_line
     from snapgold.reports.terminal.estimate import estimate_lines
 
     with progress_bar() as progress:

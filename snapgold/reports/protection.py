@@ -8,12 +8,12 @@ from click import style
 from snapgold.engine.judging.protection import Protection
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.redaction import Redact
-from snapgold.reports.questions.wording import indented_json, some
+from snapgold.reports.github.actions_log import indented_json
 from snapgold.reports.reasons.learnt import phrases
 from snapgold.reports.terminal.results import label, paragraphs, step_lines
 from snapgold.reports.terminal.rows import View, wrapped
 from snapgold.run import REPORT_VERSION
-from snapgold.text import count, one_line, shorten
+from snapgold.text import count, one_line, shorten, some
 
 _HEADINGS = {"form": "form", "fact": "facts", "wording": "wording", "style": "style"}
 _LONGEST_LINE = 400

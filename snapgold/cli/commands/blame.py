@@ -5,9 +5,9 @@ import click
 
 from snapgold.cli import options, questions
 from snapgold.cli.outputs import Outputs
-from snapgold.reports.questions import blame
+from snapgold.questions.blame import report
+from snapgold.questions.blame.workflow import BlameInquiry
 from snapgold.suites.project import open_project
-from snapgold.workflows.questions.blame import BlameInquiry
 
 
 @click.command("blame")
@@ -29,5 +29,5 @@ def command(dry_run: bool, verbose: bool, **given: Any) -> None:
     """
     outputs, project = Outputs(given), open_project()
     question = partial(BlameInquiry, project, options.run_options(project, given))
-    reports = {"json": blame.json, "markdown": blame.markdown}
-    questions.ask(question, outputs, partial(blame.lines, verbose=verbose), reports, dry_run)
+    reports = {"json": report.json, "markdown": report.markdown}
+    questions.ask(question, outputs, partial(report.lines, verbose=verbose), reports, dry_run)

@@ -5,9 +5,9 @@ import click
 
 from snapgold.cli import options, questions
 from snapgold.cli.outputs import Outputs
-from snapgold.reports.questions import coverage
+from snapgold.questions.coverage import report
+from snapgold.questions.coverage.workflow import CoverageInquiry
 from snapgold.suites.project import open_project
-from snapgold.workflows.questions.coverage import CoverageInquiry
 
 
 @click.command("coverage")
@@ -29,5 +29,5 @@ def command(dry_run: bool, verbose: bool, **given: Any) -> None:
     """
     outputs, project = Outputs(given), open_project()
     question = partial(CoverageInquiry, project, options.run_options(project, given))
-    reports = {"json": coverage.json, "markdown": coverage.markdown}
-    questions.ask(question, outputs, partial(coverage.lines, verbose=verbose), reports, dry_run)
+    reports = {"json": report.json, "markdown": report.markdown}
+    questions.ask(question, outputs, partial(report.lines, verbose=verbose), reports, dry_run)

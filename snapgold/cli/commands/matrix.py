@@ -7,10 +7,10 @@ import click
 from snapgold.cli import options, questions
 from snapgold.cli.outputs import Outputs, report_option
 from snapgold.engine.options import provider_from
-from snapgold.reports.questions import matrix
-from snapgold.reports.questions.page import matrix_page
+from snapgold.questions.matrix import report
+from snapgold.questions.matrix.page import matrix_page
+from snapgold.questions.matrix.workflow import MatrixInquiry
 from snapgold.suites.project import open_project
-from snapgold.workflows.questions.matrix import MatrixInquiry
 
 
 def _read_names(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -60,8 +60,8 @@ def command(providers: list[str], models: list[str], dry_run: bool, verbose: boo
     flags += [("--model", name) for name in models]
     question = partial(MatrixInquiry, project, options.run_options(project, given), flags)
     reports = {
-        "json": matrix.json,
-        "markdown": matrix.markdown,
+        "json": report.json,
+        "markdown": report.markdown,
         "html": lambda answer: matrix_page(answer, project.root),
     }
-    questions.ask(question, outputs, partial(matrix.lines, verbose=verbose), reports, dry_run)
+    questions.ask(question, outputs, partial(report.lines, verbose=verbose), reports, dry_run)

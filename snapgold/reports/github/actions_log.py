@@ -1,6 +1,11 @@
 """Keeps text from being obeyed when it is printed in a GitHub Actions log."""
 
 import re
+from typing import Any
+
+import msgspec
+
+from snapgold.text import map_strings, well_formed
 
 _LINE_COMMAND = re.compile(r"^((?:[^\S\n]|\x1b\[[\d;]*m)*)::", re.MULTILINE)
 
@@ -14,3 +19,8 @@ def defuse(text: str) -> str:
 def defuse_json(content: bytes) -> bytes:
     """The same JSON value. No line of it can start with `::`."""
     return content.replace(b"##[", b"##\\u005b")
+
+
+def indented_json(data: dict[str, Any]) -> bytes:
+    """A JSON report that is safe to print in a log."""
+    return defuse_json(msgspec.json.format(msgspec.json.encode(map_strings(data, well_formed)))) + b"\n"

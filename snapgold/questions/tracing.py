@@ -6,13 +6,13 @@ from typing import NamedTuple, Protocol
 
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.causes import Causes, Found, causes_among
-from snapgold.engine.questions.search import Ask, Search, follow
-from snapgold.engine.questions.signs import Lead, Signs, Topic
+from snapgold.questions.causes import Causes, Found, causes_among
+from snapgold.questions.inquiry import Inquiry
+from snapgold.questions.search import Ask, Search, follow
+from snapgold.questions.sign_reader import in_attempts, is_answered, is_shifted, proven, signs_of
+from snapgold.questions.signs import Lead, Signs, Topic
 from snapgold.reports.reasons import set_reasons
 from snapgold.run import CaseResult
-from snapgold.workflows.questions.inquiry import Inquiry
-from snapgold.workflows.questions.reading import in_attempts, is_answered, is_shifted, proven, signs_of
 
 _SHIFT = Lead(Topic("shift"))
 _MOST_REASONS = 2

@@ -11,14 +11,14 @@ from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.answers import Blame, BlamedCase, Culprit, Origin
+from snapgold.questions.answers import Blame, BlamedCase, Culprit, Origin
+from snapgold.questions.blame.edited import edited_prompts
+from snapgold.questions.inquiry import Inquiry
+from snapgold.questions.obstacles import nothing_to_ask
+from snapgold.questions.sign_reader import is_answered, is_in_doubt, proven
+from snapgold.questions.tracing import Traced, Tracer
 from snapgold.suites.project import Project
 from snapgold.text import count
-from snapgold.workflows.questions.edited import edited_prompts
-from snapgold.workflows.questions.inquiry import Inquiry
-from snapgold.workflows.questions.obstacles import nothing_to_ask
-from snapgold.workflows.questions.reading import is_answered, is_in_doubt, proven
-from snapgold.workflows.questions.tracing import Traced, Tracer
 
 # A broken check, or a drift at a fixed tolerance, rests on one output. It is only worth a search if it happens again.
 _RETRIES = 2

@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from math import ceil, log
 from typing import NamedTuple
 
-from snapgold.engine.questions.search import Ask, Search
-from snapgold.engine.questions.signs import Lead
+from snapgold.questions.search import Ask, Search
+from snapgold.questions.signs import Lead
 
 # More causes than this mean that the case reacts to almost any edit, and naming them all would only cost money.
 _MOST_CAUSES = 3

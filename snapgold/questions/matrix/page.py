@@ -4,25 +4,26 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from snapgold.engine.questions.answers import Candidate, Cell, Matrix
+from snapgold.questions import reporting
+from snapgold.questions.answers import Candidate, Cell, Matrix
+from snapgold.questions.matrix import report
 from snapgold.reports import page
 from snapgold.reports.page.data import case_data, encoded
 from snapgold.reports.page.thumbnails import thumbnails
-from snapgold.reports.questions import matrix, wording
 from snapgold.reports.wording import cost_line
 from snapgold.text import map_strings, visible
 
 
 def matrix_page(answer: Matrix, root: Path) -> bytes:
-    titles, rows = matrix.figures(answer)
+    titles, rows = report.figures(answer)
     run, shared, own = answer.run, files(page), files(__package__)
     started = run.started.replace("T", " ").replace("+00:00", " UTC")
     about = {
         "facts": [("goldens from", ", ".join(answer.approved)), ("started", started), ("took", cost_line(run))],
-        "warnings": wording.warnings(answer),
-        "notes": wording.notes(answer),
+        "warnings": reporting.warnings(answer),
+        "notes": reporting.notes(answer),
         "titles": titles,
-        "legend": matrix.LEGEND,
+        "legend": report.LEGEND,
         "candidates": [_candidate(answer, each, row) for each, row in zip(answer.candidates, rows, strict=True)],
         "sides": ("golden", "candidate"),
     }
@@ -37,12 +38,12 @@ def matrix_page(answer: Matrix, root: Path) -> bytes:
         [*(shared / f"{name}.js" for name in ("dom", "diff", "case", "search")), own / "prices.js", own / "matrix.js"],
         [shared / "page.css", own / "matrix.css"],
         data,
-        {"headline": visible(("Partial: " if answer.partial else "") + matrix.headline(answer))},
+        {"headline": visible(("Partial: " if answer.partial else "") + report.headline(answer))},
     ).encode()
 
 
 def _candidate(answer: Matrix, candidate: Candidate, row: list[str]) -> dict[str, Any]:
-    edit, steps = matrix.move(answer, candidate)
+    edit, steps = report.move(answer, candidate)
     return {
         "name": candidate.provider,
         "figures": row,
@@ -55,7 +56,7 @@ def _candidate(answer: Matrix, candidate: Candidate, row: list[str]) -> dict[str
 
 
 def _cell(answer: Matrix, cell: Cell) -> dict[str, Any]:
-    return case_data(answer.run, cell.result) | {"status": matrix.WORDS[cell.outcome]}
+    return case_data(answer.run, cell.result) | {"status": report.WORDS[cell.outcome]}
 
 
 def _worst_first(row: tuple[Cell, ...]) -> tuple[list[float], int]:

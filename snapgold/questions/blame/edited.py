@@ -3,15 +3,15 @@
 from collections.abc import Collection, Sequence
 
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.answers import LeftOut, Obstacle, PlacedEdit
-from snapgold.engine.questions.edits import Difference
 from snapgold.errors import SnapgoldError
+from snapgold.questions.answers import LeftOut, Obstacle, PlacedEdit
+from snapgold.questions.edits import Difference
+from snapgold.questions.obstacles import is_recording, obstacle_to_editing
+from snapgold.questions.versions import Versions
 from snapgold.records import Source, Templates
 from snapgold.suites.cases import Case
 from snapgold.suites.variants import place_in, stored_version, version_of
 from snapgold.text import canonical_json
-from snapgold.workflows.questions.obstacles import is_recording, obstacle_to_editing
-from snapgold.workflows.questions.versions import Versions
 from snapgold.workflows.session import Session
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from click import style
 
-from snapgold.engine.questions.answers import Candidate, Cell, Matrix, Outcome
+from snapgold.questions import reporting
+from snapgold.questions.answers import Candidate, Cell, Matrix, Outcome
 from snapgold.reports import shell
 from snapgold.reports.github.markup import bullets, code, details, table, tag
-from snapgold.reports.questions import wording
 from snapgold.reports.terminal.rows import View
 from snapgold.reports.wording import dollars
-from snapgold.text import count, one_line
+from snapgold.text import count, one_line, some
 
 # `fact` and `wording` are the two kinds of change.
 WORDS: dict[Outcome, str] = {
@@ -58,12 +58,10 @@ def headline(answer: Matrix) -> str:
         return "No candidate agrees with the goldens"
     level = [each.provider for each in answer.candidates if each.agreement == best.agreement]
     agrees = f"agrees on {percent(best.agreement)} of {count(len(best.cells), 'case')}"
-    return f"{best.provider} is closest: it {agrees}" + (
-        f", as {wording.some(level[1:])} does" if len(level) == 2 else ""
-    )
+    return f"{best.provider} is closest: it {agrees}" + (f", as {some(level[1:])} does" if len(level) == 2 else "")
 
 
-def move(answer: Matrix, candidate: Candidate) -> tuple[str, wording.Steps]:
+def move(answer: Matrix, candidate: Candidate) -> tuple[str, reporting.Steps]:
     """What to edit, and the commands to run before that."""
     flags = answer.run.flags
     options = [*(word for each in flags.tags for word in ("--tag", each)), *candidate.flag]
@@ -73,7 +71,7 @@ def move(answer: Matrix, candidate: Candidate) -> tuple[str, wording.Steps]:
     ]
     if answer.captured and candidate.flag[0] == "--model":
         return f"Then change the model in your code to {candidate.flag[1]}.", steps
-    places = wording.some([str(place) for place in answer.provider_places]) or "the suite"
+    places = some([str(place) for place in answer.provider_places]) or "the suite"
     setting = (
         f"`provider` to {candidate.provider}" if ":" in candidate.provider else f"the model to {candidate.provider}"
     )
@@ -82,13 +80,13 @@ def move(answer: Matrix, candidate: Candidate) -> tuple[str, wording.Steps]:
 
 def lines(answer: Matrix, view: View, verbose: bool) -> list[str]:
     blocks = [
-        [*_table_lines(answer, view), *wording.prose(style(LEGEND, dim=True), view)],
+        [*_table_lines(answer, view), *reporting.prose(style(LEGEND, dim=True), view)],
         *(list(_difference_lines(each, view, verbose)) for each in answer.candidates),
     ]
     edit, steps = _best_move(answer)
     return [
-        *wording.terminal(answer, blocks, [headline(answer)], steps, view),
-        *(wording.prose(one_line(edit), view, " " * 6) if edit else ()),
+        *reporting.terminal(answer, blocks, [headline(answer)], steps, view),
+        *(reporting.prose(one_line(edit), view, " " * 6) if edit else ()),
     ]
 
 
@@ -104,12 +102,12 @@ def markdown(answer: Matrix) -> bytes:
             summary = f"{tag(candidate.provider)}: {count(len(cases), 'case')} to look at"
             blocks.append(details(summary, *(code(each, 400) for each in candidate.findings), bullets(cases)))
     edit, steps = _best_move(answer)
-    return wording.markdown(answer, count(len(rows), "candidate"), blocks, steps, code(edit, 400) if edit else "")
+    return reporting.markdown(answer, count(len(rows), "candidate"), blocks, steps, code(edit, 400) if edit else "")
 
 
 def json(answer: Matrix) -> bytes:
     summary = {"cases": len(answer.candidates[0].cells) if answer.candidates else 0, "calls": answer.run.spend.calls}
-    return wording.json_report(
+    return reporting.json_report(
         answer, {"summary": summary, "candidates": list(map(_candidate_data, answer.candidates))}
     )
 
@@ -144,7 +142,7 @@ def _candidate_data(candidate: Candidate) -> dict[str, Any]:
     }
 
 
-def _best_move(answer: Matrix) -> tuple[str, wording.Steps]:
+def _best_move(answer: Matrix) -> tuple[str, reporting.Steps]:
     has_winner = not answer.partial and answer.candidates[0].agreement
     return move(answer, answer.candidates[0]) if has_winner else ("", [])
 
@@ -197,11 +195,11 @@ def _difference_lines(candidate: Candidate, view: View, verbose: bool) -> Iterat
     if told or candidate.findings:
         yield style(one_line(candidate.provider), bold=True)
     for finding in candidate.findings:
-        yield from wording.prose(one_line(finding), view, "  ")
+        yield from reporting.prose(one_line(finding), view, "  ")
     shown = list(told.items())[: None if verbose else _MOST_CASES]
     for (word, why), names in shown:
-        text = f"{one_line(wording.some(names, None if verbose else 2))}  {style(one_line(why), dim=True)}"
-        first, *rest = wording.prose(text, view, " " * 10)
+        text = f"{one_line(some(names, None if verbose else 2))}  {style(one_line(why), dim=True)}"
+        first, *rest = reporting.prose(text, view, " " * 10)
         yield from [f"  {style(word.ljust(8), fg=_COLOURS[word])}{first.lstrip()}", *rest]
     if more := sum(map(len, told.values())) - sum(len(names) for _, names in shown):
         yield style(f"  ... and {count(more, 'more case')} (--verbose lists all, and --html shows each diff)", dim=True)

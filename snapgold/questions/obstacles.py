@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.answers import LeftOut, Obstacle
 from snapgold.errors import SnapgoldError
 from snapgold.providers.registry import read_spec
-from snapgold.reports.questions.wording import left_out_lines
+from snapgold.questions.answers import LeftOut, Obstacle
+from snapgold.questions.reporting import left_out_lines
 from snapgold.run import Command
 from snapgold.suites.project import Project
 

@@ -11,16 +11,16 @@ from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.answers import Candidate, Cell, LeftOut, Matrix
-from snapgold.engine.questions.signs import shared_by_all
 from snapgold.errors import Place
+from snapgold.questions.answers import Candidate, Cell, LeftOut, Matrix
+from snapgold.questions.inquiry import Inquiry
+from snapgold.questions.obstacles import lacks_golden, nothing_to_ask
+from snapgold.questions.sign_reader import signs_of
+from snapgold.questions.signs import shared_by_all
 from snapgold.reports.reasons import sentences
 from snapgold.suites.loader import load_cases
 from snapgold.suites.project import Project
 from snapgold.text import count
-from snapgold.workflows.questions.inquiry import Inquiry
-from snapgold.workflows.questions.obstacles import lacks_golden, nothing_to_ask
-from snapgold.workflows.questions.reading import signs_of
 
 # `--provider` or `--model`, with its value.
 Flag = tuple[str, str]

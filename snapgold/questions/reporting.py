@@ -7,19 +7,18 @@ import msgspec
 from click import style
 
 from snapgold.engine.calls.estimate import Estimate
-from snapgold.engine.questions.answers import Answer, LeftOut, Obstacle
+from snapgold.questions.answers import Answer, LeftOut, Obstacle
 from snapgold.reports import wording
-from snapgold.reports.github.actions_log import defuse, defuse_json
+from snapgold.reports.github.actions_log import defuse, indented_json
 from snapgold.reports.github.markup import bullets, code, fenced
 from snapgold.reports.terminal.results import paragraphs, step_lines
 from snapgold.reports.terminal.rows import View, wrapped
 from snapgold.run import REPORT_VERSION
-from snapgold.text import count, map_strings, one_line, well_formed
+from snapgold.text import count, one_line, some
 
 # Commands, each with what it is for.
 Steps = Sequence[tuple[str, str]]
 
-_MOST_NAMES = 3
 _OBSTACLES: dict[Obstacle, str] = {
     "no golden": "there is no golden to compare with. Record one with `snapgold update`",
     "recording": "a recording cannot answer another prompt. Add --provider with a live model",
@@ -32,11 +31,6 @@ _OBSTACLES: dict[Obstacle, str] = {
     "no reply": "a call failed",
 }
 _PARTIAL = "This answer is partial. The same command goes on from here, and pays for no reply twice."
-
-
-def some(names: Sequence[str], most: int | None = _MOST_NAMES) -> str:
-    more = f" and {len(names) - most:,} more" if most and len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def left_out_lines(left_out: Iterable[LeftOut]) -> list[str]:
@@ -120,7 +114,3 @@ def json_report(answer: Answer, own: dict[str, Any]) -> bytes:
         "seconds": run.seconds,
     }
     return indented_json(data)
-
-
-def indented_json(data: dict[str, Any]) -> bytes:
-    return defuse_json(msgspec.json.format(msgspec.json.encode(map_strings(data, well_formed)))) + b"\n"

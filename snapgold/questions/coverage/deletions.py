@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from snapgold.engine.questions.search import Ask, Search
-from snapgold.engine.questions.signs import Lead, Topic, shared_by_all
+from snapgold.questions.search import Ask, Search
+from snapgold.questions.signs import Lead, Topic, shared_by_all
 
 # How many outputs in a row make a suspicion. Words come and go by chance far more often than facts do.
 _FOR_SUBSTANCE, _FOR_WORDING = 2, 3

@@ -1,11 +1,11 @@
-"""What `blame`, `coverage` and `matrix` find. `reports/questions/` puts it into words."""
+"""What `blame`, `coverage` and `matrix` find. The `report.py` of each puts it into words."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from snapgold.engine.questions.edits import Edit
 from snapgold.errors import Place
+from snapgold.questions.edits import Edit
 from snapgold.run import CaseResult, Run
 from snapgold.suites.templates.sentences import Piece
 

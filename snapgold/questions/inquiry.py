@@ -12,17 +12,17 @@ from snapgold.engine.loop import Examined, examine
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
-from snapgold.engine.questions.answers import Answer, LeftOut
-from snapgold.engine.questions.signs import Signs
 from snapgold.engine.trial import NO_MORE, Draw, Trial
 from snapgold.errors import SnapgoldError
+from snapgold.questions.answers import Answer, LeftOut
+from snapgold.questions.sign_reader import SignReader
+from snapgold.questions.signs import Signs
 from snapgold.records import Reply
 from snapgold.run import Command
 from snapgold.store.probes import ProbeStore
 from snapgold.suites.project import Project
 from snapgold.text import canonical_json, count, digest
 from snapgold.workflows.dry_run import priced
-from snapgold.workflows.questions.reading import SignReader
 from snapgold.workflows.session import Session
 
 

@@ -12,18 +12,18 @@ from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.answers import Coverage, LeftOut, Sentence, State
-from snapgold.engine.questions.deletions import Deletions
-from snapgold.engine.questions.search import Ask, follow
-from snapgold.engine.questions.signs import Lead, Signs, Topic
+from snapgold.questions.answers import Coverage, LeftOut, Sentence, State
+from snapgold.questions.coverage.deletions import Deletions
+from snapgold.questions.coverage.prompt_text import PromptText, Shortening
+from snapgold.questions.inquiry import Inquiry
+from snapgold.questions.obstacles import nothing_to_ask, obstacle_to_editing
+from snapgold.questions.search import Ask, follow
+from snapgold.questions.sign_reader import is_answered, is_in_doubt, proven
+from snapgold.questions.signs import Lead, Signs, Topic
+from snapgold.questions.tracing import Tracer
 from snapgold.records import Usage
 from snapgold.suites.project import Project
 from snapgold.text import count, digest
-from snapgold.workflows.questions.inquiry import Inquiry
-from snapgold.workflows.questions.obstacles import nothing_to_ask, obstacle_to_editing
-from snapgold.workflows.questions.prompt_text import PromptText, Shortening
-from snapgold.workflows.questions.reading import is_answered, is_in_doubt, proven
-from snapgold.workflows.questions.tracing import Tracer
 
 # A broken check, or a drift at a fixed tolerance, rests on one output. Over many deletions noise would give some of
 # those, so it is a proof only if it happens on every retry.

@@ -5,12 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.answers import Document, Sentence
+from snapgold.questions.answers import Document, Sentence
+from snapgold.questions.versions import Versions
 from snapgold.suites.setup import Setup
 from snapgold.suites.templates.sentences import Piece, split, without
 from snapgold.suites.variants import Part, Version, place_in, version_of
 from snapgold.workflows.dry_run import BYTES_A_TOKEN
-from snapgold.workflows.questions.versions import Versions
 from snapgold.workflows.session import Session
 
 

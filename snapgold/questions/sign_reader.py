@@ -7,10 +7,10 @@ from snapgold.engine.judging.attempts import Attempt
 from snapgold.engine.judging.calibrated import readings_of
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.questions.signs import Lead, Signs, Topic, Value, leads_in
 from snapgold.engine.reasons import CheckBroke
 from snapgold.engine.trial import Draw
 from snapgold.errors import SnapgoldError
+from snapgold.questions.signs import Lead, Signs, Topic, Value, leads_in
 from snapgold.reasons import Reason
 from snapgold.records import Output
 from snapgold.reports.reasons.wording import worded

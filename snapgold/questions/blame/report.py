@@ -5,18 +5,18 @@ from typing import Any
 
 from click import style
 
-from snapgold.engine.questions.answers import Blame, BlamedCase, Origin, PlacedEdit
-from snapgold.engine.questions.edits import Edit
+from snapgold.questions import reporting
+from snapgold.questions.answers import Blame, BlamedCase, Origin, PlacedEdit
+from snapgold.questions.edits import Edit
 from snapgold.reports.diff.changes import input_of, output_rows
 from snapgold.reports.diff.folding import Room, fold
 from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.github.markup import bullets, code, details, diff_text, fenced, tag
 from snapgold.reports.patterns import with_twins
-from snapgold.reports.questions import wording
 from snapgold.reports.terminal.rows import View, row_lines, rule
 from snapgold.reports.wording import command_line
 from snapgold.run import CaseResult
-from snapgold.text import count, one_line, shorten
+from snapgold.text import count, one_line, shorten, some
 
 _MOST_DIFFS, _MOST_REASONS = 3, 2
 _ROOM = Room(rows=20, characters=2000)
@@ -58,10 +58,10 @@ def lines(answer: Blame, view: View, verbose: bool) -> list[str]:
         title, meaning = _ORIGINS[origin]
         head = [
             rule(style(f"{title}: {count(len(cases), 'case')}", bold=True), view),
-            *wording.prose(meaning, view, "  "),
+            *reporting.prose(meaning, view, "  "),
         ]
         blocks += [head, *_effect_lines(cases, view, verbose)]
-    return wording.terminal(answer, blocks, [_headline(answer), *_remarks(answer)], _steps(answer), view)
+    return reporting.terminal(answer, blocks, [_headline(answer), *_remarks(answer)], _steps(answer), view)
 
 
 def markdown(answer: Blame) -> bytes:
@@ -74,12 +74,12 @@ def markdown(answer: Blame) -> bytes:
         title, meaning = _ORIGINS[origin]
         blocks += [f"### {title}: {count(len(cases), 'case')}", meaning, *_effect_blocks(cases)]
     blocks.append(bullets([code(remark, 400) for remark in _remarks(answer)]))
-    return wording.markdown(answer, _headline(answer), blocks, _steps(answer))
+    return reporting.markdown(answer, _headline(answer), blocks, _steps(answer))
 
 
 def json(answer: Blame) -> bytes:
     summary = {"cases": answer.judged, "changed": len(answer.changed), "edits": answer.edits}
-    return wording.json_report(
+    return reporting.json_report(
         answer,
         {
             "summary": summary | {"calls": answer.run.spend.calls},
@@ -149,15 +149,15 @@ def _effect_lines(cases: Sequence[CaseResult], view: View, verbose: bool) -> Ite
     for case, rows, twins in diffs[: None if verbose else _MOST_DIFFS]:
         asked = shorten(input_of(case), max(20, (view.width or 100) - len(case.name) - 4))
         reasons = case.reasons[: None if verbose else _MOST_REASONS]
-        same = f"the same change in {one_line(wording.some([twin.name for twin in twins]))}"
+        same = f"the same change in {one_line(some([twin.name for twin in twins]))}"
         yield [
             f"  {style(one_line(case.name), bold=True)}  {style(one_line(asked), dim=True)}",
-            *(line for reason in reasons for line in wording.prose(style(one_line(reason), fg="yellow"), view, "  ")),
+            *(line for reason in reasons for line in reporting.prose(style(one_line(reason), fg="yellow"), view, "  ")),
             *row_lines(rows, view, ("golden", "output")),
-            *(wording.prose(style(same, dim=True), view, "  ") if twins else ()),
+            *(reporting.prose(style(same, dim=True), view, "  ") if twins else ()),
         ]
     if others := [] if verbose else _names(diffs[_MOST_DIFFS:]):
-        yield wording.prose(style(f"Also {one_line(wording.some(others))} (--verbose shows all)", dim=True), view, "  ")
+        yield reporting.prose(style(f"Also {one_line(some(others))} (--verbose shows all)", dim=True), view, "  ")
 
 
 def _effect_blocks(cases: Sequence[CaseResult]) -> Iterator[str]:
@@ -171,7 +171,7 @@ def _effect_blocks(cases: Sequence[CaseResult]) -> Iterator[str]:
             opened=not at,
         )
     if others := _names(diffs[3 * _MOST_DIFFS :]):
-        yield f"Also {code(wording.some(others))}"
+        yield f"Also {code(some(others))}"
 
 
 def _names(diffs: Sequence[tuple[CaseResult, list[Row], list[CaseResult]]]) -> list[str]:
@@ -199,10 +199,10 @@ def _remarks(answer: Blame) -> list[str]:
         ],
         "These may have changed, but too little to search": answer.unclear,
     }
-    return [f"{remark}: {wording.some(names)}." for remark, names in remarks.items() if names]
+    return [f"{remark}: {some(names)}." for remark, names in remarks.items() if names]
 
 
-def _steps(answer: Blame) -> wording.Steps:
+def _steps(answer: Blame) -> reporting.Steps:
     run = answer.run
     if answer.partial or not (answer.changed or answer.edits):
         return []

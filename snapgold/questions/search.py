@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from snapgold.engine.questions.signs import Signs
+from snapgold.questions.signs import Signs
 
 
 class Ask(NamedTuple):

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from click import style
 
-from snapgold.engine.questions.answers import Coverage, Document, Sentence, State
+from snapgold.questions import reporting
+from snapgold.questions.answers import Coverage, Document, Sentence, State
 from snapgold.reports.github.markup import bullets, code, details, fenced, table, tag
-from snapgold.reports.questions import wording
 from snapgold.reports.terminal.rows import View, rule, wrapped
 from snapgold.reports.wording import dollars
-from snapgold.text import count, one_line
+from snapgold.text import count, one_line, some
 
 
 class _Mark(NamedTuple):
@@ -39,7 +39,7 @@ def lines(answer: Coverage, view: View, verbose: bool) -> list[str]:
         [rule(style(one_line(_title(each)), bold=True), view), *_document_lines(each, view, verbose)]
         for each in answer.documents
     ]
-    return wording.terminal(answer, blocks, [_headline(answer), *_advice(answer), *_remarks(answer)], [], view)
+    return reporting.terminal(answer, blocks, [_headline(answer), *_advice(answer), *_remarks(answer)], [], view)
 
 
 def markdown(answer: Coverage) -> bytes:
@@ -48,7 +48,7 @@ def markdown(answer: Coverage) -> bytes:
         blocks.append(details(tag(_title(document)), fenced("diff", _listing(document)), opened=True))
     if rows := [(code(str(each.place)), code(why, 300)) for each in answer.sentences if (why := _why(each, False))]:
         blocks.append(details("What the cases noticed", table(("Sentence", "Without it"), "---|---", rows)))
-    return wording.markdown(answer, _headline(answer), blocks, [])
+    return reporting.markdown(answer, _headline(answer), blocks, [])
 
 
 def json(answer: Coverage) -> bytes:
@@ -63,7 +63,7 @@ def json(answer: Coverage) -> bytes:
         "calls": answer.run.spend.calls,
     }
     own = {"summary": summary, "sentences": list(map(_sentence_data, answer.sentences)), "too_noisy": answer.noisy}
-    return wording.json_report(answer, own | {"changed_without_all": answer.changed_without_all})
+    return reporting.json_report(answer, own | {"changed_without_all": answer.changed_without_all})
 
 
 def _sentence_data(sentence: Sentence) -> dict[str, Any]:
@@ -93,7 +93,7 @@ def _label(sentence: Sentence) -> str:
 def _why(sentence: Sentence, verbose: bool) -> str:
     """What is known of the sentence besides its mark."""
     if sentence.suspected_by:
-        return f"{wording.some(sentence.suspected_by, None if verbose else 3)} may notice, but that was not proven"
+        return f"{some(sentence.suspected_by, None if verbose else 3)} may notice, but that was not proven"
     reasons = "; ".join(sentence.reasons[: None if verbose else 1])
     told = f"{sentence.witness}: {reasons}" if sentence.witness and reasons else sentence.witness or reasons
     if sentence.partners:
@@ -165,9 +165,9 @@ def _advice(answer: Coverage) -> Iterator[str]:
 
 def _remarks(answer: Coverage) -> Iterator[str]:
     if answer.changed_without_all:
-        yield f"Delete a few at a time: without all of them, {wording.some(answer.changed_without_all)} changed."
+        yield f"Delete a few at a time: without all of them, {some(answer.changed_without_all)} changed."
     if answer.noisy:
         yield (
-            f"Too noisy to tell: the samples of {wording.some(answer.noisy)} have too little in common for most "
+            f"Too noisy to tell: the samples of {some(answer.noisy)} have too little in common for most "
             "changes to show. Add a check for what must hold."
         )

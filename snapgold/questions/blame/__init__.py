@@ -1,0 +1,1 @@
+"""`blame`: which edits of the prompt changed which cases."""

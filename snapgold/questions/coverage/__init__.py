@@ -1,0 +1,1 @@
+"""`coverage`: which sentences of the prompt could be deleted with no case noticing."""

@@ -1,0 +1,1 @@
+"""`matrix`: which of several models behaves most like the goldens, and at what price."""

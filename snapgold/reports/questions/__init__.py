@@ -1,1 +1,0 @@
-"""The answers of `blame`, `coverage` and `matrix`, for the terminal and as Markdown, JSON and a page."""
