@@ -18,10 +18,10 @@ from calibration import SAMPLES, deal, recordings
 from damage import break_one
 
 from snapgold.engine.options import RunOptions
+from snapgold.suggest.workflow import apply, suggest
 from snapgold.suites.project import open_project
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.workflows.check import check
-from snapgold.workflows.suggest import apply, suggest
 from snapgold.workflows.update import update
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from snapgold.checks.schemas import schema_errors
-from snapgold.engine.suggesting.formats import schema_of
-from snapgold.engine.suggesting.prompt_reading import listed_labels, stated_range
+from snapgold.suggest.formats import schema_of
+from snapgold.suggest.prompt_reading import listed_labels, stated_range
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,11 @@ def command(selectors: tuple[str, ...], apply: bool) -> None:
       snapgold suggest
       snapgold suggest triage --apply
     """
-    from snapgold.reports.terminal.suggestions import suggestion_lines
-    from snapgold.workflows import suggest
+    from snapgold.suggest import workflow
+    from snapgold.suggest.report import suggestion_lines
 
     project = open_project()
-    suggestions = suggest.suggest(project, selectors)
+    suggestions = workflow.suggest(project, selectors)
     if apply:
-        suggest.apply(project, suggestions)
+        workflow.apply(project, suggestions)
     show(suggestion_lines(suggestions, selectors, apply))

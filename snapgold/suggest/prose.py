@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from statistics import fmean, stdev
 
 from snapgold.checks.wording import MaxWords, MinWords, Refusal
-from snapgold.engine.suggesting.evidence import FOR_A_LIMIT, Evidence, Proposal
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.tokens import word_count
+from snapgold.suggest.evidence import FOR_A_LIMIT, Evidence, Proposal
 from snapgold.text import count
 
 # A bound lies beyond half or twice any length that was seen, and this many standard deviations from the mean. Lengths

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from snapgold.checks.extract import extract
 from snapgold.checks.formats import JsonSchema
 from snapgold.checks.wording import Equals, Min, OneOf
-from snapgold.engine.suggesting.evidence import Evidence, Sample
-from snapgold.engine.suggesting.services import NO_SERVICES
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.paths import Location, leaves, spell
+from snapgold.suggest.evidence import Evidence, Sample
+from snapgold.suggest.services import NO_SERVICES
 
 _LIMITING_KEYWORDS = {"enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 

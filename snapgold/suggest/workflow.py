@@ -10,8 +10,8 @@ import msgspec
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.suggesting.proposing import Suggestion, proposals_for
 from snapgold.store.files import write_atomically
+from snapgold.suggest.proposing import Suggestion, proposals_for
 from snapgold.suites.loader import suite_files
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import inside, read_text, shown

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from click import style
 
-from snapgold.engine.suggesting.evidence import FOR_A_LIMIT
-from snapgold.engine.suggesting.proposing import Suggestion
 from snapgold.reports.terminal.results import paragraphs, step_lines
+from snapgold.suggest.evidence import FOR_A_LIMIT
+from snapgold.suggest.proposing import Suggestion
 from snapgold.suites.yaml_writer import to_yaml
 from snapgold.text import count, one_line, visible
 

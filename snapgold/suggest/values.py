@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from snapgold.engine.suggesting.evidence import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, Evidence, Proposal
-from snapgold.engine.suggesting.fields import Field, unchecked_fields
-from snapgold.engine.suggesting.prompt_reading import listed_labels, stated_range
+from snapgold.suggest.evidence import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, Evidence, Proposal
+from snapgold.suggest.fields import Field, unchecked_fields
+from snapgold.suggest.prompt_reading import listed_labels, stated_range
 from snapgold.suites.setup import REDACTED
 from snapgold.text import count, shorten, to_json
 

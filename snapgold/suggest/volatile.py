@@ -11,7 +11,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from snapgold.engine.suggesting.evidence import Evidence, Proposal, Sample
 from snapgold.records import Output
 from snapgold.scoring.normalise import READY_MADE, Mask, normalise
 from snapgold.scoring.paths import leaves, spell
@@ -19,6 +18,7 @@ from snapgold.scoring.patterns import pattern
 from snapgold.scoring.rules import Rules
 from snapgold.scoring.trajectory.prepare import rules_for_steps
 from snapgold.scoring.trees import prepare, tool_call_tree
+from snapgold.suggest.evidence import Evidence, Proposal, Sample
 from snapgold.text import count, shorten
 
 # Two samples often differ by chance.

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from snapgold.checks.registry import read_contracts
 from snapgold.engine.judging.assess import assess_golden
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.suggesting import formats, prose, tools, values, volatile
-from snapgold.engine.suggesting.evidence import Evidence, Proposal
-from snapgold.engine.suggesting.services import NO_SERVICES
 from snapgold.errors import SnapgoldError
+from snapgold.suggest import formats, prose, tools, values, volatile
+from snapgold.suggest.evidence import Evidence, Proposal
+from snapgold.suggest.services import NO_SERVICES
 from snapgold.suites.templates.tags import has_placeholder
 
 _KINDS = (formats, values, tools, prose, volatile)
