@@ -7,9 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from snapgold.engine.trends import history
+from snapgold.history.terminal import history_lines
+from snapgold.history.trends import history
 from snapgold.records import Output, Reply, Source
-from snapgold.reports.history.terminal import history_lines
 from snapgold.run import CaseResult, Run
 from snapgold.store.history import MOST_RESULTS, record
 from snapgold.suites.project import Project

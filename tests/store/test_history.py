@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from model_server import Raw, Says
 from places import FROZEN
 
-from snapgold.engine.trends import history
 from snapgold.errors import SnapgoldError
+from snapgold.history.trends import history
 from snapgold.run import CaseResult, Run
 from snapgold.store import history as store
 from snapgold.store.runs import last_run, save_last_run

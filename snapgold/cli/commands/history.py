@@ -6,10 +6,10 @@ import click
 from snapgold.cli import options
 from snapgold.cli.console import show
 from snapgold.cli.outputs import write_report
-from snapgold.engine.trends import add_report, history
-from snapgold.reports.history.as_json import history_json
-from snapgold.reports.history.page import history_page
-from snapgold.reports.history.terminal import ASCII_BARS, BARS, history_lines
+from snapgold.history.as_json import history_json
+from snapgold.history.page import history_page
+from snapgold.history.terminal import ASCII_BARS, BARS, history_lines
+from snapgold.history.trends import add_report, history
 from snapgold.suites.project import open_project
 
 _REPORT_PATH = click.Path(dir_okay=False, allow_dash=True)

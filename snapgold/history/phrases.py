@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from snapgold.engine.trends import GREEN, History, Point, Streak, Trend
+from snapgold.history.trends import GREEN, History, Point, Streak, Trend
 from snapgold.run import STATUSES
 from snapgold.store.history import PastRun
 from snapgold.text import count

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from snapgold.engine.trends import Point
+from snapgold.history import phrases
+from snapgold.history.trends import Point
 from snapgold.reports.github.actions_log import defuse
-from snapgold.reports.history import wording
 from snapgold.run import STATUSES
 from snapgold.store.history import PastRun
 from snapgold.text import one_line
@@ -30,7 +30,7 @@ def new_models(runs: Sequence[PastRun]) -> list[int]:
     """The places of the runs that report a model which the answered run before them did not."""
     places, before = [], set[str]()
     for at, run in enumerate(runs):
-        models = set(wording.models(run))
+        models = set(phrases.models(run))
         if before and not models <= before:
             places.append(at)
         before = models or before
@@ -59,7 +59,7 @@ def runs_chart(runs: Sequence[PastRun]) -> Iterator[str]:
 
 def _bar(run: PastRun, x: float, width: float) -> Iterator[str]:
     counts = Counter(result.status for result in run.results)
-    yield f"<g><title>{as_html('; '.join([wording.run_name(run), wording.tally(run), *wording.models(run)]))}</title>"
+    yield f"<g><title>{as_html('; '.join([phrases.run_name(run), phrases.tally(run), *phrases.models(run)]))}</title>"
     y = float(_TOP + _HEIGHT)
     for status in filter(counts.get, STATUSES):
         height = max(_HEIGHT * counts[status] / len(run.results), 1)
@@ -71,7 +71,7 @@ def _bar(run: PastRun, x: float, width: float) -> Iterator[str]:
 def axis(runs: Sequence[PastRun]) -> str:
     """The times of the first and the last run, under their places."""
     ends = [runs[0], runs[-1]] if len(runs) > 1 else runs
-    times = "".join(f"<span>{as_html(wording.when(run))}</span>" for run in ends)
+    times = "".join(f"<span>{as_html(phrases.when(run))}</span>" for run in ends)
     return f'<div class="axis" style="width: {len(runs) * _step(len(runs)):.0f}%">{times}</div>'
 
 
@@ -98,8 +98,8 @@ def _y(point: Point) -> float:
 
 def _mark(x: float, point: Point) -> str:
     """A result without a similarity is a dash under the plot."""
-    status = wording.status(point)
-    about = (wording.run_name(point.run), f"{status} {wording.similarity(point)}".strip(), point.result.model)
+    status = phrases.status(point)
+    about = (phrases.run_name(point.run), f"{status} {phrases.similarity(point)}".strip(), point.result.model)
     title = f"<title>{as_html('; '.join(filter(None, about)))}</title>"
     if point.result.similarity is None:
         return f'<rect class="{status} dash" x="{x:.2f}%" y="39" width="6" height="4">{title}</rect>'

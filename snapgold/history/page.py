@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from snapgold.engine.trends import History, Trend
-from snapgold.reports.history import wording
-from snapgold.reports.history.charts import as_html, axis, case_chart, new_models, runs_chart
+from snapgold.history import phrases
+from snapgold.history.charts import as_html, axis, case_chart, new_models, runs_chart
+from snapgold.history.trends import History, Trend
 from snapgold.store.history import PastRun
 from snapgold.text import count
 
@@ -15,7 +15,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def history_page(history: History) -> Iterator[bytes]:
-    style = files("snapgold.reports.history").joinpath("history.css").read_text(encoding="utf-8")
+    style = files("snapgold.history").joinpath("history.css").read_text(encoding="utf-8")
     yield (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
@@ -28,17 +28,17 @@ def history_page(history: History) -> Iterator[bytes]:
 
 
 def _body(history: History) -> Iterator[str]:
-    yield f'<p class="quiet">{as_html(wording.span(history))}</p>'
+    yield f'<p class="quiet">{as_html(phrases.span(history))}</p>'
     flags = list(dict.fromkeys(run.provider_flag for run in history.runs))
     for flag in flags:
         yield f"<h2>{_titled('Runs', flag)}</h2>"
         yield from runs_chart(history.runs_with(flag))
         yield from _each_run(history.runs_with(flag))
-    yield from _streaks("Red since", wording.onsets(history))
-    yield from _streaks("Red before", wording.incidents(history))
-    flaky = [(as_html(trend.label), wording.flakiness(trend)) for trend in history.flakiest]
+    yield from _streaks("Red since", phrases.onsets(history))
+    yield from _streaks("Red before", phrases.incidents(history))
+    flaky = [(as_html(trend.label), phrases.flakiness(trend)) for trend in history.flakiest]
     yield from _section("Flakiest", ("Case", "Flaky in"), flaky)
-    disagreeing = [(as_html(trend.label), as_html(wording.disagreement(trend))) for trend in history.disagreeing]
+    disagreeing = [(as_html(trend.label), as_html(phrases.disagreement(trend))) for trend in history.disagreeing]
     yield from _section("Screen and production disagreed", ("Case", "The screen"), disagreeing)
     for flag in flags:
         trends = [trend for trend in history.trends if trend.provider_flag == flag]
@@ -53,7 +53,7 @@ def _titled(title: str, provider_flag: str) -> str:
 def _each_run(runs: Sequence[PastRun]) -> Iterator[str]:
     """What the bars say, for a reader who cannot hover over them."""
     rows = [
-        (as_html(wording.run_name(run)), wording.tally(run), as_html(", ".join(wording.models(run))))
+        (as_html(phrases.run_name(run)), phrases.tally(run), as_html(", ".join(phrases.models(run))))
         for run in reversed(runs)
     ]
     yield f"<details><summary>List {count(len(runs), 'run')}</summary>"
@@ -61,11 +61,11 @@ def _each_run(runs: Sequence[PastRun]) -> Iterator[str]:
     yield "</details>"
 
 
-def _streaks(title: str, told: wording.Told) -> Iterator[str]:
+def _streaks(title: str, told: phrases.Told) -> Iterator[str]:
     rows = []
     for (run, *details), trends in told.items():
         lines = "".join(f'<div class="quiet">{as_html(line)}</div>' for line in details)
-        rows.append((as_html(run) + lines, as_html(wording.names(trends, 30))))
+        rows.append((as_html(run) + lines, as_html(phrases.names(trends, 30))))
     return _section(title, ("Run", "Cases"), rows)
 
 
@@ -73,7 +73,7 @@ def _cases(title: str, trends: Sequence[Trend], runs: Sequence[PastRun]) -> Iter
     model_changes = new_models(runs)
     rows = []
     for trend in trends[:_MOST_ROWS]:
-        status, similarity = wording.status(trend.points[-1]), wording.similarity(trend.points[-1])
+        status, similarity = phrases.status(trend.points[-1]), phrases.similarity(trend.points[-1])
         chart = case_chart(trend.in_runs(runs), model_changes)
         rows.append((as_html(trend.name), chart, f'<b class="{status}">{status}</b> {similarity}'))
     yield f"<h2>{title}</h2>"

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
-from snapgold.engine.trends import History, Point, Trend
-from snapgold.reports.history import wording
+from snapgold.history import phrases
+from snapgold.history.trends import History, Point, Trend
 from snapgold.reports.terminal.results import STATUS_COLOURS, label, paragraphs
 from snapgold.text import one_line
 
@@ -23,14 +23,14 @@ def history_lines(history: History, verbose: bool = False, bars: str = BARS) -> 
     if not history.runs:
         return ["There is no history yet. Each live run adds to it: snapgold check"]
     most = None if verbose else _MOST_ROWS
-    flaky = [f"{trend.label}  {wording.flakiness(trend)}" for trend in history.flakiest]
-    disagreeing = [f"{trend.label}  {wording.disagreement(trend)}" for trend in history.disagreeing]
+    flaky = [f"{trend.label}  {phrases.flakiness(trend)}" for trend in history.flakiest]
+    disagreeing = [f"{trend.label}  {phrases.disagreement(trend)}" for trend in history.disagreeing]
     return paragraphs(
-        [style(one_line(wording.span(history)), bold=True)],
+        [style(one_line(phrases.span(history)), bold=True)],
         _table(history, most, bars),
         _each_run(history.trends[0], most) if len(history.trends) == 1 else [],
-        _streaks("Red since", wording.onsets(history), most),
-        _streaks("Red before", wording.incidents(history), most),
+        _streaks("Red since", phrases.onsets(history), most),
+        _streaks("Red before", phrases.incidents(history), most),
         _section("Flakiest", flaky, most),
         _section("Screen and production disagreed", disagreeing, most),
     )
@@ -45,11 +45,11 @@ def _section(title: str, lines: Sequence[str], most: int | None) -> list[str]:
     return [style(title, bold=True), *listed, *_left_out(len(lines) - len(listed))] if lines else []
 
 
-def _streaks(title: str, told: wording.Told, most: int | None) -> list[str]:
+def _streaks(title: str, told: phrases.Told, most: int | None) -> list[str]:
     listed = list(told.items())[: most and _MOST_STREAKS]
     lines = []
     for (run, *details), trends in listed:
-        lines += [f"{run}: {wording.names(trends, most and 2)}", *(f"  {line}" for line in details)]
+        lines += [f"{run}: {phrases.names(trends, most and 2)}", *(f"  {line}" for line in details)]
     return [*_section(title, lines, None), *_left_out(len(told) - len(listed))]
 
 
@@ -63,12 +63,12 @@ def _table(history: History, most: int | None, bars: str) -> Iterator[str]:
     yield style(f"{'case':<{name_width}}  {'similarity':<{width}}  {'status':<{width}}  last", bold=True)
     for trend in listed:
         points = trend.in_runs(columns[trend.provider_flag])
-        shown |= {wording.status(point) for point in points if point}
+        shown |= {phrases.status(point) for point in points if point}
         padding = " " * (width - len(points))
         sparkline = "".join(_coloured(_bar(point, bars), point) if point else " " for point in points)
-        letters = "".join(_coloured(_letter(wording.status(point)), point) if point else " " for point in points)
+        letters = "".join(_coloured(_letter(phrases.status(point)), point) if point else " " for point in points)
         latest = trend.points[-1]
-        last = f"{_coloured(wording.status(latest).ljust(5), latest)} {wording.similarity(latest)}"
+        last = f"{_coloured(phrases.status(latest).ljust(5), latest)} {phrases.similarity(latest)}"
         name = one_line(trend.label)
         if len(name) > name_width:
             yield name
@@ -90,13 +90,13 @@ def _letter(status: str) -> str:
 
 
 def _coloured(text: str, point: Point) -> str:
-    return style(text, fg=_COLOURS.get(wording.status(point)))
+    return style(text, fg=_COLOURS.get(phrases.status(point)))
 
 
 def _each_run(trend: Trend, most: int | None) -> Iterator[str]:
     listed = trend.points[::-1][:most]
     for point in listed:
-        status, model = wording.status(point), point.result.model or point.result.provider
-        details = f"{wording.similarity(point):<4}  {wording.run_name(point.run)}  {model}"
+        status, model = phrases.status(point), point.result.model or point.result.provider
+        details = f"{phrases.similarity(point):<4}  {phrases.run_name(point.run)}  {model}"
         yield f"{label(status, _COLOURS.get(status))} {one_line(details)}"
     yield from _left_out(len(trend.points) - len(listed))

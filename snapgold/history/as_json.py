@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from snapgold.engine.trends import History, Point, Streak, Trend
+from snapgold.history.trends import History, Point, Streak, Trend
 from snapgold.reports.github.actions_log import defuse_json
 
 _VERSION = 1

@@ -1,1 +1,0 @@
-"""The history of runs, for the terminal, a page and scripts."""
