@@ -16,6 +16,7 @@ from snapgold.scoring.rules import DEFAULT_TOLERANCE, Share
 from snapgold.store.runs import read_run
 from snapgold.suites.options import Settings
 from snapgold.suites.project import Project, open_project, read_layer
+from snapgold.suites.selection import excluding
 from snapgold.suites.setup import build_setup
 from snapgold.suites.templates.rendering import Renderer
 from snapgold.typed import convert, plain, read_settings
@@ -72,6 +73,7 @@ def compare(
 def check(
     *selectors: str,
     root: str | os.PathLike[str] = ".",
+    exclude: Sequence[str] = (),
     tags: Sequence[str] = (),
     provider: str | None = None,
     tolerance: float | Literal["auto"] | None = None,
@@ -94,7 +96,7 @@ def check(
     if provider:
         settings["provider"] = provider_from(provider, Path.cwd(), project.root)
     options = RunOptions(
-        selectors=selectors,
+        selectors=(*selectors, *_exclusions(exclude)),
         tags=convert(plain(tags), tuple[str, ...], "tags"),
         allow_stale=allow_stale,
         offline=offline,
@@ -109,6 +111,7 @@ def approve(
     run: Run | str | os.PathLike[str],
     *selectors: str,
     root: str | os.PathLike[str] = ".",
+    exclude: Sequence[str] = (),
     force: bool = False,
     unchanged: bool = False,
 ) -> Update:
@@ -118,11 +121,15 @@ def approve(
     # The provider named in a report file is ignored: the file may come from anyone, and an `exec:` or `python:`
     # provider would run code.
     provider = flags.provider if report is run else None
-    selected = selectors or flags.selectors
+    selected = (*(selectors or flags.selectors), *_exclusions(exclude))
     options = RunOptions(
         selectors=selected, tags=flags.tags, provider=provider, model=flags.model, force=force, unchanged=unchanged
     )
     return update(_open(root), options, report=report)
+
+
+def _exclusions(exclude: Sequence[str]) -> tuple[str, ...]:
+    return excluding(convert(plain(exclude), tuple[str, ...], "exclude"))
 
 
 def _open(root: str | os.PathLike[str]) -> Project:

@@ -12,6 +12,7 @@ import click
 from snapgold.cli.console import show
 from snapgold.engine.options import RunOptions, provider_from
 from snapgold.suites.project import Project
+from snapgold.suites.selection import excluding
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -59,7 +60,32 @@ def _complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[st
     return completion.tags(typed) if param.name == "tags" else completion.selectors(typed)
 
 
-selectors = click.argument("selectors", nargs=-1, metavar="[SUITE[/ID]]...", shell_complete=_complete)
+def _keep_exclusions(ctx: click.Context, param: click.Parameter, patterns: tuple[str, ...]) -> None:
+    ctx.meta["exclusions"] = excluding(patterns)
+
+
+def _with_exclusions(ctx: click.Context, param: click.Parameter, typed: tuple[str, ...]) -> tuple[str, ...]:
+    return (*typed, *ctx.meta.get("exclusions", ()))
+
+
+def selecting(name: str, metavar: str) -> Callable[[Command], Command]:
+    """The command gets the selectors and every `--exclude` as one argument."""
+    return together(
+        click.argument(name, nargs=-1, metavar=metavar, shell_complete=_complete, callback=_with_exclusions),
+        click.option(
+            "--exclude",
+            multiple=True,
+            metavar="SUITE[/ID]",
+            is_eager=True,
+            expose_value=False,
+            callback=_keep_exclusions,
+            shell_complete=_complete,
+            help="Leave these cases out. Repeat it for more.",
+        ),
+    )
+
+
+selectors: Callable[[Any], Any] = selecting("selectors", "[SUITE[/ID]]...")
 model = click.option(
     "--model",
     metavar="NAME",

@@ -142,7 +142,8 @@ class History:
 def history(project: Project, selectors: Sequence[str] = ()) -> History:
     runs, damaged = read_history(project)
     if selectors and runs:
-        chosen = Selection(selectors).choose(list({result.name for run in runs for result in run.results}))
+        names = list({result.name for run in runs for result in run.results})
+        chosen = Selection(selectors).choose(names, of_a_run=True)
         for run in runs:
             run.results = [result for result in run.results if result.name in chosen]
     trends: dict[tuple[str, str], Trend] = {}

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from snapgold.run import CaseResult
+from snapgold.suites.selection import picks_and_exclusions
 from snapgold.text import one_line
 
 # No argument can hold NUL, but a glob can match just that one character.
@@ -29,5 +30,11 @@ def selector_of(case: CaseResult) -> str:
 
 
 def command(name: str, selectors: Sequence[str], options: Iterable[str] = ()) -> str:
-    words = [*options, "--", *selectors] if any(each.startswith("-") for each in selectors) else [*selectors, *options]
+    picks, exclusions = picks_and_exclusions(selectors)
+    options = [*repeated("--exclude", exclusions), *options]
+    words = [*options, "--", *picks] if any(each.startswith("-") for each in picks) else [*picks, *options]
     return " ".join(["snapgold", name, *map(shell_word, words)])
+
+
+def repeated(flag: str, values: Iterable[str]) -> list[str]:
+    return [word for value in values for word in (flag, value)]

@@ -30,7 +30,7 @@ def last_results(project: Project, selectors: Sequence[str] = ()) -> Run:
     if run.command not in ("compare", "screen"):
         names += [each.result.name for each in saved]
         _bring_up_to_date(run, saved, store)
-    chosen = Selection(selectors).choose(names)
+    chosen = Selection(selectors).choose(names, of_a_run=True)
     run.cases = [case for case in run.cases if case.name in chosen]
     run.flags = msgspec.structs.replace(run.flags, selectors=tuple(selectors), max_drop=None)
     settle(run)

@@ -10,6 +10,7 @@ from snapgold.errors import SnapgoldError
 from snapgold.reasons import recalled
 from snapgold.reports.reasons import add_reasons, set_reasons
 from snapgold.run import Run, Spend
+from snapgold.suites.selection import excluding, picks_and_exclusions
 from snapgold.workflows.results import settle
 
 
@@ -52,9 +53,10 @@ def merge_runs(runs: Sequence[Run]) -> Run:
 
 
 def _selectors(runs: Sequence[Run]) -> tuple[str, ...]:
-    if not all(run.flags.selectors for run in runs):
-        return ()
-    return tuple(dict.fromkeys(selector for run in runs for selector in run.flags.selectors))
+    """What any of the runs picked, without what all of them left out."""
+    picks, exclusions = zip(*(picks_and_exclusions(run.flags.selectors) for run in runs), strict=True)
+    picked = dict.fromkeys(selector for each in picks for selector in each) if all(picks) else {}
+    return (*picked, *excluding(each for each in exclusions[0] if all(each in others for others in exclusions)))
 
 
 def _check_shards(runs: Sequence[Run]) -> None:

@@ -27,7 +27,7 @@ def is_report(argument: str) -> bool:
 
 def saved_run(files: Sequence[str], selectors: Sequence[str]) -> Run:
     run = merge_runs([read_run(Path(file)) for file in files]) if files else last_run(open_project())
-    chosen = Selection(selectors).choose([case.name for case in run.cases])
+    chosen = Selection(selectors).choose([case.name for case in run.cases], of_a_run=True)
     if len(chosen) < len(run.cases):
         _narrow(run, chosen)
         run.flags = msgspec.structs.replace(run.flags, selectors=tuple(selectors))

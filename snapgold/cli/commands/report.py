@@ -13,7 +13,7 @@ from snapgold.workflows.report import is_report, saved_run
 
 
 @click.command("report")
-@click.argument("arguments", nargs=-1, metavar="[FILE]... [SUITE[/ID]]...")
+@options.selecting("arguments", "[FILE]... [SUITE[/ID]]...")
 @click.option("--diff", is_flag=True, help="Print the diffs instead of the list of cases.")
 @click.option("--full", is_flag=True, help="With --diff: fold nothing and cut nothing.")
 @report_options

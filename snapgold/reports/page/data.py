@@ -27,6 +27,7 @@ from snapgold.reports.page.thumbnails import thumbnails
 from snapgold.reports.patterns import find_patterns
 from snapgold.reports.tally import headline, labels
 from snapgold.run import CaseResult, Run
+from snapgold.suites.selection import picks_and_exclusions
 from snapgold.text import map_strings, visible
 
 _ROOM = Room(rows=300, characters=40_000, context=1500, removed=10)
@@ -63,10 +64,7 @@ def page_data(run: Run, root: Path | None) -> dict[str, Any]:
         ],
         "notable": len(notable),
         "folded": len(as_before),
-        "selection": {
-            "selectors": [shell.shell_word(word) for word in run.flags.selectors],
-            "options": [shell.shell_word(word) for tag in run.flags.tags for word in ("--tag", tag)],
-        },
+        "selection": _selection(run),
         "prompts": _prompts(run, cases),
     }
     return {
@@ -90,6 +88,12 @@ def _notable(run: Run) -> list[CaseResult]:
     """In a comparison, what the candidate broke or fixed comes before what it only worded anew."""
     order = {"REGRESSION": 0, "fixed": 1}
     return sorted(wording.notable(run), key=lambda case: order.get(wording.outcome(case), len(order)))
+
+
+def _selection(run: Run) -> dict[str, list[str]]:
+    picks, exclusions = picks_and_exclusions(run.flags.selectors)
+    options = [*shell.repeated("--exclude", exclusions), *shell.repeated("--tag", run.flags.tags)]
+    return {"selectors": [*map(shell.shell_word, picks)], "options": [*map(shell.shell_word, options)]}
 
 
 def _circumstances(run: Run) -> list[tuple[str, str]]:
