@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 import sysconfig
@@ -8,13 +9,15 @@ from hypothesis import settings
 from model_server import ModelServer
 from places import REPOSITORY
 from shop_model import install_apps
-from workspace import Workspace
+from workspace import NO_CLOUD, Workspace
 
 import snapgold
 
 pytest.register_assert_rewrite("browser", "day", "pytest_day", "suite_day")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
+# Google's library reads these as it is imported.
+os.environ |= NO_CLOUD
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

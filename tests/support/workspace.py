@@ -13,10 +13,25 @@ from snapgold.cli import main
 DUMMY_KEY = "dummy-key-for-tests"
 # Nothing listens on the discard port, so a test that forgets its server cannot reach a real one.
 NOWHERE = "http://127.0.0.1:9"
+# With these, the libraries of AWS and Google ask no metadata server for credentials, and read none from the home folder.
+NO_CLOUD = {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "NO_GCE_CHECK": "true",
+    "GCE_METADATA_HOST": "127.0.0.1:9",
+    "GCE_METADATA_IP": "127.0.0.1:9",
+    "CLOUDSDK_CONFIG": os.devnull,
+}
+AWS_KEY_ID, AWS_SECRET, AWS_REGION = "DUMMYKEYID", "dummy-aws-secret-for-tests", "us-east-1"
 # Prefixes of the variables that would make a test's result depend on where it runs.
 _INHERITED_NOT = (
     "ANTHROPIC_",
     "OPENAI_",
+    "AWS_",
+    "GOOGLE_",
+    "GEMINI_",
+    "CLOUD_ML_",
     "GITHUB_",
     "SNAPGOLD_",
     "PYTEST_",
@@ -68,11 +83,16 @@ class Workspace:
         self.root = root
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(_INHERITED_NOT)}
         self.env |= {"ANTHROPIC_API_KEY": DUMMY_KEY, "OPENAI_API_KEY": DUMMY_KEY, "NO_PROXY": "127.0.0.1"}
+        self.env |= {"AWS_ACCESS_KEY_ID": AWS_KEY_ID, "AWS_SECRET_ACCESS_KEY": AWS_SECRET, "AWS_REGION": AWS_REGION}
+        self.env |= {"GEMINI_API_KEY": DUMMY_KEY, **NO_CLOUD}
         self.point_at(NOWHERE)
         root.mkdir(exist_ok=True)
 
     def point_at(self, url):
         self.env |= {"ANTHROPIC_BASE_URL": url, "OPENAI_BASE_URL": f"{url}/v1", "GITHUB_API_URL": url}
+        self.env |= dict.fromkeys(("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "ANTHROPIC_BEDROCK_BASE_URL"), url)
+        self.env |= dict.fromkeys(("GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"), url)
+        self.env |= {"ANTHROPIC_VERTEX_BASE_URL": f"{url}/v1"}
 
     def write(self, name, content):
         path = self.root / name
