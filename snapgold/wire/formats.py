@@ -1,5 +1,6 @@
 """Tells which format a request, a response or a turn is in, and reads it whichever that is."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable
@@ -7,13 +8,25 @@ from typing import Any, Protocol
 
 from snapgold.errors import ProviderError
 from snapgold.records import Attachment, Reply
-from snapgold.wire import anthropic, gemini, openai_chat, openai_responses, turns
+from snapgold.wire import (
+    anthropic,
+    aws_frames,
+    bedrock,
+    gemini,
+    gemini_interactions,
+    openai_chat,
+    openai_responses,
+    turns,
+)
+from snapgold.wire.replies import holds_no_reply
 from snapgold.wire.turns import Conversation, Sent, Turn
 
 _ANTHROPIC_TOOL_BLOCKS = {"tool_use", "tool_result"}
 _ANTHROPIC_BLOCKS = {"image", "document", *anthropic.THINKING_BLOCKS}
 _ANTHROPIC_KEYS = {"system", "anthropic_version", "stop_sequences", "output_config"}
 _RESPONSES_PARTS = {"input_text", "input_image", "input_file", "output_text"}
+_BEDROCK_KEYS = {"modelId", "inferenceConfig", "toolConfig", "additionalModelRequestFields"}
+_INTERACTIONS_KEYS = {"system_instruction", "generation_config", "previous_interaction_id"}
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 
 
@@ -50,11 +63,17 @@ def format_of_request(body: Any) -> Format | None:
     if not isinstance(body, dict):
         return None
     if isinstance(messages := body.get("messages"), list):
+        if _BEDROCK_KEYS & body.keys() or any(format_of_turn(turn) is bedrock for turn in messages):
+            return bedrock
         has_own_tools = any("input_schema" in tool for tool in _objects(body.get("tools")))
         has_own_turns = any(format_of_turn(turn) is anthropic for turn in messages)
         return anthropic if has_own_tools or has_own_turns or _ANTHROPIC_KEYS & body.keys() else openai_chat
     if isinstance(body.get("contents"), list):
         return gemini
+    if "input" in body and (
+        _INTERACTIONS_KEYS & body.keys() or gemini_interactions in map(format_of_turn, _objects(body["input"]))
+    ):
+        return gemini_interactions
     return openai_responses if "input" in body and body.keys() & {"model", "instructions"} else None
 
 
@@ -68,8 +87,19 @@ def format_of_response(body: Any) -> Format | None:
         return openai_chat
     if body.get("object") == "response" and "output" in body:
         return openai_responses
+    if "stopReason" in body and isinstance(body.get("output"), dict) and "message" in body["output"]:
+        return bedrock
+    if "status" in body and any(_is_interactions_step(step, body) for step in _objects(body.get("steps"))):
+        return gemini_interactions
     is_gemini = body.keys() & {"usage_metadata", "usageMetadata"} and body.keys() & {"candidates", "promptFeedback"}
     return gemini if is_gemini else None
+
+
+def _is_interactions_step(step: dict[str, Any], body: dict[str, Any]) -> bool:
+    """A user's own agent may well have steps of the type `thought` or `function_call`."""
+    return step.get("type") == "model_output" or (
+        step.get("type") in ("thought", "function_call") and "id" in body and "model" in body
+    )
 
 
 def format_of_turn(entry: Any) -> Format:
@@ -77,7 +107,12 @@ def format_of_turn(entry: Any) -> Format:
         return openai_chat
     if "parts" in entry:
         return gemini
-    types = {str(part.get("type")) for part in _objects(entry.get("content"))}
+    if str(entry.get("type")) in gemini_interactions.OWN_STEPS and "role" not in entry:
+        return gemini_interactions
+    parts = _objects(entry.get("content"))
+    if any(len(part) == 1 and part.keys() <= bedrock.BLOCK_KINDS for part in parts) and not entry.get("tool_calls"):
+        return bedrock
+    types = {str(part.get("type")) for part in parts}
     if types & _ANTHROPIC_TOOL_BLOCKS or (types & _ANTHROPIC_BLOCKS and not entry.get("tool_calls")):
         return anthropic
     is_item = isinstance(entry.get("type"), str) and "role" not in entry
@@ -111,10 +146,23 @@ def read_response(wire: Format, content: bytes) -> Reply:
 
 def response_body(wire: Format, content: bytes) -> Any:
     """A stream is joined into the body that it stands for."""
+    if aws_frames.is_framed(content):
+        return wire.join_stream([_framed_event(*frame) for frame in aws_frames.frames(content)])
     if content.lstrip().startswith((b"data:", b"event:", b"id:", b":")):
         return wire.join_stream(_events(content))
     body = parse_body(content)
     return wire.join_stream(body) if isinstance(body, list) else body
+
+
+def _framed_event(name: str, payload: bytes) -> Any:
+    """Converse names its events in the frames. A model's own format comes in chunks of base64."""
+    event = parse_body(payload)
+    if name != "chunk":
+        return {name: event}
+    try:
+        return parse_body(base64.b64decode(event["bytes"]))
+    except (KeyError, TypeError, ValueError):
+        raise holds_no_reply(event) from None
 
 
 def _events(stream: bytes) -> list[Any]:

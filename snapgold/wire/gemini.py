@@ -1,20 +1,26 @@
-"""Google's generateContent API. It is only read: snapgold calls Gemini through its chat completions endpoint."""
+"""Google's generateContent API."""
 
+import base64
+import mimetypes
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from snapgold.errors import ProviderError
-from snapgold.records import Attachment, Reply, Tool, ToolCall, Usage
+from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
 from snapgold.wire import media, replies, turns
 from snapgold.wire.replies import Tokens
 from snapgold.wire.turns import Sent, Turn, Wire
 
 NAME = "gemini"
-_CAPITAL = re.compile("[A-Z]")
 # The keys inside these are the user's own, and keep their spelling.
 _USERS_DATA = frozenset(
     {"args", "response", "parameters", "parameters_json_schema", "response_schema", "response_json_schema"}
+    | {"labels", "headers", "schema", "json_schema"}
 )
+# Gemini refuses a call that lacks the signature of the thinking behind it. This stands in where a suite wrote the call.
+_NO_SIGNATURE = base64.b64encode(b"skip_thought_signature_validator").decode()
 
 
 class Blob(Wire):
@@ -66,6 +72,11 @@ class RequestBody(Wire):
 class Candidate(Wire):
     content: WireTurn | None = None
     finish_reason: str | None = None
+    grounding_metadata: Any = None
+
+
+class Grounding(Wire):
+    web_search_queries: list[str] | None = None
 
 
 class Feedback(Wire):
@@ -77,6 +88,10 @@ class WireUsage(Wire):
     candidates_token_count: Tokens = 0
     thoughts_token_count: Tokens = 0
     cached_content_token_count: Tokens = 0
+    tool_use_prompt_token_count: Tokens = 0
+    # Google's own API has the first, and Vertex the second.
+    service_tier: str | None = None
+    traffic_type: str | None = None
 
 
 class ResponseBody(Wire):
@@ -86,19 +101,91 @@ class ResponseBody(Wire):
     usage_metadata: Any = None
 
 
-def _snake_case(value: Any) -> Any:
+@lru_cache(maxsize=1024)
+def snake_name(key: str) -> str:
+    return re.sub("[A-Z]", lambda match: f"_{match[0].lower()}", key)
+
+
+@lru_cache(maxsize=1024)
+def _camel_name(key: str) -> str:
+    return re.sub("_([a-z])", lambda match: match[1].upper(), key)
+
+
+def respelled(value: Any, spell: Callable[[str], str] = snake_name) -> Any:
     """The API writes `functionCall` and takes either spelling, and its SDK's objects have `function_call`."""
     if isinstance(value, list):
-        return [_snake_case(item) for item in value]
+        return [respelled(item, spell) for item in value]
     if not isinstance(value, dict):
         return value
-    renamed = {_CAPITAL.sub(lambda match: f"_{match[0].lower()}", str(key)): item for key, item in value.items()}
-    return {key: item if key in _USERS_DATA else _snake_case(item) for key, item in renamed.items()}
+    return {
+        spell(str(key)): item if snake_name(str(key)) in _USERS_DATA else respelled(item, spell)
+        for key, item in value.items()
+    }
+
+
+def encode_request(request: Request, params: dict[str, Any]) -> dict[str, Any]:
+    """The model is named in the URL. `params` are in this API's own words, in either spelling."""
+    body = {**respelled(params, _camel_name), "contents": _encode_turns(request.messages)}
+    if request.system:
+        body["systemInstruction"] = {"parts": [{"text": request.system}]}
+    if request.tools:
+        body["tools"] = [{"functionDeclarations": list(map(_encode_tool, request.tools))}, *body.get("tools", ())]
+    if request.output_schema:
+        json_output = {"responseMimeType": "application/json", "responseJsonSchema": request.output_schema}
+        body["generationConfig"] = body.get("generationConfig", {}) | json_output
+    return body
+
+
+def _encode_tool(tool: Tool) -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.input_schema}
+
+
+def _encode_turns(messages: tuple[Message, ...]) -> list[dict[str, Any]]:
+    encoded: list[dict[str, Any]] = []
+    # A result names its function, and has an id only if the model gave the call one.
+    unanswered: list[dict[str, Any]] = []
+    # The results of one round of calls go in one user turn.
+    results: list[dict[str, Any]] = []
+    for message in messages:
+        if message.role != "tool":
+            parts, results = _encode_parts(message), []
+            unanswered = [part["functionCall"] for part in parts if "functionCall" in part]
+            encoded.append({"role": "model" if message.role == "assistant" else "user", "parts": parts})
+            continue
+        if not results:
+            encoded.append({"role": "user", "parts": results})
+        call = unanswered.pop(0) if unanswered else {"name": "tool"}
+        result = {**{key: call[key] for key in ("id", "name") if key in call}, "response": {"output": message.content}}
+        files = list(map(_encode_attachment, message.attachments))
+        results.append({"functionResponse": result | ({"parts": files} if files else {})})
+    return encoded
+
+
+def _encode_parts(message: Message) -> list[Any]:
+    if message.verbatim and message.verbatim.format == NAME:
+        return message.verbatim.items
+    parts = list(map(_encode_attachment, message.attachments))
+    if message.content or not (parts or message.tool_calls):
+        parts.append({"text": message.content})
+    for at, call in enumerate(message.tool_calls):
+        signature = {} if at else {"thoughtSignature": _NO_SIGNATURE}
+        parts.append({"functionCall": {"name": call.name, "args": call.arguments}, **signature})
+    return parts
+
+
+def _encode_attachment(attachment: Attachment) -> dict[str, Any]:
+    if not attachment.url:
+        return {"inlineData": {"mimeType": attachment.media_type, "data": media.to_base64(attachment)}}
+    media_type = attachment.media_type
+    if media_type == media.ANY_IMAGE:
+        # The API wants an exact type, and only the link's ending tells it.
+        media_type = mimetypes.guess_type(attachment.url.partition("?")[0])[0] or "image/jpeg"
+    return {"fileData": {"mimeType": media_type, "fileUri": attachment.url}}
 
 
 def decode_request(body: dict[str, Any]) -> Sent:
     """The model is empty unless the body names it, since this API has it in the URL."""
-    body = _snake_case(body)
+    body = respelled(body)
     given = turns.shaped(body, RequestBody, "the request")
     system = turns.decode_content((given.system_instruction or WireTurn()).parts, decode_part).turn("system")
     conversation = [system, *(turn for entry in given.contents for turn in decode_turn(entry))]
@@ -120,7 +207,7 @@ def _decode_tool(given: Declaration) -> Tool:
 
 def decode_turn(entry: Any) -> list[Turn]:
     """Each tool result becomes a turn of its own, before the rest."""
-    given = turns.shaped(_snake_case(entry), WireTurn, "a turn")
+    given = turns.shaped(respelled(entry), WireTurn, "a turn")
     results, calls, parts = [], [], []
     for part in given.parts or ():
         match turns.if_shaped(part, Part):
@@ -149,8 +236,8 @@ def decode_part(part: Any) -> str | Attachment | None:
 
 @replies.response_decoder
 def decode_response(body: Any) -> Reply:
-    response = replies.response_as(_snake_case(body), ResponseBody)
-    model, usage = response.model_version, _decode_usage(response.usage_metadata)
+    response = replies.response_as(respelled(body), ResponseBody)
+    model, usage = response.model_version, _decode_usage(response)
     if not response.candidates:
         if not (response.prompt_feedback and response.prompt_feedback.block_reason):
             raise replies.holds_no_reply(body)
@@ -164,19 +251,34 @@ def decode_response(body: Any) -> Reply:
     return replies.reply_of("".join(each.content for each in messages), calls, candidate.finish_reason, model, usage)
 
 
-def _decode_usage(given: Any) -> Usage | None:
-    usage = turns.if_shaped(given or None, WireUsage)
+def _decode_usage(response: ResponseBody) -> Usage | None:
+    usage = turns.if_shaped(response.usage_metadata or None, WireUsage)
     if usage is None:
         return None
-    written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
-    return Usage(usage.prompt_token_count or 0, written, usage.cached_content_token_count or 0)
+    grounded = [turns.if_shaped(each.grounding_metadata or {}, Grounding) for each in response.candidates or ()]
+    tiers = [name.lower().removeprefix("on_demand_") for name in (usage.service_tier, usage.traffic_type) if name]
+    return Usage(
+        (usage.prompt_token_count or 0) + (usage.tool_use_prompt_token_count or 0),
+        (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
+        usage.cached_content_token_count or 0,
+        web_searches=sum(len(each.web_search_queries or ()) for each in grounded if each),
+        tier=Usage.tier_of(*(tier for tier in tiers if not tier.endswith("unspecified"))),
+    )
+
+
+def model_turn(body: Any) -> Verbatim | None:
+    """The turn in a response that `decode_response` has read. Its parts hold the signatures of its thinking."""
+    match body:
+        case {"candidates": [{"content": {"parts": list(parts)}}]}:
+            return Verbatim(NAME, parts, ())
+    return None
 
 
 def join_stream(events: list[Any]) -> dict[str, Any]:
     """The body that the same request would have got without streaming."""
     body: dict[str, Any] = {}
     candidates: list[Candidate] = []
-    for event in map(_snake_case, events):
+    for event in map(respelled, events):
         candidates += replies.response_as(event, ResponseBody).candidates or ()
         if event.get("error"):
             raise replies.holds_no_reply(event)
@@ -186,4 +288,6 @@ def join_stream(events: list[Any]) -> dict[str, Any]:
     parts = [part for candidate in candidates if candidate.content for part in candidate.content.parts or ()]
     reasons = [candidate.finish_reason for candidate in candidates if candidate.finish_reason]
     reason = reasons[-1] if reasons else replies.STREAM_BROKE_OFF
-    return {**body, "candidates": [{"content": {"role": "model", "parts": parts}, "finish_reason": reason}]}
+    grounding = next((each.grounding_metadata for each in reversed(candidates) if each.grounding_metadata), None)
+    joined = {"content": {"role": "model", "parts": parts}, "finish_reason": reason, "grounding_metadata": grounding}
+    return {**body, "candidates": [joined]}

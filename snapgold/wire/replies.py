@@ -25,6 +25,7 @@ _COMPLETE = frozenset(
 )
 _FILTERED = frozenset(
     {"content_filter", "content_filtered", "guardrail_intervened", "safety", "prohibited_content", "blocklist", "spii"}
+    | {"recitation", "model_armor", "escalation", "image_safety", "image_prohibited_content", "image_recitation"}
 )
 _RAISE_THE_LIMIT = "it reached the max_tokens limit. Raise `max_tokens` in `params`"
 _CUT_OFF = {
@@ -34,6 +35,7 @@ _CUT_OFF = {
     "model_context_window_exceeded": "it reached the context window limit. Shorten the prompt",
     "pause_turn": "the server paused the turn",
     "schema_enforcement_failed": "the server could not keep it to the output schema",
+    **dict.fromkeys(("malformed_function_call", "malformed_tool_use"), "the model wrote a tool call that is malformed"),
     STREAM_BROKE_OFF: STREAM_CUT_OFF,
     **dict.fromkeys(_FILTERED, "a content filter stopped it"),
 }

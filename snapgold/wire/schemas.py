@@ -80,3 +80,17 @@ def structure_only(schema: Schema) -> Schema:
 
     narrowed: Schema = _throughout(schema, describe_bounds)
     return narrowed
+
+
+def for_gemini(schema: Schema) -> Schema:
+    """Gemini passes over keywords that it does not know, but refuses any beside a `$ref`."""
+
+    def narrow(node: Schema) -> Schema:
+        if "$ref" in node:
+            return {key: value for key, value in node.items() if key.startswith("$")}
+        if "const" in node:
+            node["enum"] = [node.pop("const")]
+        return node
+
+    narrowed: Schema = _throughout(spelled_out(schema), narrow)
+    return narrowed

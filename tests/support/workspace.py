@@ -13,7 +13,7 @@ from snapgold.cli import main
 DUMMY_KEY = "dummy-key-for-tests"
 # Nothing listens on the discard port, so a test that forgets its server cannot reach a real one.
 NOWHERE = "http://127.0.0.1:9"
-# With these, the libraries of AWS and Google ask no metadata server for credentials, and read none from the home folder.
+# With these, the libraries of AWS and Google seek credentials neither at a metadata server nor in the home folder.
 NO_CLOUD = {
     "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_CONFIG_FILE": os.devnull,

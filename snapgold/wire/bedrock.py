@@ -1,0 +1,315 @@
+"""Amazon Bedrock's Converse API. A block has no `type`: its one key tells its kind."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import msgspec
+
+from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
+from snapgold.text import to_json
+from snapgold.wire import media, replies, turns
+from snapgold.wire.replies import Tokens
+from snapgold.wire.turns import Sent, Turn, Wire
+
+NAME = "bedrock"
+# The keys that tell a Converse block from another format's.
+BLOCK_KINDS = frozenset(
+    {"text", "image", "document", "toolUse", "toolResult", "reasoningContent", "citationsContent", "guardContent"}
+)
+_CACHE_POINT = {"cachePoint": {"type": "default"}}
+
+
+class Shape(Wire, rename="camel"):
+    pass
+
+
+class File(Shape):
+    format: str
+    source: dict[str, Any]
+
+
+class ToolUse(Shape):
+    name: str
+    tool_use_id: str | None = None
+    input: Any = None
+    type: str | None = None
+
+
+class ToolResult(Shape):
+    tool_use_id: str | None = None
+    content: list[Any] = msgspec.field(default_factory=list)
+
+
+class Cited(Shape):
+    content: list[Any] = msgspec.field(default_factory=list)
+    citations: list[Any] = msgspec.field(default_factory=list)
+
+
+class Block(Shape):
+    text: str | None = None
+    json: Any = msgspec.UNSET
+    image: File | None = None
+    document: File | None = None
+    tool_use: ToolUse | None = None
+    tool_result: ToolResult | None = None
+    citations_content: Cited | None = None
+    guard_content: dict[str, Any] | None = None
+    reasoning_content: Any = None
+    cache_point: Any = None
+
+
+class WireTurn(Shape):
+    role: str
+    content: list[Any]
+
+
+class ToolSpec(Shape):
+    name: str
+    input_schema: dict[str, Any]
+    description: str | None = None
+    strict: bool | None = None
+
+
+class WireTool(Shape):
+    tool_spec: ToolSpec
+
+
+class RequestBody(Shape):
+    messages: list[Any] = msgspec.field(default_factory=list)
+    model_id: str = ""
+    system: list[Any] | None = None
+    tool_config: dict[str, Any] | None = None
+    output_config: dict[str, Any] | None = None
+
+
+class CacheWrite(Shape):
+    ttl: str
+    input_tokens: Tokens = 0
+
+
+class WireUsage(Shape):
+    input_tokens: Tokens = 0
+    output_tokens: Tokens = 0
+    cache_read_input_tokens: Tokens = 0
+    cache_write_input_tokens: Tokens = 0
+    cache_details: list[CacheWrite] | None = None
+
+
+class WireOutput(Shape):
+    message: WireTurn
+
+
+class ResponseBody(Shape):
+    output: WireOutput
+    stop_reason: str | None = None
+    usage: Any = None
+
+
+class BlockEvent(Shape):
+    content_block_index: int = 0
+    start: dict[str, Any] = msgspec.field(default_factory=dict)
+    delta: dict[str, Any] = msgspec.field(default_factory=dict)
+
+
+def encode_request(request: Request, params: dict[str, Any], cache_system: bool = False) -> dict[str, Any]:
+    """The model is named in the URL. `params` are in this API's own words."""
+    body = {**params, "messages": _encode_turns(request.messages)}
+    if request.system:
+        body["system"] = [{"text": request.system}, *([_CACHE_POINT] if cache_system else ())]
+    if request.tools:
+        config = body.get("toolConfig", {})
+        body["toolConfig"] = {**config, "tools": [*map(_encode_tool, request.tools), *config.get("tools", ())]}
+    if request.output_schema:
+        structure = {"jsonSchema": {"name": "output", "schema": to_json(request.output_schema)}}
+        text_format = {"type": "json_schema", "structure": structure}
+        body["outputConfig"] = {**body.get("outputConfig", {}), "textFormat": text_format}
+    encoded: dict[str, Any] = msgspec.to_builtins(body)
+    return encoded
+
+
+def _encode_tool(tool: Tool) -> WireTool:
+    return WireTool(ToolSpec(tool.name, {"json": tool.input_schema}, tool.description or None, tool.strict or None))
+
+
+def _encode_turns(messages: tuple[Message, ...]) -> list[WireTurn]:
+    encoded: list[WireTurn] = []
+    documents = count(1)
+    for message, call_ids, answers, *_ in turns.with_ids(messages, NAME, "tooluse_"):
+        blocks = _encode_content(message, call_ids, documents)
+        if message.role == "tool":
+            blocks = [{"toolResult": {"toolUseId": answers, "content": blocks}}]
+        role = "assistant" if message.role == "assistant" else "user"
+        # The roles must alternate, so neighbours with the same role share a turn.
+        if encoded and encoded[-1].role == role:
+            encoded[-1].content += blocks
+        else:
+            encoded.append(WireTurn(role, blocks))
+    return encoded
+
+
+def _encode_content(message: Message, call_ids: tuple[str, ...], documents: Iterator[int]) -> list[Any]:
+    if message.verbatim:
+        return list(message.verbatim.items)
+    blocks = [_encode_attachment(attachment, documents) for attachment in message.attachments]
+    if message.content.strip():
+        blocks.append({"text": message.content})
+    for call_id, call in zip(call_ids, message.tool_calls, strict=True):
+        blocks.append({"toolUse": {"toolUseId": call_id, "name": call.name, "input": call.arguments}})
+    return blocks
+
+
+def _encode_attachment(attachment: Attachment, documents: Iterator[int]) -> dict[str, Any]:
+    file = {"format": attachment.media_type.partition("/")[2], "source": {"bytes": media.to_base64(attachment)}}
+    if attachment.media_type != media.PDF:
+        return {"image": file}
+    # Each document needs a name of its own, which the model sees. The file's real name is no part of the prompt.
+    return {"document": {**file, "name": f"document {next(documents)}"}}
+
+
+def decode_request(body: dict[str, Any]) -> Sent:
+    """The model is empty unless the body has boto3's `modelId`."""
+    given = turns.shaped(body, RequestBody, "the request")
+    system = turns.decode_content(given.system, decode_part).turn("system")
+    conversation = [system, *(turn for entry in given.messages for turn in decode_turn(entry))]
+    params = turns.without(body, *RequestBody.__struct_encode_fields__)
+    tool_config, output_config = given.tool_config or {}, given.output_config or {}
+    tools, built_in = turns.split_tools(turns.if_shaped(tool_config.get("tools"), list[Any]), _decode_tool)
+    others = {
+        "toolConfig": turns.without(tool_config, "tools") | built_in,
+        "outputConfig": turns.without(output_config, "textFormat"),
+    }
+    params |= {name: config for name, config in others.items() if config}
+    return turns.sent(conversation, tools, _decode_schema(output_config), given.model_id, params)
+
+
+def _decode_tool(entry: Any) -> Tool | None:
+    if (tool := turns.if_shaped(entry, WireTool)) is None:
+        return None
+    spec = tool.tool_spec
+    schema = turns.if_shaped(spec.input_schema.get("json"), dict[str, Any])
+    return turns.define_tool(spec.name, schema, spec.description, spec.strict)
+
+
+def _decode_schema(output_config: dict[str, Any]) -> dict[str, Any] | None:
+    match output_config:
+        case {"textFormat": {"structure": {"jsonSchema": {"schema": str(text)}}}}:
+            return turns.if_shaped(turns.decode_call("", text).arguments, dict[str, Any])
+    return None
+
+
+def decode_turn(entry: Any) -> list[Turn]:
+    """Each tool result becomes a turn of its own, before the rest."""
+    given = turns.shaped(entry, WireTurn, "a turn")
+    results, parts = [], []
+    calls: list[tuple[Any, ToolCall]] = []
+    for part in given.content:
+        match turns.if_shaped(part, Block):
+            case Block(tool_result=ToolResult() as result):
+                content = turns.decode_content(result.content, decode_part)
+                results.append(content.turn("tool", answers=result.tool_use_id))
+            case Block(tool_use=ToolUse() as use):
+                calls.append((use.tool_use_id, turns.decode_call(use.name, use.input)))
+            case _:
+                parts.append(part)
+    if not (parts or calls):
+        return results
+    return [*results, turns.decode_content(parts, decode_part).turn(given.role, calls)]
+
+
+def decode_part(part: Any) -> str | Attachment | None:
+    match turns.if_shaped(part, Block):
+        case Block(text=str(text)) | Block(guard_content={"text": {"text": str(text)}}):
+            return text
+        case Block(citations_content=Cited() as cited):
+            return turns.decode_content(cited.content, decode_part).text
+        case Block(image=File(source={"bytes": str(data)}) as file):
+            return media.from_base64(f"image/{file.format}", data)
+        case Block(document=File(format="pdf", source={"bytes": str(data)})):
+            return media.from_base64(media.PDF, data)
+        case Block() as block if block.json is not msgspec.UNSET:
+            return to_json(block.json)
+        case Block() as block if block.reasoning_content or block.cache_point:
+            return ""
+    return None
+
+
+@replies.response_decoder
+def decode_response(body: Any) -> Reply:
+    """It names no model, unless a prompt router chose one."""
+    response = replies.response_as(body, ResponseBody)
+    messages = [turn.message for turn in decode_turn({"role": "assistant", "content": response.output.message.content})]
+    text = "".join(message.content for message in messages)
+    calls = [call for message in messages for call in message.tool_calls]
+    # A guardrail puts its own whole message in place of the reply.
+    refusal = response.stop_reason == "guardrail_intervened"
+    return replies.reply_of(text, calls, response.stop_reason, _routed_model(body), _decode_usage(body), refusal)
+
+
+def _routed_model(body: dict[str, Any]) -> str:
+    match body:
+        case {"trace": {"promptRouter": {"invokedModelId": str(model)}}}:
+            return model
+    return ""
+
+
+def _decode_usage(body: dict[str, Any]) -> Usage | None:
+    usage = turns.if_shaped(body.get("usage") or None, WireUsage)
+    if usage is None:
+        return None
+    read, written = usage.cache_read_input_tokens or 0, usage.cache_write_input_tokens or 0
+    speed, tier = (turns.if_shaped(body.get(key), dict[str, str]) or {} for key in ("performanceConfig", "serviceTier"))
+    return Usage(
+        (usage.input_tokens or 0) + read + written,
+        usage.output_tokens or 0,
+        read,
+        written,
+        cache_write_1h_tokens=sum(each.input_tokens or 0 for each in usage.cache_details or () if each.ttl == "1h"),
+        tier=Usage.tier_of(speed.get("latency"), tier.get("type")),
+    )
+
+
+def model_turn(body: Any) -> Verbatim | None:
+    """The turn in a response that `decode_response` has read."""
+    kept, call_ids = [], []
+    for part in body["output"]["message"]["content"]:
+        block = turns.if_shaped(part, Block) or Block()
+        # Models do write blank text blocks, which the API then refuses to take back.
+        if block.text is None or block.text.strip():
+            kept.append(part)
+        if block.tool_use and not block.tool_use.type:
+            call_ids.append(block.tool_use.tool_use_id)
+    return replies.verbatim_of(NAME, kept, call_ids)
+
+
+@replies.response_decoder
+def join_stream(events: list[Any]) -> dict[str, Any]:
+    """The body that the same request would have got without streaming. An event's one key is its name."""
+    body: dict[str, Any] = {"stopReason": replies.STREAM_BROKE_OFF}
+    blocks: dict[int, list[BlockEvent]] = {}
+    for given in events:
+        for name, event in replies.response_as(given, dict[str, dict[str, Any]]).items():
+            if name.endswith("Exception"):
+                raise replies.holds_no_reply(given)
+            if name in ("contentBlockStart", "contentBlockDelta"):
+                piece = replies.response_as(event, BlockEvent)
+                blocks.setdefault(piece.content_block_index, []).append(piece)
+            elif name in ("messageStop", "metadata"):
+                body |= event
+    return {**body, "output": {"message": {"role": "assistant", "content": list(map(_join_block, blocks.values()))}}}
+
+
+def _join_block(pieces: list[BlockEvent]) -> dict[str, Any]:
+    def deltas(kind: str, shape: type[Any]) -> list[Any]:
+        return [replies.response_as(piece.delta[kind], shape) for piece in pieces if kind in piece.delta]
+
+    match pieces[0].start:
+        case {"toolUse": dict(use)}:
+            arguments = "".join(delta.get("input", "") for delta in deltas("toolUse", dict[str, str]))
+            return {"toolUse": {**use, "input": turns.decode_call("", arguments).arguments}}
+        case {"toolResult": dict(result)}:
+            return {"toolResult": {**result, "content": [part for each in deltas("toolResult", list) for part in each]}}
+    text = {"text": "".join(deltas("text", str))}
+    if citations := deltas("citation", dict):
+        return {"citationsContent": {"content": [text], "citations": citations}}
+    return text if text["text"] else pieces[0].start or pieces[0].delta
