@@ -156,6 +156,11 @@ class CaseResult(Struct, omit_defaults=True):
         return self.status == "fail" and not self.contradicts_golden
 
     @property
+    def is_reworded(self) -> bool:
+        """Whether `update --reworded` takes its output: it says the same as the golden, and nothing else is wrong."""
+        return self.meaning == "same" and self.status not in ("fail", "error", "skipped")
+
+    @property
     def shown_reply(self) -> Reply | None:
         return self.replies[self.shown] if self.replies else None
 
@@ -267,11 +272,13 @@ class Run(Struct):
     @property
     def summary(self) -> dict[str, int]:
         counts = Counter(map(attrgetter("status"), self.cases))
+        meanings = Counter(map(attrgetter("meaning"), self.cases))
         return {
             "cases": len(self.cases),
             **{status: counts[status] for status in STATUSES},
             "flaky": sum(map(attrgetter("flaky"), self.cases)),
             "unchecked": sum(map(bool, map(attrgetter("unchecked"), self.cases))),
             "unclear": countOf(map(attrgetter("behaviour"), self.cases), "unclear"),
+            **{f"meaning_{meaning}": meanings[meaning] for meaning in get_args(Meaning)},
             "calls": self.spend.calls,
         }

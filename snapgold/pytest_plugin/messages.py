@@ -6,13 +6,18 @@ import pytest
 
 from snapgold.errors import SnapgoldError
 from snapgold.run import PYTEST_SUITE, CaseResult, Run
-from snapgold.text import count, one_line, visible
+from snapgold.text import and_more, count, one_line, visible
 
 _MOST_LISTED = 10
 _BEHAVIOURS = {
     "same": "it behaves as before",
     "changed": "its behaviour changed",
     "unclear": "whether its behaviour changed is unclear",
+}
+_MEANINGS = {
+    "same": "it is only reworded",
+    "changed": "it changed in meaning",
+    "unclear": "whether its meaning changed is unclear",
 }
 
 
@@ -33,6 +38,8 @@ def in_brief(result: CaseResult) -> list[str]:
 
 
 def _behaviour(result: CaseResult) -> list[str]:
+    if result.meaning:
+        return [_MEANINGS[result.meaning]]
     return [_BEHAVIOURS[result.behaviour]] if result.behaviour else []
 
 
@@ -57,20 +64,25 @@ def summary(runs: Sequence[Run]) -> list[str]:
     """The notes that no failure shows, and the way to approve."""
     cases = list({case.name: case for run in runs for case in run.cases}.values())
     notes = list(dict.fromkeys(note for run in runs for note in run.notes))
-    if not (notes or any(case.status != "pass" or case.notes or case.unchecked for case in cases)):
+    if not (notes or any(case.status != "pass" or case.meaning or case.notes or case.unchecked for case in cases)):
         return []
     from snapgold.reports import wording
-    from snapgold.reports.behaviour import behaves_as_before, behaviour_line
+    from snapgold.reports.behaviour import behaves_as_before, lead_lines
 
     notes = wording.grouped_notes(Run("", "pytest", "", notes=notes, cases=cases))
     notes += [
         f"{c.name}: {reason}" for c in cases if (c.suite, c.status) == (PYTEST_SUITE, "known") for reason in c.reasons
     ]
-    lines = _listed([f"note: {note}" for note in notes])
+    changed = [f"{case.name}: {case.reasons[0]}" for case in cases if case.meaning == "changed" and case.reasons]
+    lines = [
+        *lead_lines(Run("", "pytest", "", cases=cases)),
+        *_listed([f"changed in meaning: {line}" for line in changed]),
+        *_listed([f"note: {note}" for note in notes]),
+    ]
     waiting = [case for case in cases if case.replies and case.needs_decision and not case.is_faulty]
-    if headline := behaviour_line(Run("", "pytest", "", cases=cases)):
-        lines.append(headline)
-    if any(map(behaves_as_before, cases)):
+    if any(case.is_reworded for case in cases):
+        lines.append("To approve those that are only reworded or behave as before: snapgold update --reworded")
+    elif any(map(behaves_as_before, cases)):
         lines.append("To approve the new prompt for those that behave as before: snapgold update --unchanged")
     if waiting:
         lines.append(f"{count(len(waiting), 'output')} to approve. Next: snapgold diff, then snapgold review or update")
@@ -86,5 +98,4 @@ def unused(ids: Sequence[str], removed: bool) -> list[str]:
 
 
 def _listed(lines: Sequence[str]) -> list[str]:
-    more = [f"... and {len(lines) - _MOST_LISTED:,} more"] if len(lines) > _MOST_LISTED else []
-    return [plain([one_line(line)]) for line in (*lines[:_MOST_LISTED], *more)]
+    return [plain([one_line(line)]) for line in (*lines[:_MOST_LISTED], *and_more(len(lines) - _MOST_LISTED))]

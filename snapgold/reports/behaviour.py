@@ -1,12 +1,16 @@
-"""What every report says the same way about how stale cases behave under their new prompt."""
+"""What every report says the same way about cases that moved, and about stale cases under their new prompt."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from snapgold.run import Behaviour, CaseResult, Cause, Run
+from snapgold.run import Behaviour, CaseResult, Cause, Meaning, Run
 from snapgold.text import count
 
 LACKS_SAMPLES = Cause("stale", "samples")
+# In the order in which reports tell them.
+MEANINGS: dict[Meaning, str] = {"changed": "changed in meaning", "same": "only reworded", "unclear": "unclear"}
+# So few are quickly read, and a fold would only hide them.
+_MOST_REWORDED_SHOWN = 3
 
 
 def behaves_as_before(case: CaseResult) -> bool:
@@ -20,28 +24,41 @@ def can_carry_over(case: CaseResult) -> bool:
 
 def behaviour_word(case: CaseResult) -> str:
     """What stands beside its status, if anything does."""
+    if case.meaning and (case.meaning != "same" or case.is_reworded):
+        return "meaning unclear" if case.meaning == "unclear" else MEANINGS[case.meaning]
     return "as before" if behaves_as_before(case) else case.behaviour or ""
 
 
 def set_apart(cases: Sequence[CaseResult]) -> tuple[list[CaseResult], list[CaseResult]]:
-    """The cases to show one by one, and those to fold because they behave as before. One alone is not folded."""
-    as_before = sorted(filter(_is_folded, cases), key=lambda case: (case.suite, case.file, case.line))
-    if len(as_before) <= 1:
-        return list(cases), []
-    return [case for case in cases if not _is_folded(case)], as_before
+    """The cases to show one by one, and those to fold because they were only reworded or behave as before."""
+    as_before, reworded = list(filter(_is_as_before, cases)), list(filter(_is_only_reworded, cases))
+    folded = [*(reworded if len(reworded) > _MOST_REWORDED_SHOWN else ()), *(as_before if len(as_before) > 1 else ())]
+    names = {case.name for case in folded}
+    folded.sort(key=lambda case: (case.suite, case.file, case.line))
+    return [case for case in cases if case.name not in names], folded
 
 
-def _is_folded(case: CaseResult) -> bool:
+def _is_as_before(case: CaseResult) -> bool:
     """Under `diff --base`, a golden that was renamed or approved with a broken check is news, whatever it says."""
-    return behaves_as_before(case) or (
-        case.behaviour == "same" and all(each.kind == "approval" for each in case.causes)
+    return not case.meaning and (
+        behaves_as_before(case) or (case.behaviour == "same" and all(each.kind == "approval" for each in case.causes))
     )
 
 
-def fold_title(as_before: Sequence[CaseResult]) -> str:
-    if not all(map(behaves_as_before, as_before)):
-        return f"{len(as_before):,} goldens were only reworded or carried over"
-    return f"{len(as_before):,} stale cases behave as before"
+def _is_only_reworded(case: CaseResult) -> bool:
+    return case.is_reworded and not any(each.kind in ("check", "error") for each in case.causes)
+
+
+def fold_title(folded: Sequence[CaseResult]) -> str:
+    reworded = sum(case.is_reworded for case in folded)
+    as_before = sum(map(behaves_as_before, folded))
+    if reworded + as_before < len(folded):
+        return f"{len(folded):,} goldens were only reworded or carried over"
+    parts = {
+        f"{reworded:,} cases were only reworded": reworded,
+        f"{as_before:,} stale cases behave as before": as_before,
+    }
+    return ", and ".join(words for words, cases in parts.items() if cases)
 
 
 def unclear_passes(run: Run) -> list[CaseResult]:
@@ -67,3 +84,15 @@ def behaviour_line(run: Run) -> str:
     }
     parts = [f"{times[behaviour]:,} {word}" for behaviour, word in words.items() if times[behaviour]]
     return f"{times.total():,} stale: {', '.join(parts)}"
+
+
+def meaning_line(cases: Iterable[CaseResult]) -> str:
+    """Such as "150 moved: 10 changed in meaning, 134 only reworded, 6 unclear". Empty if no case moved."""
+    times = Counter(case.meaning for case in cases if case.meaning)
+    parts = [f"{times[meaning]:,} {words}" for meaning, words in MEANINGS.items() if times[meaning]]
+    return f"{times.total():,} moved: {', '.join(parts)}" if parts else ""
+
+
+def lead_lines(run: Run) -> list[str]:
+    """What every report begins with."""
+    return [line for line in (meaning_line(run.cases), behaviour_line(run)) if line]

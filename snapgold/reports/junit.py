@@ -9,7 +9,7 @@ from msgspec import structs
 
 from snapgold.engine.judging.gate import gates
 from snapgold.reports import wording
-from snapgold.reports.behaviour import behaviour_line, set_apart, unclear_line
+from snapgold.reports.behaviour import behaviour_line, behaviour_word, meaning_line, set_apart, unclear_line
 from snapgold.reports.tally import standing
 from snapgold.reports.terminal.diff import case_lines
 from snapgold.reports.terminal.results import folded_lines
@@ -43,7 +43,11 @@ def junit(run: Run) -> str:
 
 
 def _properties(of_suite: Run) -> list[Element]:
-    lines = {"behaviour": behaviour_line(of_suite), "unclear": unclear_line(of_suite)}
+    lines = {
+        "meaning": meaning_line(of_suite.cases),
+        "behaviour": behaviour_line(of_suite),
+        "unclear": unclear_line(of_suite),
+    }
     properties = Element("properties")
     properties.extend([Element("property", name=name, value=line) for name, line in lines.items() if line])
     return [properties] if len(properties) else []
@@ -54,16 +58,20 @@ def _test_case(run: Run, case: CaseResult, folded: bool) -> Element:
     element = Element("testcase", classname=one_line(case.suite), name=one_line(case.id), time=f"{seconds:.3f}")
     if case.file:
         element.attrib |= {"file": one_line(case.file), "line": str(case.line)}
-    if gates(case, run.flags.max_drop is not None):
+    if gates(case, run.flags.max_drop is not None) or (case.shifted and case.meaning == "changed"):
         tag = "failure"
     else:
         # Like an expected failure in pytest, a broken check that does not gate is neither green nor red.
         tag = {"error": "error", "pass": ""}.get(case.status, "skipped")
     if tag:
-        told = [standing(run, case), *wording.why(case)] if case.behaviour else case.reasons
+        told = [standing(run, case), *wording.why(case)] if behaviour_word(case) else case.reasons
         lines = folded_lines([case]) if folded else case_lines(run, case)
         _outcome(element, tag, case.status, told).text = visible(unstyle("\n".join(lines)))
-    remarks = [*case.notes, *(f"not checked: {label}" for label in case.unchecked)]
+    remarks = [
+        *([behaviour_word(case)] if case.meaning and not tag else ()),
+        *case.notes,
+        *(f"not checked: {label}" for label in case.unchecked),
+    ]
     if remarks:
         SubElement(element, "system-out").text = "\n".join(map(one_line, remarks))
     return element
@@ -83,6 +91,6 @@ def _whole_run(run: Run, root: Element) -> Element | None:
     else:
         return None
     test = Element("testcase", classname="snapgold", name="the run as a whole")
-    lines = filter(None, [*run.reasons, wording.pass_rate_line(run)])
+    lines = filter(None, [meaning_line(run.cases), *run.reasons, wording.pass_rate_line(run)])
     _outcome(test, tag, run.verdict, run.reasons).text = "\n".join(map(one_line, lines))
     return test

@@ -139,7 +139,7 @@ def _worded(statement: str) -> str:
 
 def signature(case: CaseResult) -> tuple[str, ...]:
     """Equal for cases that went wrong in the same way."""
-    return (case.status, case.behaviour or "", *map(_topic, recalled(case)))
+    return (case.status, case.behaviour or "", case.meaning or "", *map(_topic, recalled(case)))
 
 
 def varied(cases: Sequence[CaseResult], most: int) -> list[CaseResult]:
@@ -150,15 +150,23 @@ def varied(cases: Sequence[CaseResult], most: int) -> list[CaseResult]:
     turns = []
     for at, kind in enumerate(map(signature, cases)):
         seen[kind] += 1
-        turns.append((seen[kind], at))
-    return [cases[at] for at in sorted(at for _, at in sorted(turns)[:most])]
+        # No case that is only in doubt takes the place of one that changed.
+        turns.append((cases[at].meaning in ("unclear", "same"), seen[kind], at))
+    return [cases[at] for at in sorted(at for *_, at in sorted(turns)[:most])]
 
 
 def with_twins(diffs: Iterable[tuple[CaseResult, list[Row]]]) -> list[tuple[CaseResult, list[Row], list[CaseResult]]]:
     """Each different edit once, with the other cases that have just the same one."""
     groups: dict[object, tuple[CaseResult, list[Row], list[CaseResult]]] = {}
     for case, rows in diffs:
-        key = (signature(case), case.golden_templates_digest, case.templates_digest, _edits(rows) or case.name)
+        what_changed = tuple(case.reasons[: case.meaning == "changed"])
+        key = (
+            signature(case),
+            what_changed,
+            case.golden_templates_digest,
+            case.templates_digest,
+            _edits(rows) or case.name,
+        )
         if key in groups:
             groups[key][2].append(case)
         else:

@@ -15,7 +15,7 @@ def labels(run: Run, case: CaseResult) -> list[str]:
     if wording.since_base(run):
         return [wording.status_word(run, case)]
     marks = {
-        behaviour_word(case): case.behaviour,
+        behaviour_word(case): behaviour_word(case),
         "flaky": case.flaky,
         "unchecked": case.unchecked,
         "shifted": case.shifted,

@@ -7,9 +7,9 @@ from snapgold.engine.approval.decision import decide, standing_as_saved
 from snapgold.engine.policy import Policy
 from snapgold.reasons import doubts, recalled
 from snapgold.reports import shell
-from snapgold.reports.behaviour import can_carry_over
+from snapgold.reports.behaviour import behaves_as_before, can_carry_over
 from snapgold.run import STATUSES, CaseResult, Run, Spend
-from snapgold.text import count
+from snapgold.text import count, some
 
 NEEDS_ATTENTION = ("fail", "new", "stale", "error", "drift")
 # `diff --base` gives no verdict, so it has words of its own.
@@ -23,13 +23,23 @@ _BEHAVIOURS = ("changed", "unclear", None, "same")
 _MOST_NAMES = 5
 
 
-def severity(case: CaseResult) -> tuple[int, int, float]:
+def severity(case: CaseResult) -> tuple[int, int, int, float]:
     """Lowest for the worst case."""
     return (
+        _urgency(case),
         STATUSES.index(case.status),
         _BEHAVIOURS.index(case.behaviour),
         2 if case.similarity is None else case.similarity,
     )
+
+
+def _urgency(case: CaseResult) -> int:
+    """A changed answer comes before a reworded one, whatever their statuses are."""
+    if case.status == "fail" or case.meaning == "changed":
+        return 0
+    if case.is_reworded:
+        return 2
+    return 1 if case.meaning or (case.status in NEEDS_ATTENTION and not behaves_as_before(case)) else 3
 
 
 def worst_first(cases: Iterable[CaseResult]) -> list[CaseResult]:
@@ -48,22 +58,32 @@ def notable(run: Run) -> list[CaseResult]:
     if run.command == "compare":
         return worst_first(case for case in run.cases if case.status != "pass" or case.golden or outcome(case))
     return worst_first(
-        case for case in run.cases if case.flaky or case.behaviour or case.status in (*NEEDS_ATTENTION, "known")
+        case
+        for case in run.cases
+        if case.flaky or case.behaviour or case.meaning or case.status in (*NEEDS_ATTENTION, "known")
     )
 
 
 def status_word(run: Run, case: CaseResult) -> str:
     if since_base(run):
-        return _BY_BEHAVIOUR.get((case.status, case.behaviour)) or _SINCE_BASE.get(case.status, case.status)
-    if case.status == "pass" and not outcome(case):
-        return "shifted" if case.shifted else "flaky" if case.flaky else case.behaviour or "pass"
-    return outcome(case) or case.status
+        return _BY_BEHAVIOUR.get((case.status, case.meaning or case.behaviour)) or _SINCE_BASE.get(
+            case.status, case.status
+        )
+    return outcome(case) or own_word(case)
+
+
+def own_word(case: CaseResult) -> str:
+    """Its status, or why a case that passes is listed."""
+    if case.status != "pass":
+        return case.status
+    return "shifted" if case.shifted else "flaky" if case.flaky else case.behaviour or "pass"
 
 
 def why(case: CaseResult) -> list[str]:
     """What it did comes before why it is stale, which many cases share. A comparison adds the base's reasons."""
     reasons = recalled(case)
     own = [each.text for each in (*reasons, *doubts(case)) if each.cause.kind != "stale"]
+    own += [note for note in on_meaning(case) if note not in own]
     if case.shifted and not own:
         own = ["its suite shifted as a whole"]
     stale = [each.text for each in reasons if each.cause.kind == "stale"]
@@ -71,9 +91,14 @@ def why(case: CaseResult) -> list[str]:
     return [*own, *stale, *(f"on the base: {reason}" for reason in broke_before)]
 
 
+def on_meaning(case: CaseResult) -> tuple[str, ...]:
+    """The note that says what agrees, or what is in doubt. What changed is its first reason instead."""
+    return case.notes[:1] if case.meaning in ("same", "unclear") else ()
+
+
 def other_notes(case: CaseResult) -> list[str]:
     """Those that `why` does not tell."""
-    told = {each.text for each in doubts(case)}
+    told = {*on_meaning(case), *(each.text for each in doubts(case))}
     return [note for note in case.notes if note not in told]
 
 
@@ -83,8 +108,7 @@ def approvable(case: CaseResult) -> bool:
 
 
 def some_names(cases: Sequence[CaseResult]) -> str:
-    more = f" and {len(cases) - _MOST_NAMES:,} more" if len(cases) > _MOST_NAMES else ""
-    return ", ".join(case.name for case in cases[:_MOST_NAMES]) + more
+    return some([case.name for case in cases], _MOST_NAMES)
 
 
 def side_titles(run: Run) -> tuple[str, str]:
@@ -160,7 +184,7 @@ def grouped_notes(run: Run) -> list[str]:
     """The run's notes, then the cases'. A note that many cases share is said once."""
     cases: dict[str, list[str]] = {}
     for case in run.cases:
-        for note in case.notes:
+        for note in case.notes[len(on_meaning(case)) :]:
             cases.setdefault(note, []).append(case.name)
     notes = [
         f"{', '.join(names) if len(names) <= 2 else count(len(names), 'case')}: {note}" for note, names in cases.items()

@@ -51,7 +51,7 @@ _SENTENCES: dict[type[Reason], tuple[CauseKind, str]] = {
     reasons.GoldenRenamed: ("other", "renamed from {former_name}"),
     reasons.ApprovedForNewPrompt: ("approval", "approved for a changed prompt"),
     reasons.CarriedOver: ("approval", "carried over to a changed prompt, with the same output and samples"),
-    reasons.ApprovedWithFailure: ("other", "approved although this check breaks: {label}"),
+    reasons.ApprovedWithFailure: ("check", "approved although this check breaks: {label}"),
 }
 _OBSTACLES = {
     "no output": "the report has no output for it",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from click import style
 
 from snapgold.reports import wording
-from snapgold.reports.behaviour import behaviour_line, fold_title, set_apart
+from snapgold.reports.behaviour import behaviour_word, fold_title, set_apart
 from snapgold.reports.diff.changes import (
     attachment_name,
     attachments_of,
@@ -22,6 +22,7 @@ from snapgold.reports.terminal.results import (
     case_heading,
     finding_lines,
     folded_lines,
+    leading_lines,
     paragraphs,
     pattern_lines,
     step_lines,
@@ -40,13 +41,15 @@ _SAMPLE_CHARACTERS = 8000
 def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "", selectors: Sequence[str] = ()) -> list[str]:
     """`saved_as` is the report that the run was read from, if it was. A case that `selectors` name is never folded."""
     cases = [
-        case for case in wording.notable(run) if case.status != "known" or case.behaviour or run.command == "compare"
+        case
+        for case in wording.notable(run)
+        if case.status != "known" or behaviour_word(case) or run.command == "compare"
     ]
     if not cases and not run.reasons:
         return [_nothing_moved(run)]
     named = {case.name for case in cases} if view.full else Selection(selectors).named([case.name for case in cases])
     blocks: list[Iterable[str]] = [
-        [style(headline, bold=True)] if (headline := behaviour_line(run)) else [],
+        leading_lines(run),
         finding_lines(run),
         pattern_lines(find_patterns(set_apart(cases)[0]), {}),
     ]
@@ -59,10 +62,10 @@ def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "", selectors:
             ]
         elif len(groups) > 1:
             blocks.append([divider(f"{count(len(group), 'case')} with no template change to show", view)])
-        _, as_before = set_apart([case for case in group if case.name not in named])
-        folded = {case.name for case in as_before}
-        blocks += _effects(run, [case for case in group if case.name not in folded], view)
-        blocks.append(_fold(as_before, view))
+        _, folded = set_apart([case for case in group if case.name not in named])
+        hidden = {case.name for case in folded}
+        blocks += _effects(run, [case for case in group if case.name not in hidden], view)
+        blocks.append(_fold(folded, view))
     closing = [style(wording.summary_line(run), bold=True), *step_lines(wording.next_steps(run, True, saved_as))]
     return paragraphs(*blocks, closing)
 
@@ -74,10 +77,10 @@ def _effects(run: Run, cases: Sequence[CaseResult], view: View) -> Iterator[list
         yield [*_effect_lines(run, case, rows, view), *(_field("", style(same, bold=True), view) if twins else ())]
 
 
-def _fold(as_before: Sequence[CaseResult], view: View) -> Iterator[str]:
-    if as_before:
-        yield from folded_lines(as_before)
-        yield from _field("", style(f"{fold_title(as_before)}. Name one, or add --full, to see diffs.", dim=True), view)
+def _fold(folded: Sequence[CaseResult], view: View) -> Iterator[str]:
+    if folded:
+        yield from folded_lines(folded)
+        yield from _field("", style(f"{fold_title(folded)}. Name one, or add --full, to see diffs.", dim=True), view)
 
 
 def case_lines(run: Run, case: CaseResult, view: View = _FOR_A_LOG, with_samples: bool = False) -> list[str]:

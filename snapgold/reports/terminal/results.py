@@ -7,13 +7,13 @@ from click import style
 
 from snapgold.reasons import recalled
 from snapgold.reports import wording
-from snapgold.reports.behaviour import behaviour_line, set_apart
+from snapgold.reports.behaviour import behaviour_line, behaviour_word, lead_lines, set_apart
 from snapgold.reports.diff.changes import by_prompt_change
 from snapgold.reports.patterns import Pattern, find_patterns, gist, varied
 from snapgold.reports.terminal.prompt import prompt_lines
 from snapgold.reports.terminal.rows import View
 from snapgold.run import CaseResult, Run
-from snapgold.text import count, one_line
+from snapgold.text import and_more, count, one_line
 
 STATUS_COLOURS = {
     "fail": "red",
@@ -34,6 +34,7 @@ _WORD_COLOURS = {
     "removed": "red",
 }
 _VERDICT_COLOURS = {"pass": "green", "fail": "red", "error": "magenta"}
+_NOT_OF_OUTPUTS = ("stale", "approval", "other")
 _MOST_CASES = 25
 _MOST_REASONS = 6
 _MOST_NOTES = 8
@@ -47,19 +48,24 @@ def label(word: str, colour: str | None) -> str:
 
 
 def case_heading(case: CaseResult, word: str = "") -> str:
-    word = word or (case.status if case.status != "pass" else "flaky" if case.flaky else case.behaviour or "pass")
+    word = word or wording.own_word(case)
     colour = _WORD_COLOURS.get(word) or STATUS_COLOURS.get(case.status)
     score = wording.score(case)
     parts = [f"{label(word, colour)} {style(one_line(case.name), bold=True)}"]
-    if case.behaviour and case.status == "stale":
+    if case.meaning and word not in ("changed", "reworded", "unclear") and (meaning := behaviour_word(case)):
+        parts.append(style(meaning, fg=_BEHAVIOUR_COLOURS[case.meaning], bold=True))
+    elif case.behaviour and case.status == "stale":
         parts.append(style(case.behaviour, fg=_BEHAVIOUR_COLOURS[case.behaviour], bold=True))
     return "  ".join([*parts, style(score, dim=True)] if score else parts)
 
 
+def more_lines(left_out: int, noun: str = "case", hint: str = "--verbose lists all") -> list[str]:
+    return [style(line, dim=True) for line in and_more(left_out, noun, hint)]
+
+
 def reason_lines(reasons: Sequence[str], most: int | None = _MOST_REASONS) -> Iterator[str]:
     yield from (_INDENT + one_line(reason) for reason in reasons[:most])
-    if most and len(reasons) > most:
-        yield style(f"{_INDENT}and {len(reasons) - most} more (--verbose shows all)", dim=True)
+    yield from (_INDENT + line for line in more_lines(len(reasons) - len(reasons[:most]), "reason"))
 
 
 def case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Iterator[str]:
@@ -72,15 +78,21 @@ def case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Ite
     for case, following in zip_longest(listed, listed[1:]):
         see = "".join(dict.fromkeys(marks.get(gist(reason), "") for reason in recalled(case)))
         yield case_heading(case, word) + (f"  {style(see, fg='cyan')}" if see else "")
-        if not (following and (following.status, following.reasons) == (case.status, case.reasons)):
+        if not (following and _told(following) == _told(case)):
             own = [reason.text for reason in recalled(case) if gist(reason) not in marks]
+            # What went and what came stays with its case, however many others changed in a like way.
+            first = case.reasons[:1] if case.meaning == "changed" else wording.on_meaning(case)
             # Every broken check is told, however many there are.
-            yield from reason_lines(own, None if verbose else _MOST_REASONS + len(case.broken))
-    if len(cases) > len(listed):
-        yield style(f"... and {count(len(cases) - len(listed), 'more case')} (--verbose lists all)", dim=True)
+            most = None if verbose else _MOST_REASONS + len(case.broken)
+            yield from reason_lines(list(dict.fromkeys([*first, *own])), most)
+    yield from more_lines(len(cases) - len(listed))
     if patterns:
         yield " "
         yield from pattern_lines(patterns, marks)
+
+
+def _told(case: CaseResult) -> tuple[str, ...]:
+    return case.status, *case.reasons, *wording.on_meaning(case)
 
 
 def pattern_lines(patterns: Sequence[Pattern], marks: Mapping[str, str]) -> Iterator[str]:
@@ -91,6 +103,10 @@ def pattern_lines(patterns: Sequence[Pattern], marks: Mapping[str, str]) -> Iter
         yield f"{mark}{style(size.rjust(max(map(len, sizes))), bold=True)} {one_line(pattern.text)}"
 
 
+def leading_lines(run: Run) -> list[str]:
+    return [style(line, bold=True) for line in lead_lines(run)]
+
+
 def finding_lines(run: Run) -> list[str]:
     colour = "red" if run.verdict == "fail" else "magenta"
     return [style(one_line(reason), fg=colour, bold=True) for reason in run.reasons]
@@ -99,8 +115,7 @@ def finding_lines(run: Run) -> list[str]:
 def note_lines(notes: Sequence[str], verbose: bool) -> Iterator[str]:
     listed = notes if verbose else notes[:_MOST_NOTES]
     yield from (f"{style('note:', dim=True)} {one_line(note)}" for note in listed)
-    if len(notes) > len(listed):
-        yield style(f"... and {count(len(notes) - len(listed), 'more note')} (--verbose lists all)", dim=True)
+    yield from more_lines(len(notes) - len(listed), "note")
 
 
 def step_lines(steps: Sequence[tuple[str, str]]) -> Iterator[str]:
@@ -128,9 +143,9 @@ def run_lines(run: Run, verbose: bool = False, saved_as: str = "", view: View = 
     summary = f"{verdict}  {wording.summary_line(run)}  {style(f'({wording.cost_line(run)})', dim=True)}"
     steps = step_lines(wording.next_steps(run, saved_as=saved_as))
     return paragraphs(
-        [style(headline, bold=True)] if (headline := behaviour_line(run)) else [],
+        leading_lines(run),
         finding_lines(run),
-        *(_prompt_edits(run, view) if headline else ()),
+        *(_prompt_edits(run, view) if behaviour_line(run) else ()),
         cases,
         note_lines(wording.all_notes(run), verbose),
         [wording.pass_rate_line(run), summary, wording.calibration_hint(run), *steps],
@@ -145,14 +160,19 @@ def _prompt_edits(run: Run, view: View) -> Iterator[Iterator[str]]:
 
 
 def _notable_cases(run: Run) -> Iterator[str]:
-    cases, as_before = set_apart(wording.notable(run))
+    cases, folded = set_apart(wording.notable(run))
     yield from case_list(cases, verbose=False)
-    yield from folded_lines(as_before)
+    yield from folded_lines(folded)
 
 
-def folded_lines(as_before: Sequence[CaseResult]) -> Iterator[str]:
-    """The cases that behave as before share one entry, so that those which changed stand out."""
-    if not as_before:
+def folded_lines(folded: Sequence[CaseResult]) -> Iterator[str]:
+    """The reworded cases share one entry, and so do those that behave as before, so that the others stand out."""
+    if reworded := [case for case in folded if case.is_reworded]:
+        yield f"{label('reworded', _WORD_COLOURS['reworded'])} {one_line(wording.some_names(reworded))}"
+        # How each was reworded is left to its diff.
+        others = (each.text for case in reworded for each in recalled(case) if each.cause.kind in _NOT_OF_OUTPUTS)
+        yield from reason_lines(list(dict.fromkeys(others)))
+    if not (as_before := [case for case in folded if not case.is_reworded]):
         return
     same = style("same", fg=_BEHAVIOUR_COLOURS["same"], bold=True)
     names = one_line(wording.some_names(as_before))
@@ -184,5 +204,4 @@ def _comparison_table(run: Run, verbose: bool) -> Iterator[str]:
         yield f"{row}  {similarity:<10}  {mark}".rstrip()
         if verbose or case.status in ("fail", "error"):
             yield from (style(f"  {one_line(reason)}", dim=True) for reason in case.reasons)
-    if len(cases) > len(listed):
-        yield style(f"... and {count(len(cases) - len(listed), 'more case')} (--verbose lists all)", dim=True)
+    yield from more_lines(len(cases) - len(listed))

@@ -8,7 +8,7 @@ from click import style
 from snapgold.engine.approval.review import Choice, Review, Waiting
 from snapgold.engine.approval.writer import CarryOver
 from snapgold.reports import wording
-from snapgold.reports.behaviour import behaviour_line, unclear_line, unclear_passes
+from snapgold.reports.behaviour import lead_lines, unclear_line, unclear_passes
 from snapgold.reports.terminal.results import case_list, paragraphs, step_lines
 from snapgold.reports.terminal.rows import View, rule, wrapped
 from snapgold.text import count, one_line
@@ -24,7 +24,7 @@ def _tally(review: Review) -> str:
 def title(review: Review, view: View) -> list[str]:
     place = f"{len(review.decisions) + 1:,} of {len(review.changes):,}" if review.waiting else "done"
     parts = [f"{style('snapgold review', bold=True)}  {place}", _tally(review)]
-    verdicts = "; ".join(filter(None, [behaviour_line(review.run), unclear_line(review.run)]))
+    verdicts = "; ".join(filter(None, [*lead_lines(review.run), unclear_line(review.run)]))
     lines = ["   ".join(filter(None, parts)), *([style(verdicts, bold=True)] if verdicts else [])]
     return [*(line for text in lines for line in wrapped(text, view.width)), ""]
 
