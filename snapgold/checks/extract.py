@@ -9,10 +9,11 @@ from msgspec import Struct, to_builtins
 from snapgold import user_code
 from snapgold.checks.base import CheckError, Services
 from snapgold.errors import SnapgoldError
+from snapgold.reading.code import fenced_blocks
 from snapgold.scoring.normalise import normalise, unify_line_ends
 from snapgold.scoring.paths import find, validate_path
 from snapgold.scoring.patterns import pattern
-from snapgold.scoring.shape import fenced_blocks, shape_of
+from snapgold.scoring.shape import shape_of
 
 _QUOTED_KEY = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
 _MANY_PLACES = re.compile(r"[*?:,]|\.\.")

@@ -5,7 +5,8 @@ from typing import Any
 from snapgold.checks.base import Check, Subject, Whole, out_of_bounds, quote, refuse_crossed_bounds
 from snapgold.checks.json_objects import objects_in
 from snapgold.checks.schemas import schema_errors, validator
-from snapgold.scoring.shape import fenced_blocks, parse_json, shape_of
+from snapgold.reading.code import fenced_blocks
+from snapgold.scoring.shape import parse_json, shape_of
 from snapgold.text import count
 
 

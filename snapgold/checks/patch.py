@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath, PureWindowsPath
 
 from snapgold.checks.base import Check, Subject, quote
+from snapgold.reading.code import fenced_blocks
 from snapgold.scoring.normalise import unify_line_ends
-from snapgold.scoring.shape import fenced_blocks
 from snapgold.text import shorten
 
 _HEADER = re.compile(

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from snapgold import limits
 from snapgold.errors import LimitError
+from snapgold.reading.code import fenced_blocks
 from snapgold.records import Output
 
-_FENCE_OPENING = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([^`\n]*)$", re.MULTILINE)
 _JSON_START = re.compile(r"(?:^|:)[ \t]*(?=[{\[])", re.MULTILINE)
 _ONE_LINE_FENCE = re.compile(r"```(json)?[ \t]*([{\[].*[}\]])\s*```", re.DOTALL)
 # It is searched for in lower case, after a space. Starting with that space makes the search several times quicker.
@@ -31,13 +31,6 @@ def _finite(text: str) -> float:
 
 
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
-
-
-class Block(NamedTuple):
-    language: str
-    code: str
-    start: int
-    end: int
 
 
 class Shape(NamedTuple):
@@ -85,23 +78,6 @@ def parse_json(text: str) -> Any:
     if rest:
         raise ValueError("text follows the JSON")
     return value
-
-
-def fenced_blocks(text: str) -> list[Block]:
-    """Markdown code blocks. One that is never closed is not a block."""
-    blocks: list[Block] = []
-    position = 0
-    while ("```" in text or "~~~" in text) and (opening := _FENCE_OPENING.search(text, position)):
-        # Models also close a fence at the end of the last line of code.
-        closing = re.compile(rf"(?:^[ \t]*)?(?<![`~]){opening[1]}[`~]*[ \t]*$", re.MULTILINE).search(
-            text, opening.end()
-        )
-        if not closing:
-            break
-        language = next(iter(opening[2].lower().split()), "")
-        blocks.append(Block(language, text[opening.end() + 1 : closing.start()], opening.start(), closing.end()))
-        position = closing.end()
-    return blocks
 
 
 def shape_of(text: str) -> Shape:

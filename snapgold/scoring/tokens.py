@@ -5,6 +5,7 @@ from collections.abc import Callable, Set
 from functools import cache
 from itertools import filterfalse
 
+from snapgold.reading.passage import UNSPACED_SCRIPTS
 from snapgold.scoring.patterns import pattern
 
 # A sign belongs to a number only where it does not join two things, as the hyphens of a date do.
@@ -13,7 +14,6 @@ _ASCII_TOKEN = re.compile(rf"[a-z_][a-z0-9_]*(?:'[a-z0-9_]+)*|{_NUMBER}", re.ASC
 # Emphasis, quotation marks and hyphens come and go around a word, and would hide its real neighbours.
 _MARK = r"""[^\s\w*"'`“”„‘«»-]|\n|(?<!\S)[-*](?= )"""
 _ASCII_TERM = re.compile(rf"[A-Za-z_][A-Za-z0-9_]*(?:'(?!s\b)[A-Za-z0-9_]+)*|{_NUMBER}|{_MARK}", re.ASCII)
-UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _SAME_SIGNS = str.maketrans("’−", "'-")
 
 

@@ -18,8 +18,9 @@ from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.errors import Place, Problems, SnapgoldError
 from snapgold.providers.replay import read_rows
+from snapgold.reading.code import fenced_blocks
 from snapgold.records import Fingerprint, Golden, Output, Source, ToolCall
-from snapgold.scoring.shape import fenced_blocks, shape_of
+from snapgold.scoring.shape import shape_of
 from snapgold.store import golden_format
 from snapgold.suites.conversation import read_tools, read_turns
 from snapgold.suites.options import Options, Settings

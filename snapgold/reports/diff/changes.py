@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from snapgold.errors import LimitError
+from snapgold.reading.code import fenced_blocks
 from snapgold.records import Attachment, Output, Templates
 from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.diff.steps import step_rows
@@ -12,7 +13,7 @@ from snapgold.run import CaseResult, Run
 from snapgold.scoring.json_diff import json_diff
 from snapgold.scoring.normalise import normalise, unify_line_ends
 from snapgold.scoring.paths import Location, leaves, spell
-from snapgold.scoring.shape import Shape, fenced_blocks, shape_of
+from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.tokens import is_prose
 from snapgold.scoring.trees import tool_call_tree
 from snapgold.text import shorten, to_json

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from snapgold.scoring.tokens import UNSPACED_SCRIPTS
+from snapgold.reading.passage import UNSPACED_SCRIPTS
 
 if TYPE_CHECKING:
     from rapidfuzz.distance import Editops

@@ -1,0 +1,1 @@
+"""Reads an output into features, in families such as numbers, names and calls."""
