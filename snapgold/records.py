@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct, field
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from snapgold.errors import SnapgoldError
 from snapgold.text import map_strings, sha256, to_json
@@ -16,7 +16,7 @@ from snapgold.text import map_strings, sha256, to_json
 # As snapgold and OpenAI, Anthropic, and Google and LangChain name a call's arguments.
 _ARGUMENT_KEYS = ("arguments", "input", "args")
 _CALL_KEYS = ("name", *_ARGUMENT_KEYS, "result", "id", "call_id", "type", "index")
-_STEP_KEYS = ("text", "content", "tool_calls", "role")
+_STEP_KEYS = ("text", "content", "tool_calls", "role", "stage", "after")
 # In characters. Results are there to explain a trajectory, and whole ones would bury it in a pull request.
 _LONGEST_RESULT = 240
 _STANDARD_TIERS = ("auto", "default", "standard", "standard_only", "on_demand")
@@ -41,11 +41,22 @@ class ToolCall(Struct, frozen=True):
         return ToolCall(change(self.name), _changed(self.arguments, change), _changed(self.result, change))
 
 
+class Citation(Struct, frozen=True):
+    """The vendor's word that a passage of the text rests on a source: an address, or a document's title or number."""
+
+    claim: str
+    source: str
+
+
 class Step(Struct, frozen=True, omit_defaults=True):
     """One model turn before the final text. Its calls were asked for together, so they have no order."""
 
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
+    # Where captured code sends several prompts: the name of the one that this turn answered. It is only shown.
+    stage: str = ""
+    # The indexes of the steps that it follows from, where that is not simply the one before it.
+    after: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -53,7 +64,17 @@ class Step(Struct, frozen=True, omit_defaults=True):
         force_setattr(self, "tool_calls", tuple(map(_as_call, _as_list(self.tool_calls, "tool_calls"))))
 
     def with_strings(self, change: Callable[[str], str]) -> "Step":
-        return Step(change(self.text), tuple(call.with_strings(change) for call in self.tool_calls))
+        calls = tuple(call.with_strings(change) for call in self.tool_calls)
+        return Step(change(self.text), calls, self.stage and change(self.stage), self.after)
+
+
+def earlier_steps(steps: Sequence[Step]) -> list[frozenset[int]]:
+    """For each step, the indexes of all that had to come before it. Between any others, the order is chance."""
+    earlier: list[frozenset[int]] = []
+    for at, step in enumerate(steps):
+        direct = [each for each in ((at - 1,) if step.after is None else step.after) if 0 <= each < at]
+        earlier.append(frozenset(direct).union(*(earlier[each] for each in direct)))
+    return earlier
 
 
 class Output(Struct, frozen=True, omit_defaults=True):
@@ -64,6 +85,9 @@ class Output(Struct, frozen=True, omit_defaults=True):
     tool_calls: tuple[ToolCall, ...] = ()
     refusal: bool = False
     steps: tuple[Step, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    # In a conversation: the replies to the turns before the last, which this output's other fields answer.
+    turns: tuple["Output", ...] = ()
 
     def __post_init__(self) -> None:
         if self.steps != ():
@@ -71,29 +95,46 @@ class Output(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.text.strip() or self.refusal or self.all_calls)
+        return not (self.text.strip() or self.refusal or self.tool_calls or any(s.tool_calls for s in self.steps))
+
+    @property
+    def replies(self) -> tuple["Output", ...]:
+        """One output for each turn of a conversation, in order. Without turns, just this one."""
+        return (*self.turns, replace(self, turns=())) if self.turns else (self,)
+
+    @staticmethod
+    def of_replies(replies: Sequence["Output"]) -> "Output":
+        return replace(replies[-1], turns=tuple(replies[:-1]))
 
     @property
     def all_calls(self) -> tuple[ToolCall, ...]:
-        """The calls of every step, and then those that the reply ends with."""
-        return (*(call for step in self.steps for call in step.tool_calls), *self.tool_calls)
+        """Turn by turn: the calls of every step, and then those that the reply ends with."""
+        return tuple(call for calls in self.rounds for call in calls)
 
     @property
     def rounds(self) -> tuple[tuple[ToolCall, ...], ...]:
         """`all_calls`, grouped by the model turn that asked for them."""
-        return tuple(filter(None, (*(step.tool_calls for step in self.steps), self.tool_calls)))
+        return tuple(
+            each.tool_calls for reply in (*self.turns, self) for each in (*reply.steps, reply) if each.tool_calls
+        )
 
     def with_strings(self, change: Callable[[str], str]) -> "Output":
         """A copy with `change` applied to every string in it, steps and tool results included."""
-        calls = tuple(call.with_strings(change) for call in self.tool_calls)
-        return Output(change(self.text), calls, self.refusal, tuple(step.with_strings(change) for step in self.steps))
+        return Output(
+            change(self.text),
+            tuple(call.with_strings(change) for call in self.tool_calls),
+            self.refusal,
+            tuple(step.with_strings(change) for step in self.steps),
+            tuple(Citation(change(each.claim), change(each.source)) for each in self.citations),
+            tuple(turn.with_strings(change) for turn in self.turns),
+        )
 
     def with_short_results(self) -> "Output":
         """As a golden keeps it. Redact first: the patterns would miss a secret that the cut had split."""
-        if not self.steps:
+        if not (self.steps or self.turns):
             return self
-        steps = tuple(Step(step.text, tuple(map(_with_short_result, step.tool_calls))) for step in self.steps)
-        return Output(self.text, self.tool_calls, self.refusal, steps)
+        steps = tuple(replace(step, tool_calls=tuple(map(_with_short_result, step.tool_calls))) for step in self.steps)
+        return replace(self, steps=steps, turns=tuple(turn.with_short_results() for turn in self.turns))
 
 
 def _changed(value: Any, change: Callable[[str], str]) -> Any:
@@ -137,7 +178,11 @@ def _as_step(given: Any) -> Step:
     if isinstance(given, Step):
         return given
     keys = _filled_keys(given, "a step", _STEP_KEYS, '{"text": "...", "tool_calls": [...]}')
-    return Step(keys.get("text", keys.get("content", "")), keys.get("tool_calls", ()))
+    try:
+        stage, after = msgspec.convert([keys.get("stage", ""), keys.get("after")], tuple[str, tuple[int, ...] | None])
+    except msgspec.ValidationError:
+        raise ValueError("a step's `stage` is text, and its `after` lists the indexes of earlier steps") from None
+    return Step(keys.get("text", keys.get("content", "")), keys.get("tool_calls", ()), stage, after)
 
 
 def _as_call(given: Any) -> ToolCall:
@@ -187,6 +232,8 @@ class Verbatim(Struct, frozen=True):
     format: str
     items: list[Any]
     call_ids: tuple[str, ...]
+    # What the next request needs besides, such as the container that the vendor's tools ran in.
+    params: dict[str, Any] = field(default_factory=dict)
 
 
 class Reply(Struct, omit_defaults=True):
@@ -206,8 +253,11 @@ class Reply(Struct, omit_defaults=True):
     findings: dict[str, str] | None = None
     # Only for a call with `keep_turn`. It is not redacted, so it must not be stored.
     verbatim: Verbatim | None = None
-    # Under `capture`: the first request that the user's code made, which is then the case's prompt.
+    # Under `capture`: the first request that the user's code made, and all of its prompts where there is more to them.
     request: "Request | None" = None
+    prompts: "tuple[SentPrompt, ...]" = ()
+    # The vendor paused its own tools, and goes on when it is sent `verbatim`.
+    paused: bool = False
 
 
 class Attachment(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -258,7 +308,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
 
     def with_strings(self, change: Callable[[str], str]) -> "Message":
         calls = tuple(call.with_strings(change) for call in self.tool_calls)
-        return msgspec.structs.replace(self, content=change(self.content), tool_calls=calls)
+        return replace(self, content=change(self.content), tool_calls=calls)
 
 
 class Tool(Struct, frozen=True, omit_defaults=True):
@@ -284,6 +334,38 @@ class Request(Struct, frozen=True, omit_defaults=True):
             for tool in self.tools
         )
         return Request(messages, change(self.system), tools, map_strings(self.output_schema, change))
+
+
+class SentPrompt(Struct, frozen=True, omit_defaults=True):
+    """One prompt that captured code sent, without the conversation that it carried along."""
+
+    request: Request
+    model: str = ""
+    # What its tools returned, and the documents that came in blocks of their own.
+    given: tuple[str, ...] = ()
+    # The turn of the case, and the indexes of the steps of that turn's reply, that answered it.
+    turn: int = 0
+    steps: tuple[int, ...] = ()
+    # Its last reply is the text of the output, and so no step.
+    answers: bool = False
+
+    def with_strings(self, change: Callable[[str], str]) -> "SentPrompt":
+        request, given = self.request.with_strings(change), tuple(map(change, self.given))
+        return replace(self, request=request, model=change(self.model), given=given)
+
+
+class StageRecord(Struct, frozen=True, omit_defaults=True):
+    """What one stage of captured code had in the samples of a golden. It tells later where a change began."""
+
+    name: str
+    # In how many samples it ran, and in how many of those it was given each passage.
+    runs: int
+    given: dict[str, int] = field(default_factory=dict)
+    models: tuple[str, ...] = ()
+    answers: bool = False
+
+    def with_strings(self, change: Callable[[str], str]) -> "StageRecord":
+        return replace(self, name=change(self.name), given=map_strings(self.given, change))
 
 
 class Fingerprint(Struct, frozen=True):
@@ -331,6 +413,7 @@ class Golden(Struct, frozen=True):
     # A hash of the golden's file. It tells whether a saved result was judged against this version of the golden.
     digest: str = ""
     carried_to: tuple[ApprovedPrompt, ...] = ()
+    stages: tuple[StageRecord, ...] = ()
 
     @property
     def samples(self) -> tuple[Output, ...]:
