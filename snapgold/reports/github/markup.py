@@ -6,10 +6,12 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from snapgold.reports.diff.lines import Row
+from snapgold.reports.diff.samples import Shown
 from snapgold.reports.diff.words import marked
 from snapgold.text import one_line, shorten
 
 MOST_LISTED = 10
+END_OF_DETAILS = "</details>"
 # GitHub does not wrap code blocks.
 _WIDTH = 100
 
@@ -36,8 +38,11 @@ def tag(text: str) -> str:
 
 
 def details(summary: str, *blocks: str, opened: bool = False) -> str:
-    start = f"<details{' open' if opened else ''}><summary>{summary}</summary>"
-    return "\n\n".join([start, *filter(None, blocks), "</details>"])
+    return f"{start_of_details(summary, *blocks, opened=opened)}\n\n{END_OF_DETAILS}"
+
+
+def start_of_details(summary: str, *blocks: str, opened: bool = False) -> str:
+    return "\n\n".join([f"<details{' open' if opened else ''}><summary>{summary}</summary>", *filter(None, blocks)])
 
 
 def bullets(items: Sequence[str]) -> str:
@@ -60,5 +65,14 @@ def diff_text(rows: Iterable[Row]) -> Iterator[str]:
         else:
             lines = [({"same": " ", "removed": "-", "added": "+"}[row.kind], "".join(span.text for span in row.spans))]
         for sign, text in lines:
-            line = one_line(f"{row.label}: {text}" if row.label else text)
-            yield from (f"{sign} {part}" for part in textwrap.wrap(line, _WIDTH, break_on_hyphens=False) or [""])
+            yield from _wrapped(sign, f"{row.label}: {text}" if row.label else text)
+
+
+def sample_text(sample: Shown) -> Iterator[str]:
+    yield sample.title
+    for line in marked(sample.spans).split("\n"):
+        yield from _wrapped("  |", line)
+
+
+def _wrapped(sign: str, line: str) -> Iterator[str]:
+    return (f"{sign} {part}" for part in textwrap.wrap(one_line(line), _WIDTH, break_on_hyphens=False) or [""])
