@@ -101,8 +101,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _end_as_if_interrupted)
     # A run builds many small records and no reference cycles, so frequent garbage collection would only cost time.
     gc.set_threshold(200_000, 50, 100)
-    # A call hands the interpreter over a dozen times, and by default waits 5 ms each time if another thread is busy.
-    sys.setswitchinterval(0.0005)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -126,10 +126,16 @@ def run_options(project: Project, given: dict[str, Any]) -> RunOptions:
     for name in ("provider", "screen"):
         if given.get(name):
             given[name] = provider_from(given[name], Path.cwd(), project.root)
-    if (given.get("concurrency") or project.settings.concurrency) > _MANY_THREADS:
-        # Every waiting thread wakes once in each interval, so hundreds of them would use up the processor on that.
-        sys.setswitchinterval(0.02)
+    _pace_threads(given.get("concurrency") or project.settings.concurrency)
     return RunOptions(**given)
+
+
+def _pace_threads(threads: int) -> None:
+    """A call hands the interpreter over a dozen times, and by default waits 5 ms each time if another thread is busy.
+
+    But every waiting thread wakes once in each interval, so with hundreds of them a short one would use up a core.
+    """
+    sys.setswitchinterval(0.02 if threads > _MANY_THREADS else 0.0005)
 
 
 def show_estimate(project: Project, options: RunOptions, command: Literal["check", "update"]) -> None:
