@@ -1,10 +1,11 @@
 """Ignored paths and masks for what differs in every sample, such as an id or a timestamp.
 
 Leaving something out of the comparison makes snapgold blind to it in every case of the suite. So it is proposed only if
-no case has the same value there twice, and never for prose or for a quantity.
+no case has the same value there twice, or if it holds the clock, and never for prose or for an amount.
 """
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -35,6 +36,11 @@ _MASKS: dict[str, Any] = {
 _PREFIXED_ID = re.compile(r"(?<![\w-])([A-Za-z]{1,12}[-_]|#)(?=[A-Za-z]*\d)[A-Za-z0-9]{4,}\b")
 _ID = re.compile(rf"(?=.*\d)(?![-+\d.,]+\D{{0,3}}\Z)\S{{5,}}|{_TIMESTAMP}")
 _NAME_OF_AN_ID = re.compile(r"(?i:(?:^|[_-])(?:id|uuid|nonce|seed|timestamp|created|at))$|[a-z](?:Id|ID|At)$")
+# Seconds or milliseconds since 1970, between 2001 and 2096.
+_UNIX_TIME = re.compile(r"([1-3]\d{9})(?:\d{3}|\.\d+)?")
+_DAY = 86_400
+# A price has two decimals at most.
+_LONG_DECIMAL = re.compile(r"-?\d+\.\d{3,}(e-\d+)?")
 
 # By case, the values that each of its samples has.
 Found = list[list[list[str]]]
@@ -56,19 +62,37 @@ def _trees(sample: Sample, rules: Rules) -> Iterator[Any]:
 
 def _ignored_paths(cases: list[list[Sample]]) -> Iterator[Proposal]:
     by_path: dict[str, dict[tuple[int, int], list[str]]] = defaultdict(lambda: defaultdict(list))
-    not_ids = set()
+    decimals: dict[str, list[bool]] = defaultdict(list)
+    meaningful = set()
     for case, samples in enumerate(cases):
         for number, sample in enumerate(samples):
             for location, value in (leaf for tree in _trees(sample, sample.case.setup.rules) for leaf in leaves(tree)):
                 path = spell(location, any_index=True)
                 by_path[path][case, number].append(str(value))
-                if not (location and _is_an_id(str(location[-1]), value)):
-                    not_ids.add(path)
+                if location and _is_an_id(str(location[-1]), value):
+                    continue
+                if isinstance(value, float):
+                    decimals[path].append(bool(_LONG_DECIMAL.fullmatch(str(value))))
+                else:
+                    meaningful.add(path)
+    # A random decimal may happen to end in zeros, so most of a path's values decide.
+    meaningful |= {path for path, are_long in decimals.items() if 2 * sum(are_long) <= len(are_long)}
     for path, values in by_path.items():
-        if path not in not_ids:
-            found = [[values[case, number] for number in range(len(samples))] for case, samples in enumerate(cases)]
-            if evidence := _why_volatile(found):
-                yield Proposal("ignore", path, evidence)
+        found = [[values[case, number] for number in range(len(samples))] for case, samples in enumerate(cases)]
+        if path != "$" and (evidence := (path not in meaningful and _why_volatile(found)) or _why_a_clock(found)):
+            yield Proposal("ignore", path, evidence)
+
+
+def _why_a_clock(found: Found) -> str | None:
+    """Samples are drawn at once, so several of them often hold the very same second."""
+    matches = [_UNIX_TIME.fullmatch(value) for samples in found for values in samples for value in values]
+    seconds = [int(match[1]) for match in matches if match]
+    if len(seconds) < len(matches) or max(seconds) - min(seconds) > _DAY:
+        return None
+    ticks = any(len(set(map(tuple, samples))) > 1 for samples in found if all(samples))
+    if not (ticks or 0 <= time.time() - max(seconds) < _DAY):
+        return None
+    return f"Holds the time at which each sample was drawn, such as {seconds[0]}"
 
 
 def _is_an_id(key: str, value: Any) -> bool:

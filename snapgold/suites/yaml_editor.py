@@ -52,7 +52,7 @@ def _checked_edit(text: str, file: str, addition: Addition) -> str:
     with suppress(YAMLError, ValueError, AttributeError, SnapgoldError), warnings.catch_warnings():
         warnings.simplefilter("ignore", YAMLWarning)
         expected = {**before, key: [*as_list(before.get(key)), *read_yaml(to_yaml(addition.items), file)]}
-        edited = _edited(text, addition)
+        edited = _edited(text, addition, before.get(key))
         if _meaning(read_yaml(edited, file)) == _meaning(expected) and edited.count("#") >= text.count("#"):
             return edited
     raise SnapgoldError(f"{file}: `{key}` cannot be added to without changing the rest. Write it as a plain list.")
@@ -66,19 +66,21 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value in (None, "") else [value]
 
 
-def _edited(text: str, addition: Addition) -> str:
+def _edited(text: str, addition: Addition, inherited: Any) -> str:
     editor, key, lines = YAML(), addition.key, io.StringIO(text).readlines()
     editor.preserve_quotes, editor.width = True, sys.maxsize
     document = editor.load(text)
     if document.fa.flow_style():
         return _with_json_items(text, addition)
     dash = _dash_column(document, key, lines)
-    new_lines = indent(to_yaml(addition.items), " " * dash)
-    if key not in document:
-        at = _above_comments(lines, _key_lines(document).get("cases", len(lines)))
+    if key not in (starts := _key_lines(lines)):
+        # A key of the suite's own hides one that comes through `<<:`, so the new list starts as a copy of that.
+        new_lines = indent(to_yaml([*as_list(inherited), *addition.items]), " " * dash)
+        at = _above_comments(lines, starts.get("cases", len(lines)))
         return "".join([*lines[:at], f"{key}:\n", new_lines, *lines[at:]])
-    start, end = _span(document, key, lines)
-    if _is_block_list(document, key):
+    start, end = _span(key, lines)
+    if _is_block_list(document[key], starts[key]):
+        new_lines = indent(to_yaml(addition.items), " " * dash)
         # Cases that stand apart from each other stay so.
         gap = "\n" * (f"\n\n{' ' * dash}- " in "".join(lines[start:end]))
         return "".join([*lines[:end], gap, new_lines, *lines[end:]])
@@ -94,7 +96,7 @@ def _edited(text: str, addition: Addition) -> str:
         document[key] = CommentedSeq([*deepcopy(list(as_list(present))), *items])
     editor.dump(document, stream := io.StringIO())
     written = io.StringIO(stream.getvalue()).readlines()
-    own_start, own_end = _span(editor.load(stream.getvalue()), key, written)
+    own_start, own_end = _span(key, written)
     return "".join([*lines[:start], *written[own_start:own_end], *lines[end:]])
 
 
@@ -105,13 +107,14 @@ def _with_json_items(text: str, addition: Addition) -> str:
     return to_json(document, indent=len(second_line) - len(second_line.lstrip()) or None) + "\n"
 
 
-def _key_lines(document: CommentedMap) -> dict[str, int]:
-    return {key: position[0] for key, position in document.lc.data.items()}
+def _key_lines(lines: list[str]) -> dict[str, int]:
+    """Of the keys as they are written: `<<` is one, and those that come through it are not."""
+    return {key.value: key.start_mark.line for key, _ in YAML().compose("".join(lines)).value}
 
 
-def _span(document: CommentedMap, key: str, lines: list[str]) -> tuple[int, int]:
+def _span(key: str, lines: list[str]) -> tuple[int, int]:
     """The lines of a key and its value."""
-    starts = _key_lines(document)
+    starts = _key_lines(lines)
     end = min((line for line in starts.values() if line > starts[key]), default=len(lines))
     return starts[key], _above_comments(lines, end)
 
@@ -124,17 +127,17 @@ def _above_comments(lines: list[str], at: int) -> int:
     return start or at
 
 
-def _is_block_list(document: CommentedMap, key: str) -> bool:
+def _is_block_list(value: Any, key_line: int) -> bool:
     """An alias is not, though it loads as the list that it names."""
-    value = document[key]
     is_block = isinstance(value, CommentedSeq) and bool(value) and not value.fa.flow_style()
-    return is_block and value.lc.line >= _key_lines(document)[key]
+    return is_block and value.lc.line >= key_line
 
 
 def _dash_column(document: CommentedMap, key: str, lines: list[str]) -> int:
     """How far this list is indented, or else the file's other lists."""
-    for name in (key, *_key_lines(document)):
-        if name in _key_lines(document) and _is_block_list(document, name):
-            start, end = _span(document, name, lines)
+    starts = _key_lines(lines)
+    for name in (key, *starts):
+        if name in starts and _is_block_list(document.get(name), starts[name]):
+            start, end = _span(name, lines)
             return next(line.index("-") for line in lines[start + 1 : end] if line.lstrip().startswith("-"))
     return 2

@@ -18,6 +18,10 @@ class Shared(list[Any]):
     """A list that is written once, and named by an alias after that."""
 
 
+class _Lines(list[Any]):
+    """A list that is never written on one line."""
+
+
 class Inline(dict[str, Any]):
     """A small mapping that is written on one line."""
 
@@ -50,11 +54,14 @@ _Dumper.add_representer(str, _text)
 _Dumper.add_representer(list, _list)
 _Dumper.add_multi_representer(list, _list)
 _Dumper.add_multi_representer(dict, _Dumper.represent_dict)
+_Dumper.add_representer(_Lines, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, False))
 _Dumper.add_representer(Inline, lambda dumper, keys: dumper.represent_mapping("tag:yaml.org,2002:map", keys, True))
 _Dumper.add_representer(Spelled, lambda dumper, number: dumper.represent_scalar("tag:yaml.org,2002:float", number.text))
 
 
 def to_yaml(value: Any) -> str:
+    """A list as a whole has a line for each item, so that it can follow the items of another."""
+    value = _Lines(value) if isinstance(value, list) else value
     text = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=sys.maxsize)
     if isinstance(value, list):
         return text.replace("\n- id: ", "\n\n- id: ")

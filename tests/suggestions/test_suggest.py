@@ -1,6 +1,9 @@
 """`suggest`, through the command: what it proposes, what it holds back, and what `--apply` writes."""
 
 import json
+import random
+import shutil
+import time
 import uuid
 
 import pytest
@@ -200,6 +203,29 @@ def test_nothing_is_hidden_that_some_case_holds_steady_or_that_is_prose_or_a_qua
 
     store(project, make)
     assert proposed(project).keys() == {"checks"}
+
+
+def test_a_random_decimal_and_the_clock_are_ignored_but_not_a_time_that_the_case_sets(project):
+    def make(case, sample):
+        arguments = {"sent_at": 1_700_000_000 + case + sample // 3, "due": 1_700_000_000 + 600 * case}
+        arguments["jitter"] = round(random.Random(10 * case + sample).random(), 4) if sample else 0.25
+        return {"tool_calls": [{"name": "send", "arguments": arguments}]}
+
+    store(project, make, cases=2)
+    assert sorted(proposed(project)["ignore"]) == [f"$.tool_calls[*].arguments.{key}" for key in ("jitter", "sent_at")]
+    now = int(time.time())
+    shutil.rmtree(project.root / "goldens")
+    store(project, lambda case, sample: json.dumps({"ts": now, "roll": (sample + 1) / 7, "due": now + 9000}), cases=1)
+    assert sorted(proposed(project)["ignore"]) == ["$.roll", "$.ts"]
+    project.write("fixtures/s.yaml", "provider: echo\nignore:\n  - $.other\ncases:\n  - {id: c0, input: c0}\n")
+    project.run("suggest", "--apply")
+    assert sorted(yaml.safe_load(project.read("fixtures/s.yaml"))["ignore"]) == ["$.other", "$.roll", "$.ts"]
+
+
+def test_apply_keeps_the_checks_that_come_through_a_merge_key(triage):
+    triage.write("fixtures/s.yaml", "<<: {checks: [{max_words: 99}]}\n" + SUITE)
+    triage.run("suggest", "--apply")
+    assert yaml.safe_load(triage.read("fixtures/s.yaml"))["checks"][:2] == [{"max_words": 99}, {"json": True}]
 
 
 def test_a_new_list_keeps_what_the_settings_file_gave(project):

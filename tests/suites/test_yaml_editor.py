@@ -6,6 +6,27 @@ from snapgold.suites.yaml_editor import Addition, with_additions
 # A line that starts with + is one that the edit adds, and one that starts with ! is one that it removes.
 EDITS = [
     """\
+<<: &shared
+  checks:
+    - contains: a
++checks:
++  - contains: a
++  - json: true
+cases: [a]
+""",
+    """\
+checks:
+  - contains: a
++  - json: true
+<<: {provider: echo}
+cases: [a]
+""",
+    """\
+<<: {provider: echo, cases: [a]}
++checks:
++  - json: true
+""",
+    """\
 # About this suite.
 provider:    echo   # aligned
 params: { seed: 007,  top_p: 1.10 }
