@@ -258,6 +258,8 @@ class Reply(Struct, omit_defaults=True):
     prompts: "tuple[SentPrompt, ...]" = ()
     # The vendor paused its own tools, and goes on when it is sent `verbatim`.
     paused: bool = False
+    # Set where the golden's hash is of this very prompt, from before its secrets were taken out as they are today.
+    approved_prompt_hash: str = ""
 
 
 class Attachment(Struct, frozen=True, omit_defaults=True, dict=True):

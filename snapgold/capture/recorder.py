@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import parse_qs, urlsplit
 
 from snapgold.capture.exchange import Exchange, as_exchange
-from snapgold.providers.caller import is_secret
-from snapgold.suites.setup import REDACTED
+from snapgold.scrubbing.known import remember
 
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 
@@ -22,8 +21,6 @@ class Recorder:
     def __init__(self, model: str | None = None, gate: Gate | None = None) -> None:
         """`model` replaces the one that each request names."""
         self.exchanges: list[Exchange] = []
-        # The credentials that the calls carried, kept only to take them out of what is stored.
-        self._keys: list[str] = []
         # Why no more calls are let through, once that is so.
         self.refusal = ""
         # Threads that the user's code started, and that then called a model.
@@ -37,20 +34,14 @@ class Recorder:
             return None
         if self._model:
             exchange.ask(self._model)
+        remember(*_keys_in(url, headers))
         with self._lock:
-            # The longest first, since one may hold another.
-            self._keys = sorted({*self._keys, *filter(is_secret, _keys_in(url, headers))}, key=len, reverse=True)
             if self._gate and not self.refusal:
                 self.refusal = self._gate([*self.exchanges, exchange])
             if self.refusal:
                 raise CallRefused(f"snapgold did not make this model call: {self.refusal}")
             self.exchanges.append(exchange)
         return exchange
-
-    def hide_keys(self, text: str) -> str:
-        for key in self._keys:
-            text = text.replace(key, REDACTED)
-        return text
 
 
 def _keys_in(url: str, headers: Mapping[str, str]) -> set[str]:

@@ -42,7 +42,7 @@ class Watcher:
             self._open_forwarder()
 
     def reply(self, run: Callable[[Call], Reply], call: Call, recorder: Recorder, is_program: bool) -> Reply:
-        """`run` runs the code. The keys that its calls carried are taken out of the reply, and of any error."""
+        """`run` runs the code."""
         deadline = time.monotonic() + call.timeout
         try:
             if is_program:
@@ -52,9 +52,8 @@ class Watcher:
                 with hooks.watching(recorder, self._alone):
                     returned = run(call)
             self._check_calls(recorder, is_program)
-            return _captured_reply(returned, recorder.exchanges, recorder.hide_keys)
-        except ProviderError as error:
-            error.message = recorder.hide_keys(error.message)
+            return _captured_reply(returned, recorder.exchanges)
+        except ProviderError:
             if time.monotonic() >= deadline:
                 # A function that timed out runs on, and must not go on spending.
                 recorder.refusal = "its case has timed out"
@@ -106,20 +105,17 @@ class Watcher:
             self._forwarder = None
 
 
-def _captured_reply(returned: Reply, made: Sequence[Exchange], hide_keys: Callable[[str], str]) -> Reply:
+def _captured_reply(returned: Reply, made: Sequence[Exchange]) -> Reply:
     exchanges = in_stable_order(made)
     answers = [reply for exchange in exchanges if (reply := exchange.reply)]
     usages = [answer.usage for answer in answers if answer.usage]
-    output = with_steps(returned.output, exchanges)
-    without_keys = output.with_strings(hide_keys)
     return replace(
         returned,
-        output=without_keys,
-        redacted=returned.redacted or without_keys != output,
-        model=hide_keys(answers[0].model if answers else "") or exchanges[0].model,
+        output=with_steps(returned.output, exchanges),
+        model=(answers[0].model if answers else "") or exchanges[0].model,
         cut_off=returned.cut_off or _cut_off(made[-1]),
         usage=Usage.total(usages) if usages else None,
-        request=request_of(exchanges[0].sent).with_strings(lambda text: hide_keys(well_formed(text))),
+        request=request_of(exchanges[0].sent).with_strings(well_formed),
     )
 
 

@@ -11,6 +11,7 @@ import click
 
 from snapgold.reports.github.actions_log import defuse
 from snapgold.reports.terminal.rows import View
+from snapgold.scrubbing.scrubber import scrub
 from snapgold.text import visible
 
 _BAR_WIDTH = 30
@@ -23,8 +24,13 @@ def colour() -> bool | None:
     return True if os.environ.get("FORCE_COLOR") else None
 
 
+def _safe(lines: Iterable[str]) -> str:
+    """Results are scrubbed long before this. An error may still quote a line of the user's files."""
+    return defuse(scrub("\n".join(lines)))
+
+
 def show(lines: Iterable[str], to_stderr: bool = False) -> None:
-    click.echo(defuse("\n".join(lines)), err=to_stderr, color=colour())
+    click.echo(_safe(lines), err=to_stderr, color=colour())
 
 
 def page(lines: Iterable[str]) -> None:
@@ -33,7 +39,7 @@ def page(lines: Iterable[str]) -> None:
     if sys.stdout.isatty() and len(lines) >= shutil.get_terminal_size().lines:
         # `less` shows colour only when told to.
         os.environ["LESS"] = f"-R {os.environ.get('LESS', '-FX')}"
-        click.echo_via_pager(defuse("\n".join(lines)), color=colour() is not False)
+        click.echo_via_pager(_safe(lines), color=colour() is not False)
     else:
         show(lines)
 

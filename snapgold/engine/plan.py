@@ -12,6 +12,7 @@ from snapgold.engine.planned import Aim, Capture, PlannedCase
 from snapgold.errors import Problems, SnapgoldError
 from snapgold.providers.registry import read_spec
 from snapgold.records import Source
+from snapgold.scrubbing.scrubber import scrubbed_golden, scrubber
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.cases import Case
 from snapgold.suites.loader import load_cases
@@ -49,7 +50,8 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
             problems.add(setup.places["tool_results"], _NO_LOOP_IN_A_BATCH)
         # Headers can hold credentials, and say nothing of the model.
         params = {key: value for key, value in setup.source.params.items() if key != "extra_headers"}
-        return setup, Source(setup.source.provider, params), runs_code, capture
+        source = scrubber(setup.redactions, setup.rules.masks).record(Source(setup.source.provider, params))
+        return setup, source, runs_code, capture
 
     planned = []
     for case in cases:
@@ -61,6 +63,7 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
         try:
             _check_judges(project, case, options)
             golden = None if aim == "checks" else goldens.read(case.suite, case.id)
+            golden = golden and scrubbed_golden(golden, case.scrubber)
             if golden and golden.fingerprint == case.fingerprint and golden.source == source:
                 # Sharing the equal records saves a twentieth of a large run's memory.
                 golden = msgspec.structs.replace(golden, fingerprint=case.fingerprint, source=source)

@@ -28,6 +28,8 @@ class Call(NamedTuple):
     strict_schema: bool = False
     # More variables for a provider that runs a program.
     environment: dict[str, str] | None = None
+    # What reports and `--record` call the case. It differs from `id` where that holds redacted text.
+    scrubbed_id: str = ""
 
     def as_data(self) -> dict[str, Any]:
         """What `python:` and `exec:` providers receive."""

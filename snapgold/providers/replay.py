@@ -108,7 +108,7 @@ class ReplayProvider(Provider):
             self._rows.setdefault(row.id, []).append(row)
 
     def reply(self, call: Call) -> Reply:
-        file, of_id = self.target.argument, self._rows.get(call.id, ())
+        file, of_id = self.target.argument, self._rows.get(call.scrubbed_id) or self._rows.get(call.id, [])
         rows = [row for row in of_id if row.suite in (None, call.suite) and row.prompt_hash in (None, call.prompt_hash)]
         if call.draw < len(rows):
             return rows[call.draw].reply()

@@ -76,7 +76,7 @@ class Tracer:
         # The verdict's reasons rest on many outputs, so they are preferred to those of this one.
         shared = [reason for reason in proven(under_all) if signs_of([reason]).keys() <= topics]
         reasons = shared or [reason for reason in own if found.lead.topic in signs_of([reason])]
-        set_reasons(result, reasons[:_MOST_REASONS], inquiry.session.models.redactor(planned.case.setup))
+        set_reasons(result, reasons[:_MOST_REASONS], planned.case.scrubber)
         return result
 
     def _try_cases(self, asks: dict[PlannedCase, Ask]) -> dict[PlannedCase, Sequence[Signs]]:

@@ -7,7 +7,6 @@ from click import style
 
 from snapgold.engine.judging.protection import Protection
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.redaction import Redact
 from snapgold.reports.github.actions_log import indented_json
 from snapgold.reports.reasons.learnt import phrases
 from snapgold.reports.terminal.results import label, paragraphs, step_lines
@@ -32,12 +31,12 @@ class Protected(msgspec.Struct):
     weak: bool
 
 
-def protected(protection: Protection, redact: Redact) -> Protected:
+def protected(protection: Protection) -> Protected:
     planned, learnt = protection.planned, dict[str, list[str]]()
     for nature, heading in _HEADINGS.items():
-        said = [redact(text) for each in protection.learnt if each.kind.nature == nature for text in phrases(each)]
+        said = [text for each in protection.learnt if each.kind.nature == nature for text in phrases(each)]
         learnt |= {heading: list(dict.fromkeys(said))} if said else {}
-    checks = [redact(contract.label) for contract in planned.case.contracts]
+    checks = [contract.label for contract in planned.case.contracts]
     samples = len(planned.golden.samples) if planned.golden else 0
     return Protected(planned.case.suite, planned.case.id, _basis(planned), samples, learnt, checks, protection.is_weak)
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -48,16 +48,13 @@ class TimedRegex:
         group = 1 if self._compiled.groups else 0
         return self._timed(lambda timeout: [m[group] or "" for m in self._compiled.finditer(text, timeout=timeout)])
 
-    def replace(self, text: str, replacement: str, except_within: Collection[str] = ()) -> str:
-        """A match is left alone where it is only a part of one of the texts in `except_within`."""
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each match that is not empty starts and ends."""
+        return self._timed(lambda timeout: [m.span() for m in self._compiled.finditer(text, timeout=timeout) if m[0]])
 
+    def replace(self, text: str, replacement: str) -> str:
         # A function, so that backslashes in the replacement stay text and empty matches add nothing.
-        def substitute(match: Any) -> Any:
-            start, end = match.span()
-            spared = any(text.find(each, max(0, end - len(each)), start + len(each)) >= 0 for each in except_within)
-            return match[0] if spared or start == end else replacement
-
-        return self._timed(self._compiled.sub, substitute, text)
+        return self._timed(self._compiled.sub, lambda match: match[0] and replacement, text)
 
     def _timed(self, search: Callable[..., _Result], *arguments: Any) -> _Result:
         # Once is enough: a thousand cases must not each wait out the limit.

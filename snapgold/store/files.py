@@ -1,28 +1,15 @@
-"""Writes that are whole or not at all, and file names that are valid everywhere."""
+"""Writes that are whole or not at all."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from snapgold.errors import SnapgoldError
-from snapgold.text import digest
 
 TEMPORARY_SUFFIX = ".snapgold-tmp"
 
-_SAFE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,79}")
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-_STEM_BYTES = 60
 _BUFFER_BYTES = 2**16
-
-
-def file_stem(name: str) -> str:
-    """The name itself if every system keeps it apart from all others; else a readable part and a hash."""
-    if _SAFE_NAME.fullmatch(name) and not _WINDOWS_DEVICE.match(name):
-        return name
-    readable = re.sub(r"[^\w-]+", "_", name).strip("_-").encode()[:_STEM_BYTES].decode(errors="ignore")
-    return f"{readable or 'case'}~{digest(name)[:10]}"
 
 
 def read_quickly(path: str) -> bytes:

@@ -12,7 +12,7 @@ import msgspec
 from snapgold.errors import Place, PlacedError
 from snapgold.records import ApprovedPrompt, Golden, Output, Templates
 from snapgold.store import carry_format, golden_format
-from snapgold.store.files import file_stem
+from snapgold.suites.case_ids import file_stem
 
 SUFFIX = ".golden"
 # In each suite's folder. Its files are named after their content, and are written before the golden that names them.

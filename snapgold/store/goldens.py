@@ -11,8 +11,9 @@ import msgspec
 from snapgold.errors import Place, PlacedError
 from snapgold.records import Golden, Templates
 from snapgold.store import carry_format, golden_format
-from snapgold.store.files import TEMPORARY_SUFFIX, file_stem, locked, read_quickly, write_atomically
+from snapgold.store.files import TEMPORARY_SUFFIX, locked, read_quickly, write_atomically
 from snapgold.store.golden_reader import CARRY_FOLDER, DATA_FOLDER, DIGEST, SUFFIX, GoldenReader
+from snapgold.suites.case_ids import file_stem
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import canonical_json, digest, to_json

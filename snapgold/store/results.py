@@ -9,7 +9,8 @@ import msgspec
 from snapgold.records import Templates
 from snapgold.run import CaseResult, Command, Flags
 from snapgold.store.earlier_reports import complete_case
-from snapgold.store.files import append_quickly, cannot_write, file_stem, locked, state_folder, write_atomically
+from snapgold.store.files import append_quickly, cannot_write, locked, state_folder, write_atomically
+from snapgold.suites.case_ids import file_stem
 from snapgold.suites.project import Project
 
 

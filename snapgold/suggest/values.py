@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from snapgold.scrubbing.scrubber import PLACEHOLDER
 from snapgold.suggest.evidence import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, Evidence, Proposal
 from snapgold.suggest.fields import Field, unchecked_fields
 from snapgold.suggest.prompt_reading import listed_labels, stated_range
-from snapgold.suites.setup import REDACTED
 from snapgold.text import count, shorten, to_json
 
 _LABEL = re.compile(r"(?=.{1,40}\Z)[^\W\d]\S*(?: \S+){0,2}")
@@ -31,7 +31,7 @@ def propose(evidence: Evidence) -> Iterator[Proposal]:
 
 def _labels(field: Field, instructions: str) -> Iterator[Proposal]:
     times = Counter(field.values)
-    if len(times) < 2 or any(REDACTED in label for label in times):
+    if len(times) < 2 or any(map(PLACEHOLDER.search, times)):
         return
     quoted = [f"{shorten(label)} ({number:,})" for label, number in times.most_common(_MOST_QUOTED)]
     found = f"Seen: {', '.join(quoted)}{', and more' * (len(times) > _MOST_QUOTED)}"

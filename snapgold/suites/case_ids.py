@@ -1,16 +1,28 @@
-"""Ids for cases that have none. An id names a golden file, so the way it is made here must never change."""
+"""Ids for cases that have none, and the name of an id's file. Neither may ever change, or goldens would be lost."""
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
-from snapgold.text import canonical_json, nfc, sha256, slug
+from snapgold.text import canonical_json, digest, nfc, sha256, slug
 from snapgold.typed import as_text
 
 # The names under which published case files keep what is asked, in the order of preference.
 _ASKING = ("input", "question", "prompt", "instruction", "query", "problem", "turns", "text", "messages")
 _LONGEST_WORDS = 40
 _HASH_DIGITS = 10
+_SAFE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,79}")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+_STEM_BYTES = 60
+
+
+def file_stem(name: str) -> str:
+    """The name itself if every system keeps it apart from all others; else a readable part and a hash."""
+    if _SAFE_NAME.fullmatch(name) and not _WINDOWS_DEVICE.match(name):
+        return name
+    readable = re.sub(r"[^\w-]+", "_", name).strip("_-").encode()[:_STEM_BYTES].decode(errors="ignore")
+    return f"{readable or 'case'}~{digest(name)[:10]}"
 
 
 def folded(name: str) -> str:
@@ -26,8 +38,18 @@ def content_id(variables: dict[str, Any], messages: Any = None) -> str:
     given = {**variables, "messages": messages} if messages else variables
     texts = {folded(name): _spelled(value) for name, value in given.items()}
     content = {name: text for name, text in texts.items() if text}
-    words = slug(_main_text({folded(name): value for name, value in given.items()}), _LONGEST_WORDS)
-    return f"{words or 'case'}-{sha256(canonical_json(content))[:_HASH_DIGITS]}"
+    words = _words(_main_text(given))
+    return f"{words}-{sha256(canonical_json(content))[:_HASH_DIGITS]}"
+
+
+def with_scrubbed_words(case_id: str, variables: dict[str, Any], messages: Any, scrub: Callable[[str], str]) -> str:
+    """For an id from `content_id`. Its words have lost their punctuation, so they are made anew from the text."""
+    text = _main_text({**variables, "messages": messages} if messages else variables)
+    return case_id if (scrubbed := scrub(text)) == text else _words(scrubbed) + case_id.removeprefix(_words(text))
+
+
+def _words(text: str) -> str:
+    return slug(text, _LONGEST_WORDS) or "case"
 
 
 def _spelled(value: Any) -> str:
@@ -37,7 +59,8 @@ def _spelled(value: Any) -> str:
     return "" if value is None else nfc(as_text(value)).strip()
 
 
-def _main_text(values: dict[str, Any]) -> str:
+def _main_text(given: dict[str, Any]) -> str:
+    values = {folded(name): value for name, value in given.items()}
     texts = {name: _first_text(value).strip() for name, value in sorted(values.items())}
     return next(filter(None, map(texts.get, _ASKING)), None) or max(texts.values(), key=len, default="")
 

@@ -12,9 +12,10 @@ from msgspec import Struct, field
 from snapgold.checks.registry import Contract
 from snapgold.errors import Place, PlacedError, Problems, SnapgoldError
 from snapgold.records import Attachment, Fingerprint, Message, Request
+from snapgold.scrubbing.scrubber import Scrubber, scrubber
 from snapgold.suites.attachments import AttachmentReader, attached
 from snapgold.suites.case_files import FILE_NAME, near_case_key
-from snapgold.suites.case_ids import content_id
+from snapgold.suites.case_ids import content_id, file_stem, with_scrubbed_words
 from snapgold.suites.contracts import ContractReader, check_entries
 from snapgold.suites.conversation import read_turns
 from snapgold.suites.fingerprint import fingerprint
@@ -38,6 +39,12 @@ class Case(Struct, frozen=True):
     # The case as it is written, and what built it from that.
     entry: dict[str, Any] = field(default_factory=dict)
     builder: "CaseBuilder | None" = None
+    # Set where `id` had to be scrubbed. Templates, recordings and the user's code still know the case by this one.
+    unscrubbed_id: str = ""
+
+    @property
+    def scrubber(self) -> Scrubber:
+        return scrubber(self.setup.redactions, self.setup.rules.masks)
 
     @property
     def name(self) -> str:
@@ -46,7 +53,7 @@ class Case(Struct, frozen=True):
     def render_with(self, setup: Setup, renderer: Renderer) -> Request:
         """The request that the case would make under other settings and templates."""
         assert self.builder
-        return self.builder.rendered(self.place, self.entry, self.id, setup, renderer)
+        return self.builder.rendered(self.place, self.entry, self.unscrubbed_id or self.id, setup, renderer)
 
 
 @dataclass
@@ -99,7 +106,8 @@ class CaseBuilder:
         case_id = case_id or self.id_of(place, entry)[0]
         setup = self._setup_for(entry, place)
         variables = self._variables(entry, place)
-        mention = f"case `{case_id}` at {place}"
+        shown_id = self._scrubbed_id(case_id, entry, variables, setup)
+        mention = f"case `{shown_id}` at {place}"
         named = _with_id(variables, case_id)
         request = self._request(setup, entry, named, place, mention)
         own = check_entries(entry["checks"], place_of(entry, "checks", place)) if "checks" in entry else []
@@ -110,7 +118,20 @@ class CaseBuilder:
             )
         prompt = fingerprint(request, setup.dependencies, setup.options.tool_results)
         tags = _tags(entry.get("tags"))
-        return Case(self.suite, case_id, place, setup, request, prompt, plain(variables), contracts, tags, entry, self)
+        values, own_id = plain(variables), "" if shown_id == case_id else case_id
+        return Case(self.suite, shown_id, place, setup, request, prompt, values, contracts, tags, entry, self, own_id)
+
+    def _scrubbed_id(self, case_id: str, entry: dict[str, Any], variables: dict[str, Any], setup: Setup) -> str:
+        scrub = scrubber(setup.redactions)
+        if given_id(entry) or setup.options.case_id or entry.get(FILE_NAME):
+            scrubbed = scrub.name(case_id)
+        else:
+            scrubbed = with_scrubbed_words(case_id, variables, entry.get("messages"), scrub.in_name)
+        # A golden from before the text was redacted keeps its name.
+        is_stored = (
+            scrubbed != case_id and (self.project.goldens / self.suite / f"{file_stem(case_id)}.golden").exists()
+        )
+        return case_id if is_stored else scrubbed
 
     def rendered(self, place: Place, entry: dict[str, Any], case_id: str, setup: Setup, renderer: Renderer) -> Request:
         variables = _with_id(self._variables(entry, place), case_id)

@@ -8,6 +8,7 @@ from snapgold.checks.base import Check, NotMeasured, Subject
 from snapgold.checks.registry import CHECKS, Contract, read_contracts
 from snapgold.errors import Place, Problems, SnapgoldError, nearest, suggest
 from snapgold.scoring.paths import validate_path
+from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.setup import Setup, read_data
 from snapgold.suites.templates.rendering import Renderer
 from snapgold.suites.templates.tags import has_placeholder
@@ -86,7 +87,8 @@ class ContractReader:
         elif field and field not in fields:
             hint = suggest(field, fields) if nearest(field, fields) else f"Add it there, or write `$.{field}`."
             raise SnapgoldError(f"`extract` defines no field `{field}`. {hint}")
-        return contracts
+        scrub = scrubber(setup.redactions)
+        return [contract._replace(label=scrub.name(contract.label)) for contract in contracts]
 
 
 def check_entries(checks: Any, place: Place) -> list[CheckEntry]:

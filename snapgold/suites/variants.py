@@ -8,6 +8,7 @@ import msgspec
 
 from snapgold.errors import Place, SnapgoldError
 from snapgold.records import Source, Templates, Tool
+from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.cases import Case
 from snapgold.suites.fingerprint import fingerprint
 from snapgold.suites.project import Project
@@ -83,11 +84,7 @@ class Variant:
     def __init__(self, project: Project, setup: Setup, version: Version) -> None:
         included = {part.name: text for part, text in version.items() if part.kind == "include"}
         self._renderer = Renderer(project.root, project.settings.prompts_dir, included)
-        source, schema = source_of(version), version[Part("output_schema")]
-        self.source = source_of(version)
-        # Headers can hold credentials, so they only go to the provider that they were written for.
-        if source.provider == setup.source.provider and "extra_headers" in setup.source.params:
-            source.params["extra_headers"] = setup.source.params["extra_headers"]
+        self.source, schema = source_of(version), version[Part("output_schema")]
         prompt, results = version[Part("template", "prompt")], _values(version, "tool_result")
         self._setup = dataclasses.replace(
             setup,
@@ -96,7 +93,7 @@ class Variant:
             attachments=tuple(self._renderer.from_text(each.source, each.place) for each in setup.attachments),
             tools=tuple(_tool(version, part) for part, text in version.items() if part.kind == "tool" and text),
             output_schema=json.loads(schema) if schema else None,
-            source=source,
+            source=_with_credentials(self.source, setup),
             tool_results=read_tool_results(results, setup.options.max_steps) if results else None,
         )
 
@@ -108,6 +105,16 @@ class Variant:
         loop = self._setup.tool_results
         prompt = fingerprint(request, self._setup.dependencies, loop.by_name if loop else None)
         return msgspec.structs.replace(case, setup=self._setup, request=request, fingerprint=prompt)
+
+
+def _with_credentials(source: Source, setup: Setup) -> Source:
+    """A version's source is scrubbed. Today's credentials go back in, but only for the provider that they are for."""
+    today, scrubbed = setup.source, scrubber(setup.redactions, setup.rules.masks).record(setup.source)
+    if source.provider != scrubbed.provider:
+        return source
+    unchanged = [name for name, value in scrubbed.params.items() if source.params.get(name, ...) == value]
+    own = {name: value for name, value in today.params.items() if name in (*unchanged, "extra_headers")}
+    return Source(today.provider, source.params | own)
 
 
 def _tool(version: Version, part: Part) -> Tool:

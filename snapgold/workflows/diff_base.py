@@ -10,16 +10,17 @@ from snapgold.engine import reasons
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.redaction import redactor
 from snapgold.engine.trial import Ruling
 from snapgold.reasons import Reason
 from snapgold.records import Golden, Reply
 from snapgold.reports.reasons import add_reasons, sentences, set_reasons
 from snapgold.run import CaseResult, Flags, Run
+from snapgold.scrubbing.scrubber import REDACTED, Scrubber, scrubbed_golden, scrubber
 from snapgold.store.git import Revision
 from snapgold.store.golden_reader import PastGoldens
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.loader import suite_files
+from snapgold.suites.options import read_masks
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import shown
 from snapgold.suites.selection import Selection
@@ -51,9 +52,16 @@ def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) ->
     """A case's `golden` is the one at `base`, and its output is today's golden."""
     folder, store = shown(project.goldens, project.root), GoldenStore(project)
     past = PastGoldens(Revision(project.root, base).files(project.goldens), f"{base}:{folder}")
-    before, now = ([_Stored(*each) for each in side.read_all()] for side in (past, store))
     declared = {t.case.name: t for t in plan(project, RunOptions(offline=True))} if suite_files(project) else {}
+    of_project = scrubber(read_masks(project.settings.redact, REDACTED))
 
+    def scrub(name: str) -> Scrubber:
+        return declared[name].case.scrubber if name in declared else of_project
+
+    before, now = (
+        [_Stored(suite, scrubbed_golden(golden, scrub(f"{suite}/{golden.id}"))) for suite, golden in side.read_all()]
+        for side in (past, store)
+    )
     started = datetime.now(UTC).isoformat(timespec="seconds")
     run = Run("", "diff", started, flags=Flags(selectors=tuple(selectors), base=(base,), offline=True))
     pairs = {stored.name: (old, new) for old, new in _paired(before, now) if (stored := new or old)}
@@ -67,9 +75,9 @@ def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) ->
         run.cases.append(case)
         was, today = case.golden_templates_digest, case.templates_digest
         if old and new and was != today and not (was in run.templates and today in run.templates):
-            run.templates[was] = past.templates(old.suite, was) or {}
+            run.templates[was] = scrub(name).plain.record(past.templates(old.suite, was) or {})
             known = planned.case.setup.templates if planned and not planned.prompt_is_unknown else None
-            run.templates[today] = known or store.templates(new.suite, today) or {}
+            run.templates[today] = scrub(name).plain.record(known or store.templates(new.suite, today) or {})
 
     if stale := sum(case.status == "stale" for case in run.cases):
         run.verdict = "fail"
@@ -108,7 +116,7 @@ def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | Non
     stored = new or old
     assert stored
     if planned:
-        case = unjudged(planned, (), redactor(planned.case.setup.redactions))
+        case = unjudged(planned, ())
     else:
         prompt = stored.golden.approved_prompt()
         case = CaseResult(

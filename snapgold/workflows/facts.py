@@ -19,5 +19,5 @@ def facts(project: Project, selectors: tuple[str, ...], tags: tuple[str, ...]) -
                 protection = protection_of(planned, session.fields)
             except CANNOT_COMPARE as error:
                 raise SnapgoldError(f"{planned.case.name}: {error}") from None
-            found.append(protected(protection, session.models.redactor(planned.case.setup) or str))
+            found.append(protected(protection))
     return found

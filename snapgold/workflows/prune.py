@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from snapgold.run import PYTEST_SUITE
 from snapgold.store.carry_format import Entry
-from snapgold.store.files import file_stem
 from snapgold.store.goldens import GoldenStore
+from snapgold.suites.case_ids import file_stem
 from snapgold.suites.cases import Case
 from snapgold.suites.loader import load_cases
 from snapgold.suites.project import Project

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from snapgold.errors import Place, PlacedError, SnapgoldError
 from snapgold.store import golden_format
-from snapgold.store.files import file_stem
 from snapgold.store.git_merge import Files, Merge
 from snapgold.store.golden_reader import DATA_FOLDER, SUFFIX, is_named_by_content
 from snapgold.store.goldens import GoldenStore
+from snapgold.suites.case_ids import file_stem
 from snapgold.suites.project import Project
 from snapgold.suites.selection import Selection
 

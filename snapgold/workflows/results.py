@@ -6,13 +6,12 @@ from snapgold.engine.judging.gate import pass_rate, rate_fell, run_verdict
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import PassRateFell
-from snapgold.engine.redaction import Redact, redacted_request
 from snapgold.records import Reply
 from snapgold.reports.reasons import add_reasons, set_notes, set_reasons
 from snapgold.run import CaseResult, Run
 
 
-def unjudged(planned: PlannedCase, replies: Sequence[Reply], redact: Redact | None, shown: int = 0) -> CaseResult:
+def unjudged(planned: PlannedCase, replies: Sequence[Reply], shown: int = 0) -> CaseResult:
     """What is known of a case before any verdict. It is saved like this as each reply arrives."""
     case, golden = planned.case, planned.golden
     output = replies[shown].output if replies else None
@@ -31,7 +30,7 @@ def unjudged(planned: PlannedCase, replies: Sequence[Reply], redact: Redact | No
         templates_digest=planned.templates_digest,
         golden_templates_digest=planned.approved_templates_digest,
         prompt_parts=case.fingerprint.parts,
-        request=redacted_request(case.request, redact),
+        request=case.scrubber.record(case.request),
         source=planned.source,
         replies=tuple(replies),
         shown=shown,
@@ -40,26 +39,26 @@ def unjudged(planned: PlannedCase, replies: Sequence[Reply], redact: Redact | No
     )
 
 
-def result_of(verdict: CaseVerdict, redact: Redact | None) -> CaseResult:
+def result_of(verdict: CaseVerdict) -> CaseResult:
     planned = verdict.planned
-    result = _with_evidence(verdict, redact) if verdict.evidence else unjudged(planned, (), redact)
+    result = _with_evidence(verdict) if verdict.evidence else unjudged(planned, ())
     result.status, result.change, result.meets_checks = verdict.status, verdict.change, verdict.meets_checks
     result.broken, result.unchecked, result.behaviour = verdict.broken, list(verdict.unchecked), verdict.behaviour
     result.tolerance = planned.case.setup.rules.tolerance if planned.compares and not planned.calibrated else None
     if verdict.reasons or verdict.notes:
-        set_reasons(result, verdict.reasons, redact)
-        set_notes(result, verdict.notes, redact)
+        set_reasons(result, verdict.reasons, planned.case.scrubber)
+        set_notes(result, verdict.notes, planned.case.scrubber)
     # Left out of a plain pass, where nobody looks at them and they would make the report several times as large.
     if planned.golden and result.replies and (verdict.status != "pass" or len(result.replies) > 1 or result.notes):
         result.golden_samples = planned.golden.other_samples
     return result
 
 
-def _with_evidence(verdict: CaseVerdict, redact: Redact | None) -> CaseResult:
+def _with_evidence(verdict: CaseVerdict) -> CaseResult:
     assert verdict.evidence
     trial, attempt, shown, ruling = verdict.evidence
     replies = [draw.reply for draw in trial.draws[: attempt.start + len(attempt.draws)]]
-    result = unjudged(trial.planned, replies, redact, attempt.start + (shown or 0))
+    result = unjudged(trial.planned, replies, attempt.start + (shown or 0))
     result.set_aside, result.contradicts_golden = attempt.start, attempt.contradicts_golden
     result.flaky = bool(attempt.retried_for) and verdict.status in ("pass", "known")
     result.similarity = ruling.similarity and round(ruling.similarity, 6)

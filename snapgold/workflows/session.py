@@ -99,11 +99,12 @@ class Session:
     def result_of(self, verdict: CaseVerdict) -> CaseResult:
         """Also gives the run both versions of the case's prompt, if that changed."""
         setup, templates = verdict.planned.case.setup, self.run.templates
-        result = result_of(verdict, self.models.redactor(setup))
+        result = result_of(verdict)
         before, now = result.golden_templates_digest, result.templates_digest
         if before and before != now and (before not in templates or now not in templates):
-            templates[now] = setup.templates
-            templates[before] = self.goldens.templates(result.suite, before) or {}
+            scrub = verdict.planned.case.scrubber.plain
+            templates[now] = scrub.record(setup.templates)
+            templates[before] = scrub.record(self.goldens.templates(result.suite, before) or {})
             if verdict.planned.capture and (masks := masks_that_hide(templates[before], templates[now])):
                 note = f"if the prompt in the code is meant to vary like this, add `masks: [{', '.join(masks)}]`"
                 self.run.notes += [note] if note not in self.run.notes else []
@@ -136,6 +137,6 @@ class Session:
 
     def _save_on_arrival(self, planned: PlannedCase, replies: Sequence[Reply]) -> None:
         if self._keeps_replies and replies and planned.aim == "golden":
-            result = unjudged(planned, replies, self.models.redactor(planned.case.setup))
+            result = unjudged(planned, replies)
             with self.saving():
                 self.saved.keep_on_arrival(self.to_save(result))

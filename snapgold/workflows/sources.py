@@ -56,7 +56,7 @@ def of_runs(session: Session, cases: Sequence[PlannedCase], of_tests: Sequence[S
     others = [saved.result for saved in of_tests if saved.run_id not in runs]
     for trial, saved, obstacle in session.saved.for_approval(cases, session.options):
         if saved is None or saved.run_id not in runs:
-            others.append(saved.result if saved else unjudged(trial.planned, (), None))
+            others.append(saved.result if saved else unjudged(trial.planned, ()))
         elif trial.seen:
             taken.trials.append(trial.without_calls())
         elif saved.result.needs_decision:

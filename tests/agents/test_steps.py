@@ -1,6 +1,7 @@
 """Steps on their way from a provider to a golden."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -122,7 +123,7 @@ def test_a_secret_that_is_passed_as_a_number_is_redacted(project):
     project.suite(redact=[r"\d{16}"])
     project.replies(a=agent_row(("pay", {"card": 4000123412341234, "amount": 30})))
     project.run("update")
-    assert 'pay {"card": "[REDACTED]", "amount": 30}' in project.read("goldens/s/a.golden")
+    assert re.search(r'pay {"card": "\[REDACTED:\d+]", "amount": 30}', project.read("goldens/s/a.golden"))
 
 
 def test_an_agent_that_acts_and_says_nothing_has_not_given_an_empty_reply(project):

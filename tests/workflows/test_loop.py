@@ -309,7 +309,7 @@ def test_secrets_are_redacted_before_storing_and_masks_apply_when_comparing(proj
     stored = b"".join(
         path.read_bytes() for path in project.root.rglob("*") if path.is_file() and path.suffix != ".yaml"
     )
-    assert b"Use [REDACTED] on 2026-01-05" in stored
+    assert b"Use [REDACTED:70] on 2026-01-05" in stored
     assert b"sk-secret" not in stored
     assert b"sk-input" not in stored
     project.suite([{"id": "a", "input": "my key is sk-input1"}], **settings, masks=["date"])

@@ -10,6 +10,7 @@ from snapgold.engine.trial import Ruling, Seen, Trial
 from snapgold.reasons import Reason, Recalled, doubts, recalled
 from snapgold.records import Reply
 from snapgold.run import CaseResult, Cause
+from snapgold.scrubbing.scrubber import placeholders_in
 
 
 class NotTaken(Reason, frozen=True):
@@ -78,9 +79,9 @@ def from_report(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bo
 
 
 def _with_lasting_findings(planned: PlannedCase, reply: Reply) -> Reply:
-    """Keeps only the results that cannot be had again here: a judge's, and those on text that the suite redacts."""
+    """Keeps only the results that cannot be had again here: a judge's, and those on text that was redacted."""
     case = planned.case
-    if not reply.findings or (reply.redacted and case.setup.redactions):
+    if not reply.findings or (reply.redacted and (case.setup.redactions or placeholders_in(reply.output))):
         return reply
     graded = {key for each in case.contracts if each.check.needs == "model" for key in finding_keys(planned, each)}
     return structs.replace(reply, findings={key: found for key, found in reply.findings.items() if key in graded})

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
-from snapgold.engine.redaction import Redact, redactor
-from snapgold.providers.caller import known_keys
 from snapgold.records import Fingerprint, Golden, Source, Templates
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import Mask
+from snapgold.scrubbing.scrubber import scrubbed_golden, scrubber
 from snapgold.store.carry_format import Entry
 from snapgold.store.goldens import GoldenStore
 from snapgold.text import canonical_json, digest
@@ -80,7 +77,7 @@ def _entries(store: GoldenStore, carry_overs: Sequence[CarryOver]) -> tuple[dict
         golden = store.read(each.suite, each.id)
         # Another process may have replaced the golden since it was judged.
         if golden and golden.digest == each.golden_digest:
-            texts = _redacted_templates(each.templates, redactor(each.redactions, known_keys()))
+            texts = scrubber(tuple(each.redactions)).plain.record(each.templates or {})
             templates[name := digest(canonical_json(texts))] = texts
             prompt, edit = each.fingerprint, golden.approved_prompt().edit + 1
             entries[f"{each.suite}/{each.id}"] = Entry(golden.digest, edit, prompt.prompt_hash, prompt.parts, name)
@@ -88,15 +85,6 @@ def _entries(store: GoldenStore, carry_overs: Sequence[CarryOver]) -> tuple[dict
 
 
 def _redacted(approval: Approval) -> Approval:
-    if (redact := redactor(approval.redactions, known_keys())) is None:
-        return approval
-    golden = approval.golden
-    output, *others = (sample.with_strings(redact) for sample in golden.samples)
-    golden = msgspec.structs.replace(
-        golden, output=output, other_samples=tuple(others), redacted=golden.redacted or output != golden.output
-    )
-    return approval._replace(golden=golden, templates=_redacted_templates(approval.templates, redact))
-
-
-def _redacted_templates(templates: Templates | None, redact: Redact | None) -> Templates:
-    return {name: redact(text) if redact else text for name, text in (templates or {}).items()}
+    scrub = scrubber(tuple(approval.redactions))
+    golden, templates = scrubbed_golden(approval.golden, scrub), scrub.plain.record(approval.templates)
+    return approval._replace(golden=golden, templates=templates)

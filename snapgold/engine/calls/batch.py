@@ -63,7 +63,9 @@ def draw_by_batch(drawer: Drawer, trials: Sequence[Trial]) -> list[Trial]:
 
 def _group_of(trial: Trial) -> tuple[str, str]:
     """Headers go with a whole batch, so cases with other headers need a batch of their own."""
-    return trial.planned.source.provider, canonical_json(extra_headers(trial.planned.case.setup.source.params))
+    return trial.planned.case.setup.source.provider, canonical_json(
+        extra_headers(trial.planned.case.setup.source.params)
+    )
 
 
 def split(sizes: dict[str, int], most_requests: int, most_bytes: int) -> Iterator[list[str]]:
@@ -83,7 +85,7 @@ class _Round:
     """The batches of cases that share a provider and headers."""
 
     def __init__(self, drawer: Drawer, trials: Sequence[Trial]) -> None:
-        spec, params = trials[0].planned.source.provider, trials[0].planned.case.setup.source.params
+        spec, params = trials[0].planned.case.setup.source.provider, trials[0].planned.case.setup.source.params
         self._drawer, self._spec, self._params = drawer, spec, params
         self._replies = {trial: list(trial.in_hand) for trial in trials}
         # Why a case is short of replies.
@@ -206,7 +208,7 @@ class _Round:
             # Assessed now, because only a redacted reply may be saved.
             case, replies = trial.planned.case, self._replies[trial]
             services = CaseServices(models, case, len(replies))
-            replies.append(assess(trial.planned, reply, services, models.redactor(case.setup)).reply)
+            replies.append(assess(trial.planned, reply, services).reply)
         except (ProviderError, LimitError) as error:
             known = error if isinstance(error, ProviderError) else ProviderError(str(error))
             models.ledger.record_failure(known, None)

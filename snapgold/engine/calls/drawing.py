@@ -102,7 +102,7 @@ class Drawer:
             if contract.check.needs in ("model", "code"):
                 return True
         needs_call = index >= len(trial.in_hand) and trial.then is None
-        return needs_call and self.models.caller(trial.planned.source.provider).provider.live
+        return needs_call and self.models.caller(trial.planned.case.setup.source.provider).provider.live
 
     def _draw_one(self, trial: Trial, index: int) -> Draw | End:
         planned, case, models = trial.planned, trial.planned.case, self.models
@@ -117,9 +117,9 @@ class Drawer:
             else:
                 price_later = self._prices_are_loading and models.price_can_wait(planned)
                 reply = models.answer(planned, index, priced=not price_later)
-            draw = assess(planned, reply, CaseServices(models, case, index), models.redactor(case.setup))
+            draw = assess(planned, reply, CaseServices(models, case, index))
             if price_later:
-                self._unpriced.append((planned.source.provider, draw.reply))
+                self._unpriced.append((planned.case.setup.source.provider, draw.reply))
             return draw
         except Stopped:
             return STOPPED

@@ -13,13 +13,14 @@ from snapgold.engine.calls.budget import Ledger, worst_usages
 from snapgold.engine.calls.tool_loop import ToolLoop
 from snapgold.engine.plan import judges_of
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.redaction import Redact, redactor
 from snapgold.errors import Problems, ProviderError, SnapgoldError
 from snapgold.providers import prices
 from snapgold.providers.base import Call, Provider, output_limit, thinking_budget
-from snapgold.providers.caller import Caller, Stopped, known_keys
+from snapgold.providers.caller import Caller, Stopped
 from snapgold.providers.registry import Spec, read_spec
 from snapgold.records import Reply, Request, Usage
+from snapgold.scrubbing.known import remember
+from snapgold.scrubbing.scrubber import Scrubber, scrubber
 from snapgold.suites.cases import Case
 from snapgold.suites.project import SETTINGS_FILE, Project
 from snapgold.suites.setup import Setup
@@ -35,7 +36,7 @@ def call_for(case: Case, index: int = 0) -> Call:
     options = case.setup.options
     return Call(
         case.suite,
-        case.id,
+        case.unscrubbed_id or case.id,
         case.request,
         case.setup.source.params,
         case.vars,
@@ -44,6 +45,7 @@ def call_for(case: Case, index: int = 0) -> Call:
         options.timeout,
         options.cache_system,
         strict_schema=options.strict_schema,
+        scrubbed_id=case.id,
     )
 
 
@@ -59,7 +61,6 @@ class Models:
         self.stop_reason = ""
         self.interrupted = False
         self.callers: dict[str, Caller] = {}
-        self._keys = set(known_keys())
         self._captured: CapturedRuns | None = None
         self._opening = threading.RLock()
         self._specs: dict[str, Spec] = {}
@@ -81,7 +82,7 @@ class Models:
     def add(self, spec: str, provider: Provider) -> None:
         caller = Caller(provider, self.project.settings.max_attempts, self.concurrency, self.stop)
         # The keys come first, since another thread may use the caller as soon as it is listed.
-        self._keys = self._keys | set(caller.keys)
+        remember(*provider.secrets)
         self.callers[spec] = caller
 
     def open_for(self, cases: Iterable[Case]) -> None:
@@ -119,7 +120,11 @@ class Models:
 
         Where `price_can_wait`, `priced` may be false. The reply must then be given to `add_price`.
         """
-        spec, call, tools = planned.source.provider, call_for(planned.case, index), planned.case.setup.tool_results
+        spec, call, tools = (
+            planned.case.setup.source.provider,
+            call_for(planned.case, index),
+            planned.case.setup.tool_results,
+        )
         if planned.capture:
             return self._captured_runs().reply(spec, self.caller(spec), call, planned.capture)
         if tools is None or not self.caller(spec).provider.live:
@@ -217,8 +222,8 @@ class Models:
         self.interrupted = True
         self.halt("it was interrupted")
 
-    def redactor(self, setup: Setup) -> Redact | None:
-        return redactor(setup.redactions, self._keys)
+    def redactor(self, setup: Setup) -> Scrubber:
+        return scrubber(setup.redactions, setup.rules.masks).plain
 
     def stop_watching(self) -> None:
         if self._captured:
@@ -267,6 +272,8 @@ class CaseServices(Struct, frozen=True):
         params = named.params if named else {}
         if output_limit(params) is None:
             params = {"max_tokens": _JUDGE_MAX_TOKENS + thinking_budget(params), **params}
+        # The judge may be another vendor's. The suite's rules do not apply, since a rubric may be about that text.
+        request = scrubber().record(request)
         call = call_for(self.case, self.draw_index)._replace(request=request, params=params, cache_system=False)
         try:
             return self.models.reply(spec, call)

@@ -10,10 +10,10 @@ from snapgold.checks.base import CheckError, NotMeasured, Services, Subject, quo
 from snapgold.checks.extract import extract, path_field
 from snapgold.checks.registry import Contract
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.redaction import Redact
 from snapgold.engine.trial import Checked, Draw
 from snapgold.errors import SnapgoldError
 from snapgold.records import Golden, Output, Reply
+from snapgold.scrubbing.scrubber import Scrubber
 from snapgold.suites.cases import Case
 from snapgold.text import canonical_json, digest, map_strings
 
@@ -41,16 +41,15 @@ class _Findings:
         if found:
             self._broken[contract.label] = found
 
-    def checked(self, redact: Redact | None = None) -> Checked:
-        error = "; ".join(self._errors)
-        return Checked(self._broken, tuple(self._unchecked), redact(error) if redact and error else error)
+    def checked(self, scrub: Scrubber) -> Checked:
+        return Checked(self._broken, tuple(self._unchecked), scrub("; ".join(self._errors)) if self._errors else "")
 
 
-def assess(planned: PlannedCase, reply: Reply, services: Services, redact: Redact | None) -> Draw:
+def assess(planned: PlannedCase, reply: Reply, services: Services) -> Draw:
     """Checks see the reply as it came, so that one can forbid the very text that is redacted."""
-    case = planned.case
-    output = reply.output.with_strings(redact) if redact else reply.output
-    redacted = reply.redacted or output != reply.output
+    case, scrub = planned.case, planned.case.scrubber
+    scrubbed = _scrubbed(planned, reply, scrub)
+    output, redacted = scrubbed.output, scrubbed.redacted
     findings = _Findings()
     lasting = {}
     for contract in () if reply.cut_off or output.is_empty else case.contracts:
@@ -63,17 +62,24 @@ def assess(planned: PlannedCase, reply: Reply, services: Services, redact: Redac
             elif contract.check.compares_with_golden:
                 # The stored samples are redacted, so the reply must be as well.
                 found = _test(case, contract, Reply(output), services, planned.golden)
-            elif (found := _test(case, contract, reply, services)) and redact:
-                found = _found_without_secrets(case, contract, output, services) if redacted else redact(found)
+            elif found := _test(case, contract, reply, services):
+                found = _found_without_secrets(case, contract, output, services) if redacted else scrub(found)
             findings.add(contract, found)
             if keys:
                 lasting[keys[0]] = found
 
-    if redact and reply.request:
-        reply = msgspec.structs.replace(reply, request=reply.request.with_strings(redact))
     if redacted or lasting:
-        reply = msgspec.structs.replace(reply, output=output, redacted=redacted, findings=lasting or None)
-    return Draw(reply, findings.checked(redact))
+        scrubbed = msgspec.structs.replace(scrubbed, findings=lasting or None)
+    return Draw(scrubbed, findings.checked(scrub))
+
+
+def _scrubbed(planned: PlannedCase, reply: Reply, scrub: Scrubber) -> Reply:
+    """Every reply passes here before it is kept, and all its fields are scrubbed, whatever they are."""
+    scrubbed = scrub.record(reply)
+    if scrubbed.output is reply.output:
+        return scrubbed
+    output = scrub.like(planned.golden.samples).record(reply.output) if planned.golden else scrubbed.output
+    return msgspec.structs.replace(scrubbed, output=output, redacted=True)
 
 
 def finding_keys(planned: PlannedCase, contract: Contract) -> tuple[str, str]:
@@ -129,7 +135,7 @@ def assess_golden(case: Case, golden: Golden, services: Services, run_code: bool
             if found and golden.redacted and contract.label not in golden.known_failures:
                 raise NotMeasured
             findings.add(contract, found)
-    return findings.checked()
+    return findings.checked(case.scrubber)
 
 
 def fields_of(case: Case, output: Output, services: Services) -> dict[str, Any]:

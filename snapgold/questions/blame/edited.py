@@ -20,12 +20,14 @@ class EditedPrompt:
 
     def __init__(self, session: Session, planned: PlannedCase, approved: Templates, approved_source: Source) -> None:
         self._project, self._setup = session.project, planned.case.setup
-        self._redact = session.models.redactor(self._setup) or str
+        self._redact = planned.case.scrubber.plain
         # A recording cannot answer a mixture of two prompts, so today's provider stands in for it.
         if is_recording(self._project, approved_source.provider):
             approved_source = planned.source
         today = version_of(self._setup, planned.source)
-        self._difference = Difference(stored_version(approved, approved_source), today, self._redact)
+        self._difference = Difference(
+            stored_version(self._redact.record(approved), approved_source), today, self._redact
+        )
         self.versions = Versions(self._project, self._setup, self._difference.applied)
         self.edits = self._difference.edits
 

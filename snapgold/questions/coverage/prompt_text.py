@@ -7,6 +7,7 @@ from typing import NamedTuple
 from snapgold.engine.planned import PlannedCase
 from snapgold.questions.answers import Document, Sentence
 from snapgold.questions.versions import Versions
+from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.setup import Setup
 from snapgold.suites.templates.sentences import Piece, split, without
 from snapgold.suites.variants import Part, Version, place_in, version_of
@@ -38,7 +39,7 @@ class PromptText:
                 self._texts[setup] = {part: self._read(setup, part, version[part]) for part in templates}
 
     def _read(self, setup: Setup, part: Part, source: str) -> _Text:
-        project, redact = self._session.project, self._session.models.redactor(setup) or str
+        project, redact = self._session.project, scrubber(setup.redactions).plain
         start = place_in(project, setup, part, source.lstrip())
         if (start.file, source) not in self._by_file:
             pieces, indexes, sentences = split(source), {}, {}

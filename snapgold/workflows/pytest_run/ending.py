@@ -9,9 +9,9 @@ import msgspec
 from snapgold.errors import SnapgoldError
 from snapgold.run import PYTEST_SUITE, Flags, Run
 from snapgold.store import golden_format
-from snapgold.store.files import file_stem
 from snapgold.store.goldens import GoldenStore
 from snapgold.store.runs import save_last_run
+from snapgold.suites.case_ids import file_stem
 from snapgold.suites.project import Project
 from snapgold.workflows.merge import merge_runs
 from snapgold.workflows.results import settle
