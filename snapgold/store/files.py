@@ -39,6 +39,9 @@ def write_atomically(path: Path, chunks: bytes | Iterable[bytes], durable: bool 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("wb", buffering=_BUFFER_BYTES) as file:
+            # Before anything is in it, so that a private file is never readable by others.
+            with suppress(OSError):
+                temporary.chmod(path.stat().st_mode)
             file.writelines([chunks] if isinstance(chunks, bytes) else chunks)
             if durable:
                 file.flush()

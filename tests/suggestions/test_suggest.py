@@ -222,9 +222,11 @@ def test_a_random_decimal_and_the_clock_are_ignored_but_not_a_time_that_the_case
     assert sorted(yaml.safe_load(project.read("fixtures/s.yaml"))["ignore"]) == ["$.other", "$.roll", "$.ts"]
 
 
-def test_apply_keeps_the_checks_that_come_through_a_merge_key(triage):
-    triage.write("fixtures/s.yaml", "<<: {checks: [{max_words: 99}]}\n" + SUITE)
+def test_apply_keeps_the_checks_that_come_through_a_merge_key_and_the_mode_of_the_file(triage):
+    path = triage.write("fixtures/s.yaml", "<<: {checks: [{max_words: 99}]}\n" + SUITE)
+    path.chmod(0o600)
     triage.run("suggest", "--apply")
+    assert path.stat().st_mode & 0o777 == 0o600
     assert yaml.safe_load(triage.read("fixtures/s.yaml"))["checks"][:2] == [{"max_words": 99}, {"json": True}]
 
 
