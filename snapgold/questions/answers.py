@@ -35,6 +35,9 @@ class Answer:
     def exit_code(self) -> int:
         return 3 if self.partial else 0
 
+    def is_partial(self, had_errors: bool) -> bool:
+        return self.run.unfinished or had_errors
+
 
 class PlacedEdit(NamedTuple):
     place: Place
@@ -176,6 +179,7 @@ class Candidate:
 
 @dataclass
 class Matrix(Answer):
+    asked: int = 0
     # Best first.
     candidates: list[Candidate] = field(default_factory=list)
     # Where the provider is set today. Empty if only the flags name one.
@@ -185,9 +189,8 @@ class Matrix(Answer):
     # The providers that the goldens came from.
     approved: list[str] = field(default_factory=list)
 
-    @property
-    def exit_code(self) -> int:
+    def is_partial(self, had_errors: bool) -> bool:
         """A candidate's errors are a part of the answer, as long as some candidate has answered every case."""
         counts = [candidate.counts for candidate in self.candidates]
         has_answer = any(not each["error"] for each in counts) and not any(each["skipped"] for each in counts)
-        return 0 if has_answer else 3
+        return not has_answer or len(self.candidates) < self.asked

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import msgspec
 
@@ -19,21 +20,26 @@ from snapgold.questions.sign_reader import SignReader
 from snapgold.questions.signs import Signs
 from snapgold.records import Reply
 from snapgold.run import Command
-from snapgold.store.probes import ProbeStore
+from snapgold.store.results import ResultStore, Saved, drop_old_questions
 from snapgold.suites.project import Project
 from snapgold.text import canonical_json, count, digest
 from snapgold.workflows.dry_run import priced
+from snapgold.workflows.results import unjudged
 from snapgold.workflows.session import Session
 
 
 class Inquiry:
-    def __init__(self, project: Project, options: RunOptions, command: Command, progress: Progress | None) -> None:
+    def __init__(
+        self, project: Project, options: RunOptions, command: Command, progress: Progress | None, about: Any = None
+    ) -> None:
+        """Saved replies serve only the very same question: this command, on these cases, and `about` the same."""
         self.project = project
         self.session = Session(project, options, command, progress)
         self.session.drawer.save = self._keep
         self.reader = SignReader((), self.session.fields)
-        self._store = ProbeStore(project, command)
-        self._replies = self._store.read()
+        drop_old_questions(project)
+        self._journal = ResultStore(project, digest(canonical_json([command, options.selectors, options.tags, about])))
+        self._replies = {saved.run_id: saved.result.replies for saved in self._journal.lines()}
         self._resumable = {key: len(replies) for key, replies in self._replies.items()}
         self._used: set[str] = set()
         self._round = 0
@@ -123,7 +129,7 @@ class Inquiry:
 
     def _keep(self, planned: PlannedCase, replies: Sequence[Reply]) -> None:
         with self.session.saving():
-            self._store.append(self._key(planned), replies)
+            self._journal.append(Saved(self._key(planned), self.session.run.command, unjudged(planned, replies)))
 
     @contextmanager
     def answering(self, answer: Answer) -> Iterator[None]:
@@ -137,10 +143,9 @@ class Inquiry:
             session.finish()
         if resumed := sum(self._resumable.get(key, 0) for key in self._used):
             answer.run.notes.append(f"resumed with {count(resumed, 'saved reply', 'saved replies')}")
-        answer.partial = session.run.unfinished or bool(self.errors)
+        answer.partial = answer.is_partial(had_errors=bool(self.errors))
         if not answer.partial:
-            with session.saving():
-                self._store.forget(self._used)
+            self._journal.clear()
 
     def without_reply(self) -> list[LeftOut]:
         return [LeftOut(name, "no reply", error) for name, error in self.errors.items()]

@@ -1,6 +1,9 @@
-"""Each case's last result, kept in `.snapgold/` so that approval stores what was seen and no paid reply is lost."""
+"""The journal of results, kept in `.snapgold/` so that approval stores what was seen and no paid reply is lost."""
 
+import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -34,14 +37,18 @@ class Saved(msgspec.Struct, omit_defaults=True):
         return Flags(provider=self.provider_flag, model=self.model_flag)
 
 
+_QUESTIONS = "questions"
+# Older replies could be those of a model that has changed since.
+_QUESTIONS_LAST_SECONDS = 86_400
 _ENCODER = msgspec.json.Encoder()
 _DECODER = msgspec.json.Decoder(Saved)
 
 
 class ResultStore:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, question: str = "") -> None:
+        """With a `question`, it holds the replies to that one `blame`, `coverage` or `matrix`, apart from the rest."""
         self._state = project.state
-        self._folder = project.state / "results"
+        self._folder = project.state / _QUESTIONS / question if question else project.state / "results"
 
     def _path(self, suite: str) -> Path:
         return self._folder / f"{file_stem(suite)}.jsonl"
@@ -51,8 +58,13 @@ class ResultStore:
         return {saved.result.id: saved for saved in _whole_lines(self._path(suite))}
 
     def read_all(self) -> list[Saved]:
-        files = sorted(self._folder.glob("*.jsonl"))
-        return list({saved.result.name: saved for path in files for saved in _whole_lines(path)}.values())
+        return list({saved.result.name: saved for saved in self.lines()}.values())
+
+    def lines(self) -> Iterator[Saved]:
+        return (saved for path in sorted(self._folder.glob("*.jsonl")) for saved in _whole_lines(path))
+
+    def clear(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def append(self, saved: Saved) -> None:
         path = self._path(saved.result.suite)
@@ -62,7 +74,8 @@ class ResultStore:
             try:
                 append_quickly(path, line)
             except FileNotFoundError:
-                (state_folder(self._state) / self._folder.name).mkdir(exist_ok=True)
+                state_folder(self._state)
+                self._folder.mkdir(parents=True, exist_ok=True)
                 append_quickly(path, line)
         except OSError as error:
             raise cannot_write(path, error) from None
@@ -95,6 +108,14 @@ class ResultStore:
             )
         except (OSError, msgspec.DecodeError):
             return None
+
+
+def drop_old_questions(project: Project) -> None:
+    for path in (project.state / _QUESTIONS).glob("*/*.jsonl"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _QUESTIONS_LAST_SECONDS:
+                path.unlink()
+                path.parent.rmdir()
 
 
 def _whole_lines(path: Path) -> Iterator[Saved]:

@@ -1,5 +1,8 @@
 """`matrix` ranks candidates by their facts, before their wording."""
 
+import os
+import time
+
 import pytest
 
 CANDIDATES = ("--model", "wrong", "--provider", "openai:wordy")
@@ -28,3 +31,22 @@ def test_it_needs_a_candidate_and_compare_points_to_it(project, desk):
     assert "name the candidates" in project.refused("matrix")
     two = ("--candidate", "provider=openai:wordy", "--candidate", "provider=openai:wrong")
     assert "matrix" in project.refused("compare", *two)
+
+
+def test_an_answer_with_a_broken_candidate_is_whole_so_the_next_run_draws_new_replies(desk):
+    command = ("matrix", "--model", "down", "--model", "m")
+    assert desk.calls_of(*command)[0]["candidates"][0]["agreement"] == 1
+    desk.hour = lambda prompt, body: 11
+    report, _ = desk.calls_of(*command)
+    assert (report["candidates"][0]["changed_fact"], report["notes"]) == (1, [])
+
+
+def test_the_replies_of_a_partial_answer_serve_only_the_same_question_and_only_for_a_day(project, desk):
+    desk.configure(params={"max_tokens": 1000})
+    command = ("matrix", "--model", "m", "--model", "wordy")
+    desk.calls_of(*command, "--budget", "0.02", code=3)
+    assert not any("resumed" in note for note in desk.calls_of("matrix", "--model", "m")[0]["notes"])
+    (journal,) = (project.root / ".snapgold" / "questions").rglob("*.jsonl")
+    os.utime(journal, (0, time.time() - 90_000))
+    assert not any("resumed" in note for note in desk.calls_of(*command)[0]["notes"])
+    assert not list((project.root / ".snapgold" / "questions").iterdir())

@@ -30,7 +30,7 @@ class MatrixInquiry:
     def __init__(
         self, project: Project, options: RunOptions, flags: Sequence[Flag], progress: Progress | None = None
     ) -> None:
-        self._inquiry, self._options = Inquiry(project, options, "matrix", progress), options
+        self._inquiry, self._options = Inquiry(project, options, "matrix", progress, sorted(flags)), options
         plans = {flag: plan(project, _asking(options, flag)) for flag in flags}
         # Two flags can name one candidate.
         distinct = {_name(flag, cases): flag for flag, cases in plans.items()}.values()
@@ -51,7 +51,9 @@ class MatrixInquiry:
 
     def answer(self) -> Matrix:
         inquiry = self._inquiry
-        answer = Matrix(inquiry.session.run, self._left_out, provider_places=self._provider_places())
+        answer = Matrix(
+            inquiry.session.run, self._left_out, asked=len(self._plans), provider_places=self._provider_places()
+        )
         answer.captured = any(planned.capture for planned in self._cases)
         answer.approved = list(dict.fromkeys(each.golden.source.provider for each in self._cases if each.golden))
         answer.run.notes += self._notes()
@@ -63,7 +65,6 @@ class MatrixInquiry:
                 verdicts, findings = inquiry.check(cases, share=1 / len(self._plans))
                 answer.candidates.append(self._candidate(flag, verdicts, list(sentences(findings))))
         answer.candidates.sort(key=lambda candidate: candidate.rank)
-        answer.partial = bool(answer.exit_code) or len(answer.candidates) < len(self._plans)
         return answer
 
     def _notes(self) -> list[str]:
