@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from snapgold.text import and_more, some
+
 _MOST_PROBLEMS_SHOWN = 50
 _MOST_LINES_LISTED = 3
 
@@ -109,22 +111,17 @@ class Problems:
         if not self._lines:
             return
         told = [self._tell(*mistake) for mistake in list(self._lines)[:_MOST_PROBLEMS_SHOWN]]
-        if len(self._lines) > len(told):
-            told.append(f"... and {len(self._lines) - len(told):,} more")
+        told += and_more(len(self._lines) - len(told))
         raise SnapgoldError("\n".join(told))
 
     def _tell(self, file: str, message: str) -> str:
         first, *others = self._lines[file, message]
         notes = []
         if cases := self._cases.get((file, message)):
-            notes.append(_some(list(cases), 1))
+            notes.append(some(list(cases), 1))
         if others:
-            notes.append(f"also on line {_some(list(map(str, others)), _MOST_LINES_LISTED)}")
+            notes.append(f"also on line {some(list(map(str, others)), _MOST_LINES_LISTED)}")
         return f"{Place(file, first)}: {message}" + (f" ({'; '.join(notes)})" if notes else "")
-
-
-def _some(items: list[str], most: int) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:

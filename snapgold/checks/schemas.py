@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from snapgold.scoring.paths import spell
-from snapgold.text import canonical_json, map_strings, shorten, well_formed
+from snapgold.text import canonical_json, map_strings, shorten, some, well_formed
 
 _MOST_ERRORS = 5
 _HOLD_SCHEMAS = ("items", "prefixItems", "additionalProperties", "contains", "allOf", "anyOf", "oneOf", "not")
@@ -64,6 +64,4 @@ def _one_slip_from(word: str) -> str | None:
 def schema_errors(schema: dict[str, Any], value: Any) -> str | None:
     errors = validator(schema).iter_errors(map_strings(value, well_formed))
     found = [f"{spell(error.instance_path)}: {shorten(error.message, 120)}" for error in errors]
-    if len(found) > _MOST_ERRORS:
-        found[_MOST_ERRORS:] = [f"and {len(found) - _MOST_ERRORS} more"]
-    return "; ".join(found) or None
+    return some(found, _MOST_ERRORS, "; ") or None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from snapgold.history.trends import GREEN, History, Point, Streak, Trend
 from snapgold.run import STATUSES
 from snapgold.store.history import PastRun
-from snapgold.text import count
+from snapgold.text import count, some
 
 _EDITED = "the prompt, params, golden or tolerance had changed"
 
@@ -46,9 +46,7 @@ def status(point: Point) -> str:
 
 
 def names(trends: Sequence[Trend], most: int | None) -> str:
-    listed = trends[:most]
-    more = f" and {len(trends) - len(listed):,} more" if len(trends) > len(listed) else ""
-    return ", ".join(trend.label for trend in listed) + more
+    return some([trend.label for trend in trends], most)
 
 
 # The cases of each streak, by the lines that tell of it. The first line names the run in which it began.

@@ -6,7 +6,7 @@ from click import style
 
 from snapgold.history import phrases
 from snapgold.history.trends import History, Point, Trend
-from snapgold.reports.terminal.results import STATUS_COLOURS, label, paragraphs
+from snapgold.reports.terminal.results import STATUS_COLOURS, label, more_lines, paragraphs
 from snapgold.text import one_line
 
 BARS = "▁▂▃▄▅▆▇█"
@@ -36,13 +36,9 @@ def history_lines(history: History, verbose: bool = False, bars: str = BARS) -> 
     )
 
 
-def _left_out(number: int) -> list[str]:
-    return [style(f"... and {number:,} more (--verbose lists all)", dim=True)] if number else []
-
-
 def _section(title: str, lines: Sequence[str], most: int | None) -> list[str]:
     listed = [f"  {one_line(line)}" for line in lines[:most]]
-    return [style(title, bold=True), *listed, *_left_out(len(lines) - len(listed))] if lines else []
+    return [style(title, bold=True), *listed, *more_lines(len(lines) - len(listed), "")] if lines else []
 
 
 def _streaks(title: str, told: phrases.Told, most: int | None) -> list[str]:
@@ -50,7 +46,7 @@ def _streaks(title: str, told: phrases.Told, most: int | None) -> list[str]:
     lines = []
     for (run, *details), trends in listed:
         lines += [f"{run}: {phrases.names(trends, most and 2)}", *(f"  {line}" for line in details)]
-    return [*_section(title, lines, None), *_left_out(len(told) - len(listed))]
+    return [*_section(title, lines, None), *more_lines(len(told) - len(listed), "")]
 
 
 def _table(history: History, most: int | None, bars: str) -> Iterator[str]:
@@ -74,7 +70,7 @@ def _table(history: History, most: int | None, bars: str) -> Iterator[str]:
             yield name
             name = ""
         yield f"{name:<{name_width}}  {padding}{sparkline}  {padding}{letters}  {last}".rstrip()
-    yield from _left_out(len(trends) - len(listed))
+    yield from more_lines(len(trends) - len(listed))
     key = ", ".join(f"{_letter(status)} {status}" for status in sorted(shown))
     yield style(f"Oldest run first. Similarity: {bars[0]} 0 to {bars[-1]} 1. Status: {key}", dim=True)
 
@@ -99,4 +95,4 @@ def _each_run(trend: Trend, most: int | None) -> Iterator[str]:
         status, model = phrases.status(point), point.result.model or point.result.provider
         details = f"{phrases.similarity(point):<4}  {phrases.run_name(point.run)}  {model}"
         yield f"{label(status, _COLOURS.get(status))} {one_line(details)}"
-    yield from _left_out(len(trend.points) - len(listed))
+    yield from more_lines(len(trend.points) - len(listed), "run")

@@ -9,10 +9,10 @@ from snapgold.errors import SnapgoldError
 from snapgold.notify.news import TITLES, job_url, kind_of, outage_words
 from snapgold.notify.sending import Sender, checked_url, persistently
 from snapgold.reports import wording
-from snapgold.reports.behaviour import behaviour_line, set_apart
+from snapgold.reports.behaviour import behaviour_line, fold_title, lead_lines, meaning_line, set_apart
 from snapgold.reports.tally import standing
 from snapgold.run import Run
-from snapgold.text import one_line, shorten, to_json
+from snapgold.text import and_more, one_line, shorten, to_json
 
 _VARIABLE = "SNAPGOLD_WEBHOOK_URL"
 _PAYLOAD_VERSION = 1
@@ -55,6 +55,7 @@ def _plain(run: Run) -> dict[str, Any]:
             "id": case.id,
             "status": case.status,
             "behaviour": case.behaviour,
+            "meaning": case.meaning,
             "similarity": case.similarity,
             "reasons": [shorten(reason, 300) for reason in case.reasons[:_MOST_REASONS]],
         }
@@ -70,6 +71,7 @@ def _plain(run: Run) -> dict[str, Any]:
         "started": run.started,
         "url": job_url() or None,
         "summary": run.summary,
+        "meaning": meaning_line(run.cases) or None,
         "behaviour": behaviour_line(run) or None,
         "pass_rate": rate and {"before": rate.before, "now": rate.now},
         "reasons": run.reasons,
@@ -79,12 +81,11 @@ def _plain(run: Run) -> dict[str, Any]:
 
 def _details(run: Run) -> list[str]:
     """A line for each of the first reasons and cases."""
-    cases, as_before = set_apart(wording.notable(run))
+    cases, folded = set_apart(wording.notable(run))
     of_cases = (f"{standing(run, case)} {case.name}: {'; '.join(wording.why(case))}" for case in cases[:_MOST_LINES])
     listed = [*run.reasons, *of_cases][:_MOST_LINES]
-    if (more := len(run.reasons) + len(cases) - len(listed)) > 0:
-        listed.append(f"... and {more:,} more")
-    return [*listed, f"as before: {wording.some_names(as_before)}"] if as_before else listed
+    listed += and_more(len(run.reasons) + len(cases) - len(listed))
+    return [*listed, f"{fold_title(folded)}: {wording.some_names(folded)}"] if folded else listed
 
 
 def _repository() -> str:
@@ -99,7 +100,7 @@ def _teams(run: Run) -> dict[str, Any]:
 
     summary = [
         _repository(),
-        behaviour_line(run),
+        *lead_lines(run),
         wording.summary_line(run),
         outage_words(run),
         wording.pass_rate_line(run),
@@ -127,7 +128,7 @@ def _slack(run: Run) -> dict[str, Any]:
     lines = [
         f"*{TITLES[kind_of(run)]}*",
         _inert(_repository()),
-        behaviour_line(run),
+        *lead_lines(run),
         wording.summary_line(run),
         outage_words(run),
         _inert(wording.pass_rate_line(run)),

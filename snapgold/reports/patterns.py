@@ -176,7 +176,7 @@ def with_twins(diffs: Iterable[tuple[CaseResult, list[Row]]]) -> list[tuple[Case
 
 def _edits(rows: Sequence[Row]) -> tuple[object, ...]:
     """Empty for a diff that is cut, since what it leaves out may differ."""
-    if any(span.kind == "gap" and "unchanged" not in span.text for row in rows for span in row.spans):
+    if any(row.is_cut for row in rows):
         return ()
     return tuple(
         # A path that is gone is one change, whatever it held.

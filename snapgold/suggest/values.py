@@ -9,7 +9,7 @@ from snapgold.scrubbing.scrubber import PLACEHOLDER
 from snapgold.suggest.evidence import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, Evidence, Proposal
 from snapgold.suggest.fields import Field, unchecked_fields
 from snapgold.suggest.prompt_reading import listed_labels, stated_range
-from snapgold.text import count, shorten, to_json
+from snapgold.text import count, shorten, some, to_json
 
 _LABEL = re.compile(r"(?=.{1,40}\Z)[^\W\d]\S*(?: \S+){0,2}")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
@@ -33,8 +33,8 @@ def _labels(field: Field, instructions: str) -> Iterator[Proposal]:
     times = Counter(field.values)
     if len(times) < 2 or any(map(PLACEHOLDER.search, times)):
         return
-    quoted = [f"{shorten(label)} ({number:,})" for label, number in times.most_common(_MOST_QUOTED)]
-    found = f"Seen: {', '.join(quoted)}{', and more' * (len(times) > _MOST_QUOTED)}"
+    quoted = [f"{shorten(label)} ({number:,})" for label, number in times.most_common()]
+    found = f"Seen: {some(quoted, _MOST_QUOTED)}"
     if len(field.found) >= FOR_A_FORMAT and (labels := listed_labels(instructions, times.keys())):
         any_case = {} if times.keys() <= set(labels) else {"ignore_case": True}
         yield Proposal(

@@ -9,6 +9,7 @@ from snapgold.questions import reporting
 from snapgold.questions.answers import Candidate, Cell, Matrix, Outcome
 from snapgold.reports import shell
 from snapgold.reports.github.markup import bullets, code, details, table, tag
+from snapgold.reports.terminal.results import more_lines
 from snapgold.reports.terminal.rows import View
 from snapgold.reports.wording import dollars
 from snapgold.text import count, one_line, some
@@ -201,5 +202,5 @@ def _difference_lines(candidate: Candidate, view: View, verbose: bool) -> Iterat
         text = f"{one_line(some(names, None if verbose else 2))}  {style(one_line(why), dim=True)}"
         first, *rest = reporting.prose(text, view, " " * 10)
         yield from [f"  {style(word.ljust(8), fg=_COLOURS[word])}{first.lstrip()}", *rest]
-    if more := sum(map(len, told.values())) - sum(len(names) for _, names in shown):
-        yield style(f"  ... and {count(more, 'more case')} (--verbose lists all, and --html shows each diff)", dim=True)
+    more = sum(map(len, told.values())) - sum(len(names) for _, names in shown)
+    yield from (f"  {line}" for line in more_lines(more, hint="--verbose lists all, and --html shows each diff"))

@@ -1,6 +1,6 @@
 """Keeps a diff short: unchanged stretches are folded, and what is past the room is cut, saying so."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -42,8 +42,9 @@ def fold(rows: Iterable[Row], room: Room) -> list[Row]:
     return kept
 
 
-def _fold_row(text: str, hidden: Iterable[Row] = ()) -> Row:
-    return Row("fold", (Span("gap", text),), hidden=tuple(hidden))
+def _fold_row(text: str, hidden: Sequence[Row] = ()) -> Row:
+    is_cut = not hidden or hidden[0].kind != "same"
+    return Row("fold", (Span("gap", text),), hidden=tuple(hidden), is_cut=is_cut)
 
 
 def _without_long_runs(rows: Iterable[Row], room: Room) -> Iterator[Row]:
@@ -78,16 +79,18 @@ def _folded(unchanged: list[Row], head: int, tail: int) -> list[Row]:
 def _shortened(row: Row, room: Room) -> Row:
     """No one line takes more than half of the room."""
     spans: list[Span] = []
-    left = room.characters // 2
+    left, is_cut = room.characters // 2, False
     for span in row.spans:
         if left <= 0:
             spans.append(Span("gap", " ... the rest of this line is cut"))
+            is_cut = True
             break
         edge = room.context if span.kind == "same" else room.characters // 5
         if (omitted := len(span.text) - 2 * edge) > 60:
             gap = Span("gap", f" ... {omitted:,} {'unchanged' if span.kind == 'same' else span.kind} characters ... ")
             spans += [span._replace(text=span.text[:edge]), gap, span._replace(text=span.text[-edge:])]
+            is_cut |= span.kind != "same"
         else:
             spans.append(span)
         left -= min(len(span.text), 2 * edge)
-    return row._replace(spans=spans, label=row.label[: room.characters // 8])
+    return row._replace(spans=spans, label=row.label[: room.characters // 8], is_cut=is_cut)

@@ -25,6 +25,8 @@ class Row(NamedTuple):
     # The JSON path of a value.
     label: str = ""
     hidden: Sequence["Row"] = ()
+    # Some of what changed is left out here.
+    is_cut: bool = False
 
     def side(self, which: Literal["removed", "added"]) -> list[Span]:
         """The spans of the old text, or of the new."""

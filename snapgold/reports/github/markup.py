@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.samples import Shown
 from snapgold.reports.diff.words import marked
-from snapgold.text import one_line, shorten
+from snapgold.text import and_more, one_line, shorten
 
 MOST_LISTED = 10
 END_OF_DETAILS = "</details>"
@@ -46,8 +46,7 @@ def start_of_details(summary: str, *blocks: str, opened: bool = False) -> str:
 
 
 def bullets(items: Sequence[str]) -> str:
-    more = [f"and {len(items) - MOST_LISTED:,} more"] if len(items) > MOST_LISTED else []
-    return "\n".join(f"- {item}" for item in (*items[:MOST_LISTED], *more))
+    return "\n".join(f"- {item}" for item in (*items[:MOST_LISTED], *and_more(len(items) - MOST_LISTED)))
 
 
 def table(titles: Sequence[str], rule: str, rows: Iterable[Sequence[str]]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from snapgold.scoring.facts.base import Change, Fact, Kind
-from snapgold.text import count, shorten
+from snapgold.text import count, shorten, some
 
 _MOST_VALUES = 4
 _TIMES = {"1": "once", "2": "twice"}
@@ -94,8 +94,7 @@ def _named(names: Sequence[str]) -> str:
 
 
 def _listed(values: Sequence[str], joint: str = ", ") -> str:
-    more = len(values) - _MOST_VALUES
-    return joint.join(shorten(value, 80) for value in values[:_MOST_VALUES]) + (f" and {more:,} more" * (more > 0))
+    return some([shorten(value, 80) for value in values], _MOST_VALUES, joint)
 
 
 def _times(numbers: Sequence[str], joint: str = " or ") -> str:

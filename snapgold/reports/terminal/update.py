@@ -6,7 +6,7 @@ from click import style
 
 from snapgold.engine.approval.outcome import Update
 from snapgold.reports import wording
-from snapgold.reports.terminal.results import case_list, label, note_lines, paragraphs, step_lines
+from snapgold.reports.terminal.results import case_list, label, more_lines, note_lines, paragraphs, step_lines
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.text import count, one_line
 
@@ -46,8 +46,7 @@ def _approved(update: Update, verbose: bool) -> Iterator[str]:
     recorded = [case for case in update.approved if case.name not in carried]
     listed = recorded if verbose else recorded[:_MOST_CASES]
     yield from (line(case.name, _why_approved(case)) for case in listed)
-    if len(recorded) > len(listed):
-        yield style(f"... and {len(recorded) - len(listed):,} more", dim=True)
+    yield from more_lines(len(recorded) - len(listed))
     if verbose:
         yield from (line(case.name, "carried over to the new prompt") for case in update.carried_over)
     elif carried:
