@@ -10,15 +10,12 @@ import msgspec
 from snapgold.engine.calls.drawing import Progress
 from snapgold.engine.judging.against_golden import between
 from snapgold.engine.judging.gate import pass_rate
-from snapgold.engine.judging.verdict import CaseVerdict, verdict
+from snapgold.engine.judging.verdict import CaseVerdict, beside_base, verdict
 from snapgold.engine.options import RunOptions, provider_from
 from snapgold.engine.plan import plan
-from snapgold.engine.reasons import OnTheBase
 from snapgold.engine.trial import Trial
 from snapgold.errors import Place, Problems, SnapgoldError
-from snapgold.reasons import recalled
 from snapgold.reports import shell
-from snapgold.reports.reasons import set_reasons
 from snapgold.run import CaseResult, Run, Side
 from snapgold.store.runs import save_last_run
 from snapgold.suites.project import Layer, Project, read_layer
@@ -90,21 +87,16 @@ def _instead(setting: str, first: str, second: str) -> str:
 
 
 def _side_by_side(session: Session, base: CaseVerdict, candidate: CaseVerdict) -> CaseResult:
-    """The candidate's result, with the base where the golden would be. Only a regression is `fail`."""
+    """The candidate's result, with the base where the golden would be."""
     old, evidence = session.result_of(base), candidate.evidence
     if (before := old.shown_output) and evidence and evidence.shown is not None:
         after = evidence.attempt.outputs[evidence.shown]
         # The similarity is only shown here: two prompts may well word an answer differently.
         ruling = between(candidate.planned.case, before, after, session.fields)._replace(moved=())
         candidate = verdict(evidence._replace(ruling=ruling), session.policy)
-    result = session.result_of(candidate)
+    result = session.result_of(beside_base(candidate, base))
     result.golden, result.base = before, Side(base.planned.source.provider, old.meets_checks, old.reasons)
     result.flaky = result.flaky or old.flaky
-    if old.meets_checks is None:
-        result.status = "skipped" if old.status == "skipped" else "error"
-        set_reasons(result, [*map(OnTheBase, recalled(old)), *recalled(result)])
-    elif result.status == "fail" and not old.meets_checks:
-        result.status = "known"
     if old.templates_digest != result.templates_digest:
         result.golden_templates_digest = old.templates_digest
         session.run.templates |= {

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from snapgold.engine import reasons
+from snapgold.engine.judging.verdict import between_goldens
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
@@ -126,27 +127,28 @@ def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | Non
     case.golden = old.golden.output if old and not (new and new.golden.output == old.golden.output) else None
     case.golden_digest = old.golden.digest if old else ""
     case.golden_templates_digest = old.golden.approved_prompt(case.prompt_hash).templates_digest if old else ""
+    why = _other_changes(old, new, case.prompt_hash) if old and new else []
+    case.status, case.behaviour = between_goldens(
+        old.golden if old else None,
+        new.golden if new else None,
+        ruling,
+        stale=bool(planned and planned.staleness),
+        carried_over=reasons.CarriedOver() in why,
+    )
     if new is None:
         set_reasons(case, [reasons.GoldenDeleted()])
-        case.status = "skipped"
         return case
 
     shown_samples = new.golden.samples if ruling else (new.golden.output,)
     case.output, case.replies = new.golden.output.text, tuple(Reply(each, new.golden.model) for each in shown_samples)
-    why: list[Reason] = []
-    if old is None:
-        case.status = "new"
-    else:
-        case.status, case.similarity = "drift" if case.golden or (ruling and ruling.moved) else "pass", 1.0
-        why = _other_changes(old, new, case.prompt_hash)
-        case.behaviour = "same" if reasons.CarriedOver() in why else None
+    case.similarity = 1.0 if old else None
     if old and ruling:
         why += [*ruling.moved, *([reasons.Undecided(ruling.error)] if ruling.error else [])]
         _add_ruling(case, ruling, old.golden)
     known = old.golden.known_failures if old else ()
     why += [reasons.ApprovedWithFailure(label) for label in new.golden.known_failures if label not in known]
     if planned and planned.staleness:
-        case.status, case.behaviour, why = "stale", None, [*planned.staleness, *why]
+        why = [*planned.staleness, *why]
         # The golden's own output says nothing of what today's prompt does.
         if old and not case.golden:
             case.similarity, case.output, case.replies, case.golden = None, None, (), old.golden.output
@@ -155,8 +157,6 @@ def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | Non
 
 
 def _add_ruling(case: CaseResult, ruling: Ruling, old: Golden) -> None:
-    unsure = ruling.unclear or ruling.shifted or ruling.too_noisy or ruling.error
-    case.behaviour = "changed" if ruling.moved else "unclear" if unsure else "same"
     case.similarity = ruling.similarity and round(ruling.similarity, 6)
     case.usual_range, case.too_noisy = ruling.usual_range, ruling.too_noisy
     case.golden_samples, case.notes = old.other_samples, sentences(ruling.notes)

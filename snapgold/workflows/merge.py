@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from snapgold.engine.judging.shards import ShardedCase, find_shifts
+from snapgold.engine.judging.verdict import after_merging
 from snapgold.errors import SnapgoldError
 from snapgold.reasons import recalled
 from snapgold.reports.reasons import add_reasons, set_reasons
@@ -81,11 +82,7 @@ def _mark_shifts(run: Run) -> None:
     sharded = [ShardedCase(case.name, case.suite, case.profiles, case.change == "stale") for case in run.cases]
     rulings, findings = find_shifts(sharded, run.false_alarm_rate)
     add_reasons(run, *findings)
-    for case, ruling in ((case, rulings[case.name]) for case in run.cases if case.name in rulings):
-        case.shifted = ruling.shifted
-        if case.status == "stale" and case.behaviour:
-            case.behaviour = "changed" if ruling.moved else "unclear"
-        if ruling.moved:
-            case.change, case.flaky = case.change or "drift", False
-            case.status = "drift" if case.status in ("pass", "known") else case.status
-            add_reasons(case, *ruling.moved)
+    for at, case in enumerate(run.cases):
+        if ruling := rulings.get(case.name):
+            run.cases[at] = after_merging(case, ruling)
+            add_reasons(run.cases[at], *ruling.moved)

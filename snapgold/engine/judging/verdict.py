@@ -1,18 +1,19 @@
-"""The verdict on one case: its status, and the reasons for it."""
+"""The verdict on one case: its status, and the reasons for it. No other module decides a status."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from snapgold.engine import reasons
 from snapgold.engine.judging.checks import broken_checks, tally
 from snapgold.engine.judging.evidence import Evidence
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
-from snapgold.engine.trial import Checked
+from snapgold.engine.trial import Checked, Ruling
 from snapgold.reasons import Reason
-from snapgold.run import Behaviour, Change, Status
+from snapgold.records import Golden
+from snapgold.run import Behaviour, CaseResult, Change, Status
 
 
 class CaseVerdict(Struct, frozen=True):
@@ -84,6 +85,38 @@ def verdict_without_reply(
     return CaseVerdict(planned, status, change, tuple(why), notes, (*checked.broken,), checked.unchecked, meets_checks)
 
 
+def beside_base(candidate: CaseVerdict, base: CaseVerdict) -> CaseVerdict:
+    """In `compare`, only a regression is `fail`, and nothing can be said of a case that the base did not answer."""
+    if base.meets_checks is None:
+        why = (*map(reasons.OnTheBase, base.reasons), *candidate.reasons)
+        return structs.replace(candidate, status="skipped" if base.status == "skipped" else "error", reasons=why)
+    broke_before = candidate.status == "fail" and not base.meets_checks
+    return structs.replace(candidate, status="known") if broke_before else candidate
+
+
+def after_merging(result: CaseResult, ruling: Ruling) -> CaseResult:
+    """A shard's result, with what only the test of its whole suite could find."""
+    behaviour = _behaviour_by(ruling, True) if result.status == "stale" and result.behaviour else result.behaviour
+    result = structs.replace(result, shifted=ruling.shifted, behaviour=behaviour)
+    if not ruling.moved:
+        return result
+    status = "drift" if result.status in ("pass", "known") else result.status
+    return structs.replace(result, status=status, change=result.change or "drift", flaky=False)
+
+
+def between_goldens(
+    old: Golden | None, new: Golden | None, ruling: Ruling | None, *, stale: bool, carried_over: bool
+) -> tuple[Status, Behaviour | None]:
+    """For `diff --base`. There is a `ruling` where the golden was recorded again."""
+    if new is None:
+        return "skipped", None
+    if stale or old is None:
+        return "stale" if stale else "new", None
+    if ruling is None:
+        return "pass", "same" if carried_over else None
+    return "drift" if ruling.moved or old.output != new.output else "pass", _behaviour_by(ruling, bool(ruling.error))
+
+
 def _change(planned: PlannedCase, policy: Policy) -> tuple[Change | None, list[Reason]]:
     if not policy.awaits_approval(planned):
         return None, []
@@ -112,6 +145,10 @@ def _behaviour(evidence: Evidence, policy: Policy, status: Status, cut_short: bo
     ruled_before = trial.seen is not None and trial.seen.ruling is not None
     if shown is None or (trial.planned.calibrated and policy.replaces_golden(trial.planned) and not ruled_before):
         return None
+    return _behaviour_by(ruling, cut_short)
+
+
+def _behaviour_by(ruling: Ruling, cut_short: bool) -> Behaviour:
     if ruling.moved:
         return "changed"
     return "unclear" if cut_short or ruling.unclear or ruling.shifted or ruling.too_noisy else "same"
