@@ -3,7 +3,7 @@
 PYTEST_DONT_REWRITE
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that the command and the pytest plugin start at once.
 TYPE_CHECKING = False

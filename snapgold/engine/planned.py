@@ -84,7 +84,12 @@ class PlannedCase(Struct, frozen=True, eq=False):
 
     @property
     def samples_wanted(self) -> int:
-        return self.case.setup.options.samples if self.compares else 1
+        return self.case.setup.samples if self.compares else 1
+
+    @property
+    def samples_needed(self) -> int:
+        """The fewest that a golden may hold. Unless `samples` is written, a recording gives what it has."""
+        return (self.compares and self.case.setup.options.samples) or 1
 
     @property
     def golden_digest(self) -> str:
@@ -106,7 +111,7 @@ class PlannedCase(Struct, frozen=True, eq=False):
 
     @property
     def lacks_samples(self) -> bool:
-        return self.golden is not None and len(self.golden.other_samples) + 1 < self.samples_wanted
+        return self.golden is not None and len(self.golden.other_samples) + 1 < self.samples_needed
 
     @property
     def staleness(self) -> list[Reason]:
@@ -120,7 +125,7 @@ class PlannedCase(Struct, frozen=True, eq=False):
             differing = approved.parts.items() ^ today.parts.items()
             reasons.append(PromptChanged(frozenset(part for part, _ in differing)))
         if self.lacks_samples:
-            reasons.append(GoldenLacksSamples(len(self.golden.samples), self.samples_wanted))
+            reasons.append(GoldenLacksSamples(len(self.golden.samples), self.samples_needed))
         return reasons
 
 

@@ -26,10 +26,7 @@ _OUT_OF_MONEY = re.compile(r"insufficient_quota|spend.limit|credit balance|API u
 _FLAGGED = re.compile(r"flagged|moderation|guardrail|request blocked", re.IGNORECASE)
 _ADVICE = {
     r"v1/responses|Responses API": "Use the provider openai-responses: in place of openai:.",
-    r"\b(temperature|top_p|top_k)\b": (
-        "If this model does not take that setting, remove it from `params`, "
-        "and set `samples: 5` so that the goldens measure the model's own variation."
-    ),
+    r"\b(temperature|top_p|top_k)\b": "If this model does not take that setting, remove it from `params`.",
     r"Use 'max_completion_tokens'": "Rename `max_tokens` to `max_completion_tokens` in `params`.",
 }
 

@@ -11,7 +11,7 @@ from snapgold.scoring.normalise import READY_MADE, Mask
 from snapgold.scoring.patterns import pattern
 from snapgold.scoring.rules import DEFAULT_EMBEDDING_MODEL, Margin, Method, PathRule, Share
 
-MOST_SAMPLES = 15
+DEFAULT_SAMPLES, MOST_SAMPLES = 5, 15
 
 
 def _doc(text: str) -> Meta:
@@ -59,8 +59,9 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     compare: Annotated[Method, _doc("How an output is compared with its golden.")] = "auto"
     tolerance: Annotated[Share | Literal["auto"] | None, _doc("The least similarity that passes, or auto.")] = None
     samples: Annotated[
-        int, Meta(ge=1, le=MOST_SAMPLES), _doc("Outputs to store for each case. Above 1, tolerance defaults to auto.")
-    ] = 1
+        Annotated[int, Meta(ge=1, le=MOST_SAMPLES)] | None,
+        _doc("Outputs to store for each case. The default is 5, or 1 with a number for tolerance or compare: exact."),
+    ] = None
     ignore: Annotated[tuple[str, ...], _doc("JSONPaths left out of the comparison.")] = ()
     unordered: Annotated[
         bool | tuple[str, ...], _doc("JSONPaths of lists whose order is ignored, or true for all.")

@@ -21,6 +21,8 @@ class Layer(NamedTuple):
 
     values: dict[str, Any]
     places: dict[str, Place]
+    # Of merged layers: the `tolerance` that the files give, whatever a flag says.
+    written_tolerance: Any = None
 
 
 NO_OPTIONS = Layer({}, {})

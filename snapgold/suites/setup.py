@@ -14,7 +14,7 @@ from snapgold.scoring.normalise import Mask, apply_masks
 from snapgold.scoring.paths import validate_path
 from snapgold.scoring.rules import DEFAULT_TOLERANCE, Rules
 from snapgold.suites.conversation import read_tools
-from snapgold.suites.options import Options, read_masks, read_passes
+from snapgold.suites.options import DEFAULT_SAMPLES, Options, read_masks, read_passes
 from snapgold.suites.project import Layer, Project
 from snapgold.suites.readers.json_file import json_items
 from snapgold.suites.readers.text_file import inside, matching, read_bytes, read_text, shown
@@ -37,7 +37,8 @@ class Setup:
     options: Options
     places: dict[str, Place]
     rules: Rules
-    calibrated: bool
+    # How many outputs to record. Only where `options.samples` is written does a golden have to hold them all.
+    samples: int
     redactions: tuple[Mask, ...]
     # `passes: 4 of 5` is (4, 5).
     passes: tuple[int, int]
@@ -54,6 +55,10 @@ class Setup:
     tool_results: ToolResults | None = None
     # Under `capture`, once the code has run: the texts of its prompt, which take the place of the suite's.
     captured: Templates | None = None
+
+    @property
+    def calibrated(self) -> bool:
+        return self.samples > 1 and self.options.compare != "none" and not isinstance(self.options.tolerance, float)
 
     @cached_property
     def variables(self) -> frozenset[str]:
@@ -97,6 +102,7 @@ def merge(layers: Sequence[Layer]) -> Layer:
     """Later layers win, but `params`, `extract` and `tool_results` merge by key, and `redact` lists add up."""
     values: dict[str, Any] = {}
     places: dict[str, Place] = {}
+    written_tolerance = None
     for layer in layers:
         for key, value in layer.values.items():
             if key not in Options.__struct_fields__:
@@ -107,7 +113,9 @@ def merge(layers: Sequence[Layer]) -> Layer:
             elif key == "redact":
                 value = (*values.get(key, ()), *value)
             values[key], places[key] = value, layer.places[key]
-    return Layer(values, places)
+            if key == "tolerance" and not places[key].file.startswith("--"):
+                written_tolerance = value
+    return Layer(values, places, written_tolerance)
 
 
 def read_data(root: Path, name: str) -> Any:
@@ -160,7 +168,8 @@ def build_setup(
 
     for key in ("ignore", "unordered", "paths"):
         read(key, _validate_paths)
-    if options.tolerance == "auto" and options.samples == 1 and options.compare != "none":
+    samples = options.samples or _default_samples(options, layer.written_tolerance)
+    if options.tolerance == "auto" and samples == 1 and options.compare != "none":
         problems.add(layer.places["tolerance"], "`tolerance: auto` needs stored samples. Add `samples: 5`.")
     if options.compare == "fields" and not options.extract:
         problems.add(layer.places["compare"], "`compare: fields` needs fields. Add `extract`.")
@@ -181,7 +190,7 @@ def build_setup(
             paths=tuple(options.paths.items()),
             embedding_model=read("embedding_model", lambda name: _model_or_folder(root, name), ""),
         ),
-        calibrated=fixed is None and options.samples > 1 and options.compare != "none",
+        samples=samples,
         redactions=read("redact", lambda entries: read_masks(entries, REDACTED), ()),
         passes=read("passes", read_passes, (1, 1)),
         source=Source(options.provider, {**(named.params if named else {}), **options.params}),
@@ -195,6 +204,12 @@ def build_setup(
         dependencies=reuse("dependencies", "depends_on", lambda patterns: _hash_files(root, patterns), ""),
         attachments=read("attachments", path_templates, ()),
     )
+
+
+def _default_samples(options: Options, written_tolerance: Any) -> int:
+    """One where samples would never be used. `--tolerance 0.8` lasts for one run, so it does not count."""
+    fixed = isinstance(written_tolerance, float) and options.tolerance != "auto"
+    return 1 if fixed or options.compare in ("exact", "none") else DEFAULT_SAMPLES
 
 
 def _model_or_folder(root: Path, name: str) -> str:

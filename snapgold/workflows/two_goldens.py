@@ -16,7 +16,7 @@ from snapgold.errors import Place
 from snapgold.records import Golden, Output, Reply, Request
 from snapgold.scoring.rules import Rules
 from snapgold.suites.cases import Case
-from snapgold.suites.options import Options
+from snapgold.suites.options import DEFAULT_SAMPLES, Options
 from snapgold.suites.setup import Setup
 
 
@@ -36,7 +36,7 @@ def judge_versions(versions: Sequence[tuple[Case, Golden, Golden]], false_alarm_
 def undeclared_case(suite: str, golden: Golden) -> Case:
     """Stands in for the case of a pytest golden, whose settings are in the test's code."""
     nowhere = Place("")
-    setup = Setup(nowhere, Options(), {}, Rules(), True, (), (1, 1), golden.source)
+    setup = Setup(nowhere, Options(), {}, Rules(), DEFAULT_SAMPLES, (), (1, 1), golden.source)
     return Case(suite, golden.id, nowhere, setup, Request(()), golden.fingerprint, {})
 
 

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from snapgold.engine.judging.attempts import Attempt
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.policy import Policy
 from snapgold.engine.trial import flaw_of
@@ -65,9 +66,18 @@ def standing_of(verdict: CaseVerdict) -> Standing:
         flawed=bool(attempt.flawed),
         answered=shown is not None and attempt.is_whole and not any(draw.checked.error for draw in attempt.draws),
         in_doubt=verdict.status in ("error", "skipped") or (verdict.had_errors and verdict.behaviour == "unclear"),
-        has_all_samples=len(attempt.draws) >= planned.samples_wanted,
+        has_all_samples=len(attempt.draws) >= _samples_for_a_golden(verdict, attempt),
         as_before=verdict.behaviour == "same" and not planned.lacks_samples,
     )
+
+
+def _samples_for_a_golden(verdict: CaseVerdict, attempt: Attempt) -> int:
+    planned = verdict.planned
+    if not (attempt.end and attempt.end.kind == "ran out"):
+        return planned.samples_wanted
+    # A golden that still holds is not traded for one with fewer samples.
+    stored = len(planned.golden.samples) if planned.golden and verdict.behaviour == "same" else 0
+    return max(planned.samples_needed, min(stored, planned.samples_wanted))
 
 
 def standing_as_saved(result: CaseResult, samples_wanted: int = 0) -> Standing:

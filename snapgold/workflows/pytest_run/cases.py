@@ -24,7 +24,6 @@ from snapgold.suites.templates.rendering import Renderer, Template
 from snapgold.text import map_strings, well_formed
 
 PROVIDER = "pytest"
-_DEFAULT_SAMPLES = 5
 # The test's own code makes the request.
 _OF_THE_REQUEST = {
     *("system", "system_text", "prompt", "prompt_text", "tools", "output_schema"),
@@ -91,13 +90,11 @@ class AssertionCases:
     def _defaults(self, own: Layer, place: Place, can_draw: bool) -> Layer:
         project = self._project.defaults
         values = {key: value for key, value in project.values.items() if key in _SETTINGS}
-        wanted = values | own.values
         if not can_draw or own.values.get("samples") == 1:
             while key := _needs_draws(values):
                 del values[key]
-        elif not isinstance(wanted.get("tolerance"), float) and wanted.get("compare") != "exact":
-            values.setdefault("samples", _DEFAULT_SAMPLES)
         if not can_draw:
+            values["samples"] = 1
             values.pop("capture", None)
         values["provider"] = PROVIDER
         return Layer(values, dict.fromkeys(values, place) | project.places)
@@ -134,7 +131,7 @@ def _needs_draws(values: Mapping[str, Any]) -> str | None:
     """The first setting that one output cannot serve."""
     if values.get("tolerance") == "auto":
         return "tolerance"
-    plain = Options()
+    plain = Options(samples=1)
     return next((key for key in _DRAW_AGAIN if key in values and values[key] != getattr(plain, key)), None)
 
 
