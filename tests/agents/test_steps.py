@@ -90,7 +90,7 @@ def test_every_source_of_steps_gives_the_same_golden(project):
     project.write("bot.py", f"import snapgold\ndef run(request): return snapgold.Output('On its way.', steps={STEPS})")
     project.write("main.py", f"print({json.dumps({'snapgold': {'output': 'On its way.', 'steps': STEPS}})!r})")
     for provider in ("replay:replies.jsonl", "python:bot:run", f"exec:{sys.executable} main.py"):
-        project.suite(provider=provider)
+        project.suite(provider=provider, samples=1)
         project.run("update", "--fresh", "--record", "recorded.jsonl")
         assert project.read("goldens/s/a.golden").endswith(BODY)
         assert json.loads(project.read("recorded.jsonl"))["steps"] == STEPS

@@ -34,7 +34,7 @@ def agent(project, server):
     project.write("shop.py", FUNCTIONS)
 
     def write(provider="anthropic:m", **settings):
-        project.suite(**{"provider": provider, "tools": TOOLS, "tool_results": RESULTS, **settings})
+        project.suite(**{"provider": provider, "tools": TOOLS, "tool_results": RESULTS, "samples": 1, **settings})
 
     write()
     return write

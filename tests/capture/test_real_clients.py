@@ -85,13 +85,13 @@ def test_a_node_agent(shop, server, flag):
 @pytest.mark.parametrize("way", ["plain", "awaiting_stream"])
 @pytest.mark.parametrize("vendor", ["openai", "gemini"])
 def test_litellm_on_its_other_vendors(shop, vendor, way):
-    captured(shop, f"python:on_litellm:{way}", orders(41, 42), params={"vendor": vendor})
+    captured(shop, f"python:on_litellm:{way}", orders(41, 42), params={"vendor": vendor}, samples=1)
     assert_each_case_has_its_own_steps(shop.check(code=1))
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_cases_that_run_at_once_are_kept_apart_and_ask_another_model(shop, server, function):
-    captured(shop, f"python:{function}", orders(41, 42, 43, 44))
+    captured(shop, f"python:{function}", orders(41, 42, 43, 44), samples=1)
     all_four, answer = threading.Barrier(4, timeout=60), server.answer
 
     def once_all_have_asked(seen):

@@ -87,7 +87,7 @@ def test_an_outage_that_the_code_turns_into_an_apology_is_no_golden(project, ser
 
 
 def test_a_call_that_the_client_retries_is_one_step(shop, server):
-    captured(shop, "python:on_anthropic:plain")
+    captured(shop, "python:on_anthropic:plain", samples=1)
     answer = server.answer
     server.answer = lambda seen: Raw(429, {}, {"retry-after-ms": "1"}) if seen.number == 1 else answer(seen)
     report = shop.check(code=1)
@@ -131,7 +131,7 @@ def test_a_programs_address_leads_only_to_the_server_and_ends_with_the_run(proje
             unknown = httpx2.post(base.rpartition("/")[0] + "/chat/completions", json={})
             return json.dumps([ask("Hi"), base, unknown.status_code])
     """
-    application(project, source, PROGRAM)
+    application(project, source, PROGRAM, samples=1)
     _, base, status = json.loads(project.check(code=1).case()["output"])
     assert base.startswith("http://127.0.0.1:")
     assert (status, [seen.path for seen in server.requests]) == (404, ["/v1/chat/completions"])
@@ -156,7 +156,7 @@ def test_no_hook_is_left_behind(project, server, body):
 
 def test_the_calls_are_priced_and_held_to_the_budget(shop, server):
     shop.write("snapgold.toml", "[prices]\nhouse-model = {input = 0, output = 1000}\n")
-    captured(shop, "python:on_anthropic:plain", orders(41, 42))
+    captured(shop, "python:on_anthropic:plain", orders(41, 42), samples=1)
     assert shop.check(code=1)["spend"]["dollars"] == pytest.approx(6 * 0.005)
 
     server.requests.clear()
@@ -186,7 +186,7 @@ def test_settings_that_cannot_work_are_refused_before_any_call(project, settings
 
 
 def test_another_model_of_the_same_provider_is_checked_and_approved_as_seen(project, server, api):
-    project.suite(provider=api)
+    project.suite(provider=api, samples=1)
     server.answer = lambda seen: f"An answer of {seen.body['model']}"
     project.run("update")
     assert "snapgold update s --model next" in project.check("s", "--model", "next", code=1).text

@@ -31,7 +31,7 @@ YES, NO, RUDE, CUT = says("Yes"), says("No"), says("Yes", ["polite"]), says("Ye"
 
 
 def planned(golden="Yes", approved_for=TODAY, samples=1, **options):
-    setup = Setup(PLACE, Options(samples=samples, **options), {}, Rules(), samples > 1, (), (1, 1), SOURCE)
+    setup = Setup(PLACE, Options(samples=samples, **options), {}, Rules(), samples, (), (1, 1), SOURCE)
     case = Case("s", "a", PLACE, setup, Request(messages=(Message("user", "Is it?"),)), TODAY, {})
     others = (Output(golden),) * (samples - 1) if golden else ()
     return PlannedCase(case, golden and Golden("a", Output(golden), approved_for, SOURCE, other_samples=others), SOURCE)

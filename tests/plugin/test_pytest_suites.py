@@ -15,8 +15,8 @@ def suites(app, model):
     app.write("snapgold.toml", "max_attempts = 1")
     app.write("pytest.ini", "[pytest]\ntestpaths = tests")
     app.tests("def test_plain(): pass", "tests/test_app.py")
-    app.suite(["a", {"id": "b", "input": "b", "tags": ["smoke"]}], provider="openai:m")
-    app.suite(["c", "d"], name="other", provider="openai:m")
+    app.suite(["a", {"id": "b", "input": "b", "tags": ["smoke"]}], provider="openai:m", samples=1)
+    app.suite(["c", "d"], name="other", provider="openai:m", samples=1)
     model.always(REFUND)
     app.run("update")
     model.requests.clear()
@@ -70,7 +70,7 @@ def test_only_selected_cases_are_called(suites, model):
 
 
 def test_stopping_at_the_first_failure_saves_calls(suites, model):
-    suites.suite([f"case{n}" for n in range(50)], name="big", provider="openai:m")
+    suites.suite([f"case{n}" for n in range(50)], name="big", provider="openai:m", samples=1)
     suites.pytest("--snapgold", "-x", passed=1, failed=1)
     assert len(model.requests) == 8
 
@@ -83,7 +83,7 @@ def test_a_rerun_asks_again(suites, model):
 
 
 def test_an_update_records_what_it_was_shown_and_spares_a_case_without_a_reply(suites, model):
-    suites.suite(["c", "d"], name="other", provider="openai:m", checks=[{"contains": "refund"}])
+    suites.suite(["c", "d"], name="other", provider="openai:m", checks=[{"contains": "refund"}], samples=1)
     model.answer = lambda seen: {"a": Raw(529, "Overloaded"), "d": REFUND}.get(seen.prompt, DENIED)
     before = suites.goldens()
     assert "529" in suites.record("--snapgold", passed=3, failed=2).text

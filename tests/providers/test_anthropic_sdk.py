@@ -24,7 +24,7 @@ def test_a_call_is_the_request_that_the_sdk_would_send(project, server, monkeypa
     project.write("a.png", image())
     params = {"max_tokens": 99, "stop_sequences": ["é"], "extra_headers": {"anthropic-beta": "new-thing"}}
     settings = {"system_text": "Be brief", "tools": TOOLS, "output_schema": SCHEMA, "attachments": ["a.png"]}
-    project.suite(provider="anthropic:m", params=params, **settings)
+    project.suite(provider="anthropic:m", params=params, samples=1, **settings)
     server.always('{"total": 1}')
     project.run("update", env={"ANTHROPIC_CUSTOM_HEADERS": "X-Team: support"})
 
@@ -62,7 +62,7 @@ def test_workload_identity_federation_signs_in_through_the_sdk(project, server, 
     }
     env = {"ANTHROPIC_API_KEY": None, "ANTHROPIC_CONFIG_DIR": str(tmp_path), **identity}
     signed_in = Raw(200, {"access_token": token, "token_type": "Bearer", "expires_in": 3600})
-    project.suite(["a", "b"], provider="anthropic:m")
+    project.suite(["a", "b"], provider="anthropic:m", samples=1)
     server.in_turn(signed_in, "Hello", refused(f"{token} is not allowed to"))
     shown = project.run("update", "--concurrency", "1", code=3, env=env).text
     assert [seen.path for seen in server.requests] == ["/v1/oauth/token", "/v1/messages", "/v1/messages"]

@@ -178,7 +178,7 @@ def test_the_judge_sees_what_the_model_saw(project, server):
 def test_a_budget_counts_a_picture_by_its_pixels_and_not_by_its_bytes(project, server):
     project.write("snapgold.toml", "[prices.m]\ninput = 1\noutput = 1")
     project.write("a.png", image(size=(1000, 750)) + bytes(2**20))
-    project.suite(provider="anthropic:m", attachments=["a.png"], params={"max_tokens": 100})
+    project.suite(provider="anthropic:m", attachments=["a.png"], params={"max_tokens": 100}, samples=1)
     assert "1,002" in project.run("update", "--dry-run").text
     server.always(Says("Red", tokens=(1020, 1)))
     project.run("update", "--budget", "0.001", code=3)

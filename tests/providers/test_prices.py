@@ -59,7 +59,7 @@ def test_a_budget_reserves_at_the_price_of_the_tier_that_is_asked_for(project, s
 
 def test_a_batch_is_halved_once(project, server):
     BatchApi(server).reply = lambda prompt: Says("Yes", tokens=(1000, 1000), usage={"service_tier": "batch"})
-    project.suite(provider="anthropic:claude-opus-5-5")
+    project.suite(provider="anthropic:claude-opus-5-5", samples=1)
     spend = project.check("--batch", code=1)["spend"]
     assert spend["dollars"] == pytest.approx(price("claude-opus-5-5", ANTHROPIC) / 2)
 
@@ -78,7 +78,7 @@ def test_an_attempt_that_timed_out_is_counted_and_held_to_the_budget(project, se
 
 @pytest.mark.parametrize("checks", [[], [{"max_cost": 1}]])
 def test_replies_that_arrive_while_the_price_table_loads_are_priced_like_the_rest(project, server, checks):
-    project.suite([f"c{n}" for n in range(40)], provider="anthropic:claude-haiku-5-5", checks=checks)
+    project.suite([f"c{n}" for n in range(40)], provider="anthropic:claude-haiku-5-5", checks=checks, samples=1)
     server.always(f"The key is {DUMMY_KEY}")
     report = project.check(code=1, own_process=True)
     (each,) = {case["replies"][0]["cost"] for case in report["cases"]}

@@ -56,11 +56,11 @@ def test_a_named_provider_has_its_own_address_key_and_params(project, server):
     assert {"seed": 2, "n": 1}.items() <= server.requests[0].body.items()
 
 
-def test_the_server_decides_about_temperature_and_its_refusal_points_to_samples(project, server):
+def test_the_server_decides_about_temperature_and_its_refusal_names_the_step(project, server):
     checks_only(project, provider="anthropic:m", params={"temperature": 0})
     (reason,) = project.check(code=3).case()["reasons"]
     assert reason.startswith("HTTP 400: temperature")
-    assert "`samples: 5`" in reason
+    assert "remove it from `params`" in reason
     server.strict = False
     project.check()
     assert server.requests[-1].body["temperature"] == 0
@@ -123,7 +123,7 @@ def test_reasoning_is_left_out(project, server):
 
 
 def test_a_refusal_is_an_output_like_any_other(project, server, api):
-    project.suite(provider=api)
+    project.suite(provider=api, samples=1)
     server.always(Says("", stop="refusal"))
     project.run("update")
     assert "refusal: true" in project.read("goldens/s/a.golden")
@@ -340,14 +340,14 @@ def test_a_conversation_with_tools_on_openais_wire(project, server):
 
 
 def test_tool_calls_are_compared_without_ids_and_across_apis(project, server):
-    project.suite(provider="anthropic:m", tools=TOOLS)
+    project.suite(provider="anthropic:m", tools=TOOLS, samples=1)
     server.always(Says(calls=[("order", {"n": 1})]))
     project.run("update")
     assert "toolu" not in project.read("goldens/s/a.golden")
     project.check("--provider", "openai:m")
     server.always(Says(calls=[("order", {"n": 2})]))
     assert project.check("--provider", "openai:m", code=1).case()["reasons"] == ["$.tool_calls[0].arguments.n: 1 -> 2"]
-    project.suite(provider="anthropic:m")
+    project.suite(provider="anthropic:m", samples=1)
     assert project.check("--offline", code=1).case()["reasons"] == ["the tools changed"]
 
 

@@ -176,7 +176,7 @@ def test_a_template_is_kept_for_as_long_as_a_golden_was_approved_with_it(project
 
 
 def test_a_half_written_last_run_gives_its_whole_entries_and_blocks_nothing(project, server):
-    project.suite(["a", "b"], provider="openai:m")
+    project.suite(["a", "b"], provider="openai:m", samples=1)
     project.check(code=1)
     for path in (project.root / ".snapgold").rglob("*"):
         if path.is_file() and path.name != ".gitignore":

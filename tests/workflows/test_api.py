@@ -72,7 +72,7 @@ def test_check_and_approve_work_inside_an_event_loop(project, monkeypatch):
         run = snapgold.check(root=project.root)
         assert (run.verdict, project.goldens()) == ("fail", {})
         assert [case.name for case in snapgold.approve(run, "s/a", root=project.root).approved] == ["s/a"]
-        assert len(sys.modules["async_bot"].calls) == 2
+        assert len(sys.modules["async_bot"].calls) == 10
         assert [case.status for case in snapgold.check(root=project.root).cases] == ["pass", "new"]
         assert [case.id for case in snapgold.check(root=project.root, tags="late").cases] == ["b"]
 

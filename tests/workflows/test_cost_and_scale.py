@@ -84,7 +84,7 @@ def test_resume_calls_only_the_errors_and_is_no_cache(project, server):
 def test_a_stopped_run_repeats_only_the_calls_in_flight(project, server, command, how):
     if how == "interrupt" and sys.platform == "win32":
         pytest.skip("sends SIGINT")
-    project.suite(IDS, provider="openai:m")
+    project.suite(IDS, provider="openai:m", samples=1)
     release = threading.Event()
     server.answer = lambda seen: (seen.number < 5 or release.wait(60)) and "reply"
     process = project.start(command, "--concurrency", "2")

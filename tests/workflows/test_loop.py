@@ -10,7 +10,7 @@ from workspace import Workspace
 
 def test_the_loop_against_a_server(project, server, api):
     project.write("prompts/p.md", "Be brief.\n")
-    project.suite(provider=api, system="prompts/p.md")
+    project.suite(provider=api, system="prompts/p.md", samples=1)
     server.always("Your refund arrives in five days")
     assert project.check(code=1).statuses == {"a": "new"}
     assert project.goldens() == {}
@@ -112,7 +112,7 @@ def test_an_output_for_an_older_prompt_is_not_approved(project, server):
 
 
 def test_another_providers_outputs_need_the_same_flag(project):
-    project.suite()
+    project.suite(samples=1)
     project.replies(a="the usual")
     project.run("update")
     project.replies(file="other.jsonl", a="something else")
@@ -142,12 +142,12 @@ def test_results_of_separate_checks_are_all_approved(project, server):
     project.check("s/b", code=1)
     project.check("--offline", code=1)
     project.run("update")
-    assert (len(server.requests), len(project.goldens())) == (2, 2)
+    assert (len(server.requests), sum(name.endswith(".golden") for name in project.goldens())) == (10, 2)
 
 
 def test_update_changes_only_the_case_that_succeeded(project, server):
     project.write("snapgold.toml", "max_attempts = 1")
-    project.suite(["ok", "down", "left-out"], provider="openai:m")
+    project.suite(["ok", "down", "left-out"], provider="openai:m", samples=1)
     project.run("update")
     project.write("goldens/s/NOTES.md", "ours")
     before = project.goldens()

@@ -14,10 +14,10 @@ def golden(project, case_id):
 
 
 def test_worst_first_and_each_decision_is_saved_at_once(project, server):
-    project.suite(["mild", "worst", "middle", "fine"], provider="openai:m", system_text="Be brief.")
+    project.suite(["mild", "worst", "middle", "fine"], provider="openai:m", system_text="Be brief.", samples=1)
     server.always("a b c d")
     project.run("update")
-    project.suite(["mild", "worst", "middle", "fine"], provider="openai:m", system_text="Be wordy.")
+    project.suite(["mild", "worst", "middle", "fine"], provider="openai:m", system_text="Be wordy.", samples=1)
     server.answer = lambda seen: {"mild": "a b c x", "worst": "w x y z", "middle": "a b x y"}.get(
         seen.prompt, "a b c d"
     )
