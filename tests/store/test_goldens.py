@@ -14,7 +14,7 @@ from workspace import Workspace
 from snapgold.errors import SnapgoldError
 from snapgold.records import Fingerprint, Golden, Output, Source, ToolCall
 from snapgold.store import golden_format
-from snapgold.store.files import file_stem
+from snapgold.suites.case_ids import file_stem
 
 AWKWARD = [
     "---",

@@ -65,5 +65,6 @@ def test_a_golden_that_still_holds_is_not_traded_for_fewer_samples(project):
     project.run("update")
     project.suite(system_text="Be short.")
     project.replies(a="Yes")
+    project.check(code=1)
     project.run("update")
     assert (stored(project), project.check().statuses) == (5, {"a": "pass"})
