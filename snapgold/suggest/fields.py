@@ -9,7 +9,7 @@ from snapgold.checks.formats import JsonSchema
 from snapgold.checks.wording import Equals, Min, OneOf
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.paths import Location, leaves, spell
-from snapgold.suggest.evidence import Evidence, Sample
+from snapgold.suggest.samples import Evidence, Sample
 from snapgold.suggest.services import NO_SERVICES
 
 _LIMITING_KEYWORDS = {"enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}

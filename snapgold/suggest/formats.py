@@ -6,7 +6,7 @@ from typing import Any
 from snapgold.checks.formats import FencedBlocks, Json, JsonSchema
 from snapgold.reading.code import fenced_blocks
 from snapgold.scoring.normalise import normalise
-from snapgold.suggest.evidence import FOR_A_FORMAT, FOR_A_HABIT, Evidence, Proposal
+from snapgold.suggest.samples import FOR_A_FORMAT, FOR_A_HABIT, Evidence, Proposal
 from snapgold.suites.yaml_writer import Inline
 from snapgold.text import count
 

@@ -10,7 +10,7 @@ from snapgold.engine.judging.assess import assess_golden
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
 from snapgold.suggest import formats, prose, tools, values, volatile
-from snapgold.suggest.evidence import Evidence, Proposal
+from snapgold.suggest.samples import Evidence, Proposal
 from snapgold.suggest.services import NO_SERVICES
 from snapgold.suites.templates.tags import has_placeholder
 

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from snapgold.checks.wording import MaxWords, MinWords, Refusal
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.tokens import word_count
-from snapgold.suggest.evidence import FOR_A_LIMIT, Evidence, Proposal
+from snapgold.suggest.samples import FOR_A_LIMIT, Evidence, Proposal
 from snapgold.text import count
 
 # A bound lies beyond half or twice any length that was seen, and this many standard deviations from the mean. Lengths

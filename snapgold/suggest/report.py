@@ -7,8 +7,8 @@ from itertools import groupby
 from click import style
 
 from snapgold.reports.terminal.results import paragraphs, step_lines
-from snapgold.suggest.evidence import FOR_A_LIMIT
 from snapgold.suggest.proposing import Suggestion
+from snapgold.suggest.samples import FOR_A_LIMIT
 from snapgold.suites.yaml_writer import to_yaml
 from snapgold.text import count, one_line, visible
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snapgold.checks.tools import ToolCalled
-from snapgold.suggest.evidence import FOR_A_HABIT, Evidence, Proposal
+from snapgold.suggest.samples import FOR_A_HABIT, Evidence, Proposal
 from snapgold.text import count
 
 

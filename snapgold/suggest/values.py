@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from snapgold.scrubbing.scrubber import PLACEHOLDER
-from snapgold.suggest.evidence import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, Evidence, Proposal
 from snapgold.suggest.fields import Field, unchecked_fields
 from snapgold.suggest.prompt_reading import listed_labels, stated_range
+from snapgold.suggest.samples import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, Evidence, Proposal
 from snapgold.text import count, shorten, some, to_json
 
 _LABEL = re.compile(r"(?=.{1,40}\Z)[^\W\d]\S*(?: \S+){0,2}")

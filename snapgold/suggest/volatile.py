@@ -19,7 +19,7 @@ from snapgold.scoring.patterns import pattern
 from snapgold.scoring.rules import Rules
 from snapgold.scoring.trajectory.prepare import rules_for_steps
 from snapgold.scoring.trees import prepare, tool_call_tree
-from snapgold.suggest.evidence import Evidence, Proposal, Sample
+from snapgold.suggest.samples import Evidence, Proposal, Sample
 from snapgold.text import count, shorten
 
 # Two samples often differ by chance.

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from snapgold.questions.edits import Difference
+from snapgold.questions.blame.edits import Difference
 from snapgold.suites.variants import Part
 
 SYSTEM = Part("template", "system")

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
-from snapgold.questions.answers import LeftOut, Obstacle, PlacedEdit
-from snapgold.questions.edits import Difference
+from snapgold.questions.answers import LeftOut, Obstacle
+from snapgold.questions.blame.answer import PlacedEdit
+from snapgold.questions.blame.edits import Difference
 from snapgold.questions.obstacles import is_recording, obstacle_to_editing
 from snapgold.questions.versions import Versions
 from snapgold.records import Source, Templates

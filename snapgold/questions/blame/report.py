@@ -6,8 +6,8 @@ from typing import Any
 from click import style
 
 from snapgold.questions import reporting
-from snapgold.questions.answers import Blame, BlamedCase, Origin, PlacedEdit
-from snapgold.questions.edits import Edit
+from snapgold.questions.blame.answer import Blame, BlamedCase, Origin, PlacedEdit
+from snapgold.questions.blame.edits import Edit
 from snapgold.reports.diff.changes import input_of, output_rows
 from snapgold.reports.diff.folding import Room, fold
 from snapgold.reports.diff.lines import Row, text_rows, whole

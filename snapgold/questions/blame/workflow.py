@@ -11,7 +11,7 @@ from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.questions.answers import Blame, BlamedCase, Culprit, Origin
+from snapgold.questions.blame.answer import Blame, BlamedCase, Culprit, Origin
 from snapgold.questions.blame.edited import edited_prompts
 from snapgold.questions.inquiry import Inquiry
 from snapgold.questions.obstacles import nothing_to_ask

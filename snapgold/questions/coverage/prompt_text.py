@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from snapgold.engine.planned import PlannedCase
-from snapgold.questions.answers import Document, Sentence
+from snapgold.questions.coverage.answer import Document, Sentence
 from snapgold.questions.versions import Versions
 from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.setup import Setup

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from click import style
 
 from snapgold.questions import reporting
-from snapgold.questions.answers import Coverage, Document, Sentence, State
+from snapgold.questions.coverage.answer import Coverage, Document, Sentence, State
 from snapgold.reports.github.markup import bullets, code, details, fenced, table, tag
 from snapgold.reports.terminal.rows import View, rule, wrapped
 from snapgold.reports.wording import dollars

@@ -12,7 +12,8 @@ from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
-from snapgold.questions.answers import Coverage, LeftOut, Sentence, State
+from snapgold.questions.answers import LeftOut
+from snapgold.questions.coverage.answer import Coverage, Sentence, State
 from snapgold.questions.coverage.deletions import Deletions
 from snapgold.questions.coverage.prompt_text import PromptText, Shortening
 from snapgold.questions.inquiry import Inquiry

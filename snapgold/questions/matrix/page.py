@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from snapgold.questions import reporting
-from snapgold.questions.answers import Candidate, Cell, Matrix
 from snapgold.questions.matrix import report
+from snapgold.questions.matrix.answer import Candidate, Cell, Matrix
 from snapgold.reports import page
 from snapgold.reports.page.data import case_data, encoded
 from snapgold.reports.page.thumbnails import thumbnails

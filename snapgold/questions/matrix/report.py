@@ -6,7 +6,7 @@ from typing import Any
 from click import style
 
 from snapgold.questions import reporting
-from snapgold.questions.answers import Candidate, Cell, Matrix, Outcome
+from snapgold.questions.matrix.answer import Candidate, Cell, Matrix, Outcome
 from snapgold.reports import shell
 from snapgold.reports.github.markup import bullets, code, details, table, tag
 from snapgold.reports.terminal.results import more_lines

@@ -12,8 +12,9 @@ from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import Place
-from snapgold.questions.answers import Candidate, Cell, LeftOut, Matrix
+from snapgold.questions.answers import LeftOut
 from snapgold.questions.inquiry import Inquiry
+from snapgold.questions.matrix.answer import Candidate, Cell, Matrix
 from snapgold.questions.obstacles import lacks_golden, nothing_to_ask
 from snapgold.questions.sign_reader import signs_of
 from snapgold.questions.signs import shared_by_all
