@@ -14,7 +14,7 @@ from snapgold.engine.options import RunOptions, provider_from
 from snapgold.suites.project import Project
 from snapgold.suites.selection import excluding
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+CommandFunction = TypeVar("CommandFunction", bound=Callable[..., Any])
 
 _MANY_THREADS = 64
 
@@ -45,8 +45,8 @@ def read_shard(ctx: click.Context, param: click.Parameter, value: str | None) ->
     return int(match[1]), int(match[2])
 
 
-def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def apply(command: Command) -> Command:
+def together(*decorators: Callable[[Any], Any]) -> Callable[[CommandFunction], CommandFunction]:
+    def apply(command: CommandFunction) -> CommandFunction:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
@@ -68,7 +68,7 @@ def _with_exclusions(ctx: click.Context, param: click.Parameter, typed: tuple[st
     return (*typed, *ctx.meta.get("exclusions", ()))
 
 
-def selecting(name: str, metavar: str) -> Callable[[Command], Command]:
+def selecting(name: str, metavar: str) -> Callable[[CommandFunction], CommandFunction]:
     """The command gets the selectors and every `--exclude` as one argument."""
     return together(
         click.argument(name, nargs=-1, metavar=metavar, shell_complete=_complete, callback=_with_exclusions),

@@ -61,7 +61,7 @@ def _each_run(runs: Sequence[PastRun]) -> Iterator[str]:
     yield "</details>"
 
 
-def _streaks(title: str, told: phrases.Told) -> Iterator[str]:
+def _streaks(title: str, told: phrases.StreakGroups) -> Iterator[str]:
     rows = []
     for (run, *details), trends in told.items():
         lines = "".join(f'<div class="quiet">{as_html(line)}</div>' for line in details)

@@ -50,22 +50,22 @@ def names(trends: Sequence[Trend], most: int | None) -> str:
 
 
 # The cases of each streak, by the lines that tell of it. The first line names the run in which it began.
-Told = dict[tuple[str, ...], list[Trend]]
+StreakGroups = dict[tuple[str, ...], list[Trend]]
 
 
-def onsets(history: History) -> Told:
+def onsets(history: History) -> StreakGroups:
     """The cases that are red now."""
     return _together((trend.onset, trend) for trend in history.trends if trend.onset)
 
 
-def incidents(history: History) -> Told:
+def incidents(history: History) -> StreakGroups:
     """The cases that were red for a time."""
     return _together((streak, trend) for trend in history.trends for streak in trend.incidents)
 
 
-def _together(streaks: Iterable[tuple[Streak, Trend]]) -> Told:
+def _together(streaks: Iterable[tuple[Streak, Trend]]) -> StreakGroups:
     """The latest comes first."""
-    groups: Told = {}
+    groups: StreakGroups = {}
     for streak, trend in sorted(streaks, key=lambda each: each[0].first.run.started, reverse=True):
         ending = [_ending(streak, streak.after)] if streak.after else []
         groups.setdefault((run_name(streak.first.run), _circumstances(streak), *ending), []).append(trend)

@@ -41,7 +41,7 @@ def _section(title: str, lines: Sequence[str], most: int | None) -> list[str]:
     return [style(title, bold=True), *listed, *more_lines(len(lines) - len(listed), "")] if lines else []
 
 
-def _streaks(title: str, told: phrases.Told, most: int | None) -> list[str]:
+def _streaks(title: str, told: phrases.StreakGroups, most: int | None) -> list[str]:
     listed = list(told.items())[: most and _MOST_STREAKS]
     lines = []
     for (run, *details), trends in listed:

@@ -20,7 +20,7 @@ from snapgold.workflows.pytest_run import ending as after_pytest
 _NAME_ENDS = re.compile(r"::|[/\[#]|$")
 
 
-class Seen(msgspec.Struct):
+class ProcessReport(msgspec.Struct):
     """What one process saw."""
 
     runs: list[Run]
@@ -32,14 +32,14 @@ class Seen(msgspec.Struct):
     cut_short: set[str]
 
 
-def _seen_by(observed: Observed) -> Seen:
+def _seen_by(observed: Observed) -> ProcessReport:
     root = project_of(observed.config).root
     assertions = observed.assertions
     stopped = [
         *observed.skipped_collectors,
         *(item for item in observed.collected if item.nodeid in observed.not_passed),
     ]
-    return Seen(
+    return ProcessReport(
         runs=[
             *observed.suite_runs,
             *([assertions.finish()] if assertions else ()),
@@ -62,7 +62,7 @@ def hand_over(observed: Observed) -> bytes | None:
 def conclude(observed: Observed, handed_over: Sequence[bytes | None], succeeded: bool) -> list[str]:
     """Returns the lines of the summary."""
     try:
-        workers = [msgspec.json.decode(each, type=Seen) for each in handed_over if each]
+        workers = [msgspec.json.decode(each, type=ProcessReport) for each in handed_over if each]
         seen = workers if handed_over else [_seen_by(observed)]
         runs = [run for each in seen for run in each.runs]
         after_pytest.save_as_last_run(project_of(observed.config), runs)
@@ -72,7 +72,7 @@ def conclude(observed: Observed, handed_over: Sequence[bytes | None], succeeded:
         return [messages.plain([str(error)])]
 
 
-def _ran_everything(config: pytest.Config, seen: Sequence[Seen]) -> bool:
+def _ran_everything(config: pytest.Config, seen: Sequence[ProcessReport]) -> bool:
     # These two leave tests out before they count as collected.
     if config.getoption("lf", False) or any("::" in arg for arg in config.args):
         return False
@@ -83,7 +83,7 @@ def _ran_everything(config: pytest.Config, seen: Sequence[Seen]) -> bool:
     return all(each.collected <= ran for each in seen)
 
 
-def _tidy_up(observed: Observed, seen: Sequence[Seen], whole: bool) -> list[str]:
+def _tidy_up(observed: Observed, seen: Sequence[ProcessReport], whole: bool) -> list[str]:
     """Reports or removes the goldens that no test uses, and forgets saved results that wait for nothing."""
     project, option = project_of(observed.config), observed.config.getoption
     asserted = set[str]().union(*(each.asserted for each in seen))
@@ -102,7 +102,7 @@ def _tidy_up(observed: Observed, seen: Sequence[Seen], whole: bool) -> list[str]
     return messages.unused(sorted(gone.intersection(others)), remove)
 
 
-def _without_a_test(ids: Sequence[str], seen: Sequence[Seen], root: Path) -> set[str]:
+def _without_a_test(ids: Sequence[str], seen: Sequence[ProcessReport], root: Path) -> set[str]:
     """Those of `ids`, none of which was asserted, that no test will assert. None if the run cannot tell."""
     files = set[str]().union(*(each.files for each in seen))
     cut_short = set[str]().union(*(each.cut_short for each in seen))

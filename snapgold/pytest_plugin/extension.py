@@ -9,7 +9,7 @@ from syrupy.location import PyTestLocation
 from snapgold.workflows.pytest_run.assertions import PASSING, Assertions, Judged
 
 
-class Candidate(NamedTuple):
+class AssertedValue(NamedTuple):
     """What syrupy holds in place of serialised data."""
 
     judged: Judged
@@ -20,7 +20,7 @@ class GoldenExtension(AbstractSyrupyExtension):
     """An assertion's `index` is the path of its golden if that may be written, and otherwise only its id."""
 
     write_immediately = True
-    candidate: Candidate
+    candidate: AssertedValue
 
     def serialize(self, data: Any, **_: Any) -> Any:
         return self.candidate

@@ -11,7 +11,7 @@ from syrupy.location import PyTestLocation
 from snapgold.errors import Place, SnapgoldError
 from snapgold.pytest_plugin import messages
 from snapgold.pytest_plugin.explainer import Explainer, Failure
-from snapgold.pytest_plugin.extension import Candidate, GoldenExtension
+from snapgold.pytest_plugin.extension import AssertedValue, GoldenExtension
 from snapgold.pytest_plugin.project import name_of, project_of, refuse_shared_folder
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.scoring.rules import Method
@@ -124,7 +124,7 @@ class _Test:
             update_new_snapshots_only=may_record and config.option.update_new_snapshots_only,
         )
         assert isinstance(snapshot.extension, GoldenExtension)
-        snapshot.extension.candidate = Candidate(judged, self.assertions)
+        snapshot.extension.candidate = AssertedValue(judged, self.assertions)
         case_id = judged.result.id
         location = str(self.assertions.goldens.path(PYTEST_SUITE, case_id)) if may_record else case_id
         passed = snapshot(name=location) == judged

@@ -28,7 +28,7 @@ from snapgold.workflows.update import update
 _TOKEN = "snapgold_token"
 
 
-class Checked(msgspec.Struct):
+class CheckedCases(msgspec.Struct):
     """The outcome of checking several cases together."""
 
     run: Run | None = None
@@ -38,7 +38,7 @@ class Checked(msgspec.Struct):
     error: str = ""
 
 
-class SuiteFile(pytest.File):
+class SuiteCollector(pytest.File):
     plugin: "SuitePlugin"
     suite: str
 
@@ -89,7 +89,7 @@ class SuitePlugin:
         # Each suite's number of cases.
         self.sizes: dict[str, int] = {}
         self._selected: list[Case] = []
-        self._unclaimed: dict[str, Checked] = {}
+        self._unclaimed: dict[str, CheckedCases] = {}
         self._claimed: set[str] = set()
         self._is_worker = hasattr(config, "workerinput")
         self._token: str = getattr(config, "workerinput", {}).get(_TOKEN) or os.urandom(6).hex()
@@ -99,13 +99,13 @@ class SuitePlugin:
         if not any(folder.is_relative_to(path) or path in self._suites for path in given):
             config.args = [*config.args, *map(str, self._suites)]
 
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> SuiteFile | None:
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> SuiteCollector | None:
         path = file_path.parent.resolve() / file_path.name if file_path.suffix != ".py" else None
         if path not in self._suites:
             return None
         # pytest would give all files outside its rootdir one empty id.
         nodeid = None if file_path.is_relative_to(self._config.rootpath) else shown(path, self.project.root)
-        file = SuiteFile.from_parent(parent, path=file_path, nodeid=nodeid)
+        file = SuiteCollector.from_parent(parent, path=file_path, nodeid=nodeid)
         file.plugin, file.suite = self, self._suites[path]
         return file
 
@@ -120,7 +120,7 @@ class SuitePlugin:
         if not self._is_worker:
             shutil.rmtree(self._shared_folder, ignore_errors=True)
 
-    def checked(self, case: Case) -> Checked:
+    def checked(self, case: Case) -> CheckedCases:
         if case.name in self._claimed:
             # A rerun asks the model again.
             return self._check([case])
@@ -147,15 +147,15 @@ class SuitePlugin:
     def _shared_folder(self) -> Path:
         return self.project.state / f"xdist-{self._token}"
 
-    def _check_once(self, number: int, wave: Sequence[Case]) -> Checked:
+    def _check_once(self, number: int, wave: Sequence[Case]) -> CheckedCases:
         """Under xdist the first worker makes the calls, and the others wait and read its results."""
         path = self._shared_folder / f"{number}.json"
         with locked(self.project.state, "xdist"):
             if not path.is_file():
                 write_atomically(path, msgspec.json.encode(self._check(wave)))
-            return msgspec.json.decode(path.read_bytes(), type=Checked)
+            return msgspec.json.decode(path.read_bytes(), type=CheckedCases)
 
-    def _check(self, cases: Sequence[Case]) -> Checked:
+    def _check(self, cases: Sequence[Case]) -> CheckedCases:
         options = RunOptions(selectors=self._selectors(cases))
         try:
             planned = plan(self.project, options)
@@ -169,9 +169,9 @@ class SuitePlugin:
             results: dict[str, CaseResult | None] = {result.name: result for result in run.cases}
             results |= dict.fromkeys(self._record(run))
         except SnapgoldError as error:
-            return Checked(error=str(error))
+            return CheckedCases(error=str(error))
         run.cases = [result for result in run.cases if results[result.name]]
-        return Checked(msgspec.structs.replace(run, cases=[]), results)
+        return CheckedCases(msgspec.structs.replace(run, cases=[]), results)
 
     def _selectors(self, cases: Sequence[Case]) -> tuple[str, ...]:
         counts = Counter(case.suite for case in cases)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from math import ceil, log
 from typing import NamedTuple
 
-from snapgold.questions.search import Ask, Search
+from snapgold.questions.search import Probe, Search
 from snapgold.questions.signs import Lead
 
 # More causes than this mean that the case reacts to almost any edit, and naming them all would only cost money.
@@ -28,23 +28,23 @@ class Race(NamedTuple):
 _GLANCE, _SECOND_LOOK, _RULING_OUT, _CONFIRMING = Race(1, 1), Race(2, 2), Race(3, 2), Race(3, 3)
 
 
-class Found(NamedTuple):
+class FoundCause(NamedTuple):
     # They change the outputs only together. None of them is needed if the set is empty.
     edits: frozenset[int]
     lead: Lead
 
 
 class Causes(NamedTuple):
-    found: tuple[Found, ...] = ()
+    found: tuple[FoundCause, ...] = ()
     # The edits that are left seem to change the outputs as well.
     more: bool = False
 
 
 def causes_among(edits: Sequence[int], leads: Sequence[Lead]) -> Search[Causes]:
     """For outputs that show `leads` when all of `edits` are applied."""
-    found: list[Found] = []
+    found: list[FoundCause] = []
     while lead := (yield from _shown((), leads, _RULING_OUT)):
-        found = found or [Found(frozenset(), lead)]
+        found = found or [FoundCause(frozenset(), lead)]
         # What the approved prompt gives too cannot be laid on an edit.
         leads = [each for each in leads if each.topic != lead.topic]
     left, lead = list(edits), next(iter(leads), None)
@@ -57,7 +57,7 @@ def causes_among(edits: Sequence[int], leads: Sequence[Lead]) -> Search[Causes]:
         cause = (yield from _cause(left, lead, _GLANCE)) or (yield from _cause(left, lead, _SECOND_LOOK))
         if not cause:
             return Causes(tuple(found), more=bool(found))
-        found.append(Found(cause, lead))
+        found.append(FoundCause(cause, lead))
         left = [edit for edit in left if edit not in cause]
         lead = yield from _shown(left, leads, _RULING_OUT)
     return Causes(tuple(found))
@@ -94,7 +94,7 @@ def _shown(edits: Collection[int], leads: Sequence[Lead], race: Race) -> Search[
     for lead in leads:
         hits, misses, most_misses = 0, 0, race.misses * _tries(lead)
         while hits < race.hits and misses < most_misses:
-            seen = yield Ask(frozenset(edits), hits + misses + min(race.hits - hits, most_misses - misses))
+            seen = yield Probe(frozenset(edits), hits + misses + min(race.hits - hits, most_misses - misses))
             hits = sum(map(lead.shows_in, seen))
             misses = len(seen) - hits
         if hits >= race.hits:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from snapgold.questions.signs import Signs
 
 
-class Ask(NamedTuple):
+class Probe(NamedTuple):
     # The numbers of the edits to apply, or of the sentences to delete.
     chosen: frozenset[int]
     # How many outputs to look at. Those of an earlier ask for the same version count, and are not drawn again.
@@ -15,15 +15,15 @@ class Ask(NamedTuple):
 
 _Found = TypeVar("_Found")
 _Subject = TypeVar("_Subject")
-Search = Generator[Ask, Sequence[Signs], _Found]
+Search = Generator[Probe, Sequence[Signs], _Found]
 
 
 def follow(
     searches: Mapping[_Subject, Search[_Found]],
-    try_out: Callable[[dict[_Subject, Ask]], Mapping[_Subject, Sequence[Signs]]],
+    try_out: Callable[[dict[_Subject, Probe]], Mapping[_Subject, Sequence[Signs]]],
 ) -> dict[_Subject, _Found]:
     """Runs searches side by side, so that their calls can be too. One that `try_out` does not answer is given up."""
-    asks: dict[_Subject, Ask] = {}
+    asks: dict[_Subject, Probe] = {}
     found: dict[_Subject, _Found] = {}
 
     def advance(subject: _Subject, seen: Sequence[Signs] | None) -> None:

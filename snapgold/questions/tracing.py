@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
-from snapgold.questions.causes import Causes, Found, causes_among
+from snapgold.questions.causes import Causes, FoundCause, causes_among
 from snapgold.questions.inquiry import Inquiry
-from snapgold.questions.search import Ask, Search, follow
+from snapgold.questions.search import Probe, Search, follow
 from snapgold.questions.sign_reader import in_attempts, is_answered, is_shifted, proven, signs_of
 from snapgold.questions.signs import Lead, Signs, Topic
 from snapgold.reports.reasons import set_reasons
@@ -64,7 +64,7 @@ class Tracer:
         """What shows in few of a case's outputs takes fewer calls to follow through its whole suite."""
         return [lead for lead in self._inquiry.reader.leads_of(verdict) if lead.rate > 0.5 or not is_shifted(verdict)]
 
-    def effect(self, planned: PlannedCase, found: Found, under_all: CaseVerdict) -> CaseResult:
+    def effect(self, planned: PlannedCase, found: FoundCause, under_all: CaseVerdict) -> CaseResult:
         """The case with just the edits that were found, showing an output that has the change. It makes no call."""
         inquiry, version = self._inquiry, self._prompt_of(planned).with_edits(found.edits, planned)
         assert version
@@ -79,7 +79,7 @@ class Tracer:
         set_reasons(result, reasons[:_MOST_REASONS], planned.case.scrubber)
         return result
 
-    def _try_cases(self, asks: dict[PlannedCase, Ask]) -> dict[PlannedCase, Sequence[Signs]]:
+    def _try_cases(self, asks: dict[PlannedCase, Probe]) -> dict[PlannedCase, Sequence[Signs]]:
         versions = {planned: self._prompt_of(planned).with_edits(ask.chosen, planned) for planned, ask in asks.items()}
         seen = self._inquiry.look({each: asks[planned].outputs for planned, each in versions.items() if each})
         # A mixture of edits that cannot be sent shows nothing, so it counts as no change.
@@ -89,7 +89,7 @@ class Tracer:
             if each is None or each in seen
         }
 
-    def _try_suites(self, asks: dict[tuple[PlannedCase, ...], Ask]) -> dict[tuple[PlannedCase, ...], Sequence[Signs]]:
+    def _try_suites(self, asks: dict[tuple[PlannedCase, ...], Probe]) -> dict[tuple[PlannedCase, ...], Sequence[Signs]]:
         """The verdict on a suite rests on many outputs already, so it stands for as many as are asked for."""
         answers: dict[tuple[PlannedCase, ...], Sequence[Signs]] = {}
         for cases, ask in asks.items():
@@ -102,5 +102,5 @@ class Tracer:
 
 def _in_suite(edits: Sequence[int]) -> Search[Causes]:
     """Each step takes calls for every case, so a shift that does not even show a second time is not followed."""
-    (again,) = yield Ask(frozenset(edits))
+    (again,) = yield Probe(frozenset(edits))
     return (yield from causes_among(edits, [_SHIFT])) if again else Causes()

@@ -21,7 +21,7 @@ _LENGTH_FACTOR = 3
 _MEASURED_CHARACTERS = 50_000
 
 
-class Pattern(NamedTuple):
+class SharedChange(NamedTuple):
     text: str
     cases: list[CaseResult]
 
@@ -42,7 +42,7 @@ def _topic(reason: Recalled) -> str:
     return reason.cause.topic or gist(reason)
 
 
-def find_patterns(cases: Sequence[CaseResult]) -> list[Pattern]:
+def find_patterns(cases: Sequence[CaseResult]) -> list[SharedChange]:
     """Flips of the answer, then what the reasons share, then what only the outputs show. Each kind goes by size."""
     if len(cases) < _FEWEST_CASES:
         return []
@@ -59,15 +59,15 @@ def find_patterns(cases: Sequence[CaseResult]) -> list[Pattern]:
     return [*flips, *_of_reasons(cases), *_of_length(moved), *_of_content(texts, len(moved), told)]
 
 
-def _of_answers(moved: Sequence[_Moved], before: Sequence[str], after: Sequence[str]) -> list[Pattern]:
+def _of_answers(moved: Sequence[_Moved], before: Sequence[str], after: Sequence[str]) -> list[SharedChange]:
     flips: dict[str, list[CaseResult]] = {}
     for each, was, now in zip(moved, before, after, strict=True):
         if was and now and was != now:
             flips.setdefault(f'the answer went from "{was}" to "{now}"', []).append(each.case)
-    return _largest(starmap(Pattern, flips.items()), _MOST_FLIPS)
+    return _largest(starmap(SharedChange, flips.items()), _MOST_FLIPS)
 
 
-def _of_reasons(cases: Sequence[CaseResult]) -> Iterator[Pattern]:
+def _of_reasons(cases: Sequence[CaseResult]) -> Iterator[SharedChange]:
     """A value that changed in several ways is followed by its commonest flips."""
     topics: dict[str, dict[str, dict[str, CaseResult]]] = {}
     flips = set()
@@ -79,20 +79,22 @@ def _of_reasons(cases: Sequence[CaseResult]) -> Iterator[Pattern]:
     wide = []
     for topic, by_gist in topics.items():
         found = {name: case for group in by_gist.values() for name, case in group.items()}
-        wide.append(Pattern(min(by_gist) if len(by_gist) == 1 else topic, list(found.values())))
+        wide.append(SharedChange(min(by_gist) if len(by_gist) == 1 else topic, list(found.values())))
     for pattern in _largest(wide, _MOST_PATTERNS):
         yield pattern
         ways = topics.get(pattern.text, {}).items()
-        narrow = (Pattern(text, list(group.values())) for text, group in ways if text in flips and text != pattern.text)
+        narrow = (
+            SharedChange(text, list(group.values())) for text, group in ways if text in flips and text != pattern.text
+        )
         yield from _largest(narrow, _MOST_FLIPS)
 
 
-def _largest(patterns: Iterable[Pattern], most: int) -> list[Pattern]:
+def _largest(patterns: Iterable[SharedChange], most: int) -> list[SharedChange]:
     shared = (pattern for pattern in patterns if len(pattern.cases) >= _FEWEST_CASES)
     return sorted(shared, key=lambda pattern: -len(pattern.cases))[:most]
 
 
-def _of_length(moved: Sequence[_Moved]) -> Iterator[Pattern]:
+def _of_length(moved: Sequence[_Moved]) -> Iterator[SharedChange]:
     def typical(texts: Iterable[str]) -> int:
         in_order = sorted(texts, key=len)
         return word_count(in_order[len(in_order) // 2])
@@ -103,10 +105,10 @@ def _of_length(moved: Sequence[_Moved]) -> Iterator[Pattern]:
         if len(found) >= _FEWEST_CASES:
             before, now = typical(each.old for each in found), typical(each.new for each in found)
             text = f"the output is much {word}: typically {before:,} -> {count(now, 'word')}"
-            yield Pattern(text, [each.case for each in found])
+            yield SharedChange(text, [each.case for each in found])
 
 
-def _of_content(moved: Sequence[_Moved], out_of: int, told_answers: Set[str]) -> Iterator[Pattern]:
+def _of_content(moved: Sequence[_Moved], out_of: int, told_answers: Set[str]) -> Iterator[SharedChange]:
     """Lines and values that came to many outputs, or left them. One that does both is just a common one.
 
     A line that gives an answer is left to the flips: it is one spelling of several, so its count would mislead.
@@ -123,7 +125,7 @@ def _of_content(moved: Sequence[_Moved], out_of: int, told_answers: Set[str]) ->
     for words, found, opposite in (("now has", came, went), ("no longer has", went, came)):
         common = sorted(statement for statement, cases in found.items() if len(cases) > fewest)
         telling = (
-            Pattern(f"{words} {_worded(statement)}", found[statement])
+            SharedChange(f"{words} {_worded(statement)}", found[statement])
             for statement in common
             if len(found[statement]) > 4 * len(opposite.get(statement, ()))
             and any(map(str.isalnum, statement))

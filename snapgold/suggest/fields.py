@@ -9,7 +9,7 @@ from snapgold.checks.formats import JsonSchema
 from snapgold.checks.wording import Equals, Min, OneOf
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.paths import Location, leaves, spell
-from snapgold.suggest.samples import Evidence, Sample
+from snapgold.suggest.samples import Sample, StoredSamples
 from snapgold.suggest.services import NO_SERVICES
 
 _LIMITING_KEYWORDS = {"enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
@@ -33,40 +33,40 @@ class Field(NamedTuple):
         return named | ({"json_schema": {"items": as_schema}} if self.is_many else plain)
 
 
-def unchecked_fields(evidence: Evidence) -> Iterator[Field]:
+def unchecked_fields(stored: StoredSamples) -> Iterator[Field]:
     """Those whose values the suite does not limit yet."""
-    extractors = evidence.cases[0].setup.options.extract
+    extractors = stored.cases[0].setup.options.extract
     extracted_paths = {extractor.json for extractor in extractors.values()}
-    whole = Field(None, "", [(sample, normalise(sample.output.text)) for sample in evidence.samples])
-    own = [field for field in _paths(evidence) if field.name not in extracted_paths] if evidence.is_json else [whole]
-    for field in (*_extracted(evidence), *own):
+    whole = Field(None, "", [(sample, normalise(sample.output.text)) for sample in stored.samples])
+    own = [field for field in _paths(stored) if field.name not in extracted_paths] if stored.is_json else [whole]
+    for field in (*_extracted(stored), *own):
         paths = [extractors[field.name].json] if field.name in extractors else []
         kinds = (Equals, OneOf, Min, JsonSchema) if field.name else (Equals, OneOf, Min)
-        if not any(evidence.checks_of_every_case(*kinds, field=name) for name in (field.name, *filter(None, paths))):
+        if not any(stored.checks_of_every_case(*kinds, field=name) for name in (field.name, *filter(None, paths))):
             yield field
 
 
-def _extracted(evidence: Evidence) -> Iterator[Field]:
-    schemas = [check.schema for check in evidence.checks_of_every_case(JsonSchema)]
-    for name, extractor in evidence.cases[0].setup.options.extract.items():
-        is_shared = all(case.setup.options.extract.get(name) == extractor for case in evidence.cases)
+def _extracted(stored: StoredSamples) -> Iterator[Field]:
+    schemas = [check.schema for check in stored.checks_of_every_case(JsonSchema)]
+    for name, extractor in stored.cases[0].setup.options.extract.items():
+        is_shared = all(case.setup.options.extract.get(name) == extractor for case in stored.cases)
         keys = tuple((extractor.json or "").split(".")[1:])
         if extractor.python or extractor.pick == "all" or not is_shared or (keys and _is_limited(schemas, keys)):
             continue
-        each = [extract({name: extractor}, sample.output.text, NO_SERVICES) for sample in evidence.samples]
+        each = [extract({name: extractor}, sample.output.text, NO_SERVICES) for sample in stored.samples]
         if all(each):
-            yield Field(name, name, [(sample, one[name]) for sample, one in zip(evidence.samples, each, strict=True)])
+            yield Field(name, name, [(sample, one[name]) for sample, one in zip(stored.samples, each, strict=True)])
 
 
-def _paths(evidence: Evidence) -> Iterator[Field]:
+def _paths(stored: StoredSamples) -> Iterator[Field]:
     found: dict[Location, list[tuple[Sample, Any]]] = defaultdict(list)
-    for sample in evidence.samples:
+    for sample in stored.samples:
         for location, value in leaves(sample.shape.value):
             found[tuple(0 if isinstance(step, int) else step for step in location)].append((sample, value))
-    schemas = [check.schema for check in evidence.checks_of_every_case(JsonSchema)]
+    schemas = [check.schema for check in stored.checks_of_every_case(JsonSchema)]
     for location, pairs in found.items():
         is_many, word = 0 in location, next((step for step in reversed(location) if isinstance(step, str)), "")
-        if (is_many or len(pairs) == len(evidence.samples)) and not _is_limited(schemas, location):
+        if (is_many or len(pairs) == len(stored.samples)) and not _is_limited(schemas, location):
             yield Field(spell(location, any_index=True), word, pairs, is_many)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from snapgold.checks.formats import FencedBlocks, Json, JsonSchema
 from snapgold.reading.code import fenced_blocks
 from snapgold.scoring.normalise import normalise
-from snapgold.suggest.samples import FOR_A_FORMAT, FOR_A_HABIT, Evidence, Proposal
+from snapgold.suggest.samples import FOR_A_FORMAT, FOR_A_HABIT, ProposedSetting, StoredSamples
 from snapgold.suites.yaml_writer import Inline
 from snapgold.text import count
 
@@ -14,21 +14,21 @@ from snapgold.text import count
 _TYPES = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}
 
 
-def propose(evidence: Evidence) -> Iterator[Proposal]:
-    if len(evidence.samples) >= FOR_A_FORMAT:
-        yield from _json(evidence) if evidence.is_json else _code(evidence)
+def propose(stored: StoredSamples) -> Iterator[ProposedSetting]:
+    if len(stored.samples) >= FOR_A_FORMAT:
+        yield from _json(stored) if stored.is_json else _code(stored)
 
 
-def _json(evidence: Evidence) -> Iterator[Proposal]:
-    outputs = count(len(evidence.samples), "output")
-    schemas = evidence.checks_of_every_case(JsonSchema)
-    is_demanded = evidence.checks_of_every_case(Json) or any(check.bare for check in schemas)
-    if not is_demanded and all(sample.shape.is_bare_json for sample in evidence.samples):
-        yield Proposal("checks", {"json": True}, f"All {outputs} are JSON, with no fence or text around it")
+def _json(stored: StoredSamples) -> Iterator[ProposedSetting]:
+    outputs = count(len(stored.samples), "output")
+    schemas = stored.checks_of_every_case(JsonSchema)
+    is_demanded = stored.checks_of_every_case(Json) or any(check.bare for check in schemas)
+    if not is_demanded and all(sample.shape.is_bare_json for sample in stored.samples):
+        yield ProposedSetting("checks", {"json": True}, f"All {outputs} are JSON, with no fence or text around it")
     if not schemas:
-        schema = schema_of([sample.shape.value for sample in evidence.samples])
+        schema = schema_of([sample.shape.value for sample in stored.samples])
         found = "have these keys and types" if "required" in schema else "are JSON of this type"
-        yield Proposal("checks", {"name": "keys and types", "json_schema": schema}, f"All {outputs} {found}")
+        yield ProposedSetting("checks", {"name": "keys and types", "json_schema": schema}, f"All {outputs} {found}")
 
 
 def schema_of(values: list[Any], allows_null: bool = False) -> dict[str, Any]:
@@ -52,12 +52,12 @@ def _keys_of(objects: list[dict[str, Any]]) -> dict[str, Any]:
     return {key: value for key, value in (("required", required), ("properties", properties)) if value}
 
 
-def _code(evidence: Evidence) -> Iterator[Proposal]:
-    if len(evidence.samples) < FOR_A_HABIT or evidence.checks_of_every_case(FencedBlocks):
+def _code(stored: StoredSamples) -> Iterator[ProposedSetting]:
+    if len(stored.samples) < FOR_A_HABIT or stored.checks_of_every_case(FencedBlocks):
         return
-    each = [fenced_blocks(normalise(sample.output.text)) for sample in evidence.samples]
+    each = [fenced_blocks(normalise(sample.output.text)) for sample in stored.samples]
     languages = {block.language for blocks in each for block in blocks}
     if all(each):
         language = languages.pop() if len(languages) == 1 else ""
         found = f"All {count(len(each), 'output')} have a block of {language or 'code'}"
-        yield Proposal("checks", {"fenced_blocks": language or True}, found)
+        yield ProposedSetting("checks", {"fenced_blocks": language or True}, found)

@@ -10,7 +10,7 @@ from snapgold.engine.judging.assess import assess_golden
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
 from snapgold.suggest import formats, prose, tools, values, volatile
-from snapgold.suggest.samples import Evidence, Proposal
+from snapgold.suggest.samples import ProposedSetting, StoredSamples
 from snapgold.suggest.services import NO_SERVICES
 from snapgold.suites.templates.tags import has_placeholder
 
@@ -22,7 +22,7 @@ class Suggestion(NamedTuple):
 
     suite: str
     file: str
-    proposals: list[Proposal]
+    proposals: list[ProposedSetting]
     outputs: int
     # Of the suite's cases: how many have a golden, how many have none, and how many have a stale one.
     cases: int
@@ -30,13 +30,13 @@ class Suggestion(NamedTuple):
     stale: int
 
 
-def proposals_for(cases: Sequence[PlannedCase]) -> list[Proposal]:
-    evidence = Evidence(cases)
-    candidates = [proposal for kind in _KINDS for proposal in kind.propose(evidence)] if evidence.samples else []
+def proposals_for(cases: Sequence[PlannedCase]) -> list[ProposedSetting]:
+    stored = StoredSamples(cases)
+    candidates = [proposal for kind in _KINDS for proposal in kind.propose(stored)] if stored.samples else []
     return [each for each in candidates if each.key != "checks" or _holds(each, cases)]
 
 
-def _holds(proposal: Proposal, cases: Sequence[PlannedCase]) -> bool:
+def _holds(proposal: ProposedSetting, cases: Sequence[PlannedCase]) -> bool:
     """By the same code that runs the check later, so a mistake in reading the samples cannot reach the suite."""
     # A suite would run such text of a model as a template.
     if has_placeholder(proposal.item):

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from snapgold.checks.wording import MaxWords, MinWords, Refusal
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.tokens import word_count
-from snapgold.suggest.samples import FOR_A_LIMIT, Evidence, Proposal
+from snapgold.suggest.samples import FOR_A_LIMIT, ProposedSetting, StoredSamples
 from snapgold.text import count
 
 # A bound lies beyond half or twice any length that was seen, and this many standard deviations from the mean. Lengths
@@ -18,24 +18,28 @@ _LOWEST_MINIMUM = 3
 _LOWEST_MAXIMUM = 20
 
 
-def propose(evidence: Evidence) -> Iterator[Proposal]:
-    if len(evidence.samples) < FOR_A_LIMIT or evidence.is_json:
+def propose(stored: StoredSamples) -> Iterator[ProposedSetting]:
+    if len(stored.samples) < FOR_A_LIMIT or stored.is_json:
         return
-    lengths = [word_count(normalise(sample.output.text)) for sample in evidence.samples]
+    lengths = [word_count(normalise(sample.output.text)) for sample in stored.samples]
     outputs = count(len(lengths), "output")
     if not min(lengths):
         return
-    if not evidence.checks_of_every_case(Refusal):
-        yield Proposal("checks", {"refusal": False}, f"None of {outputs} is a refusal")
+    if not stored.checks_of_every_case(Refusal):
+        yield ProposedSetting("checks", {"refusal": False}, f"None of {outputs} is a refusal")
     logs = list(map(math.log, lengths))
     spread = _DEVIATIONS * stdev(logs)
     least = _rounded(min(min(lengths) / _FACTOR, math.exp(fmean(logs) - spread)), math.floor)
     most = _rounded(max(max(lengths) * _FACTOR, math.exp(fmean(logs) + spread), _LOWEST_MAXIMUM), math.ceil)
-    if least >= _LOWEST_MINIMUM and not evidence.checks_of_every_case(MinWords):
-        yield Proposal("checks", {"min_words": least}, f"The shortest of {outputs} has {count(min(lengths), 'word')}")
+    if least >= _LOWEST_MINIMUM and not stored.checks_of_every_case(MinWords):
+        yield ProposedSetting(
+            "checks", {"min_words": least}, f"The shortest of {outputs} has {count(min(lengths), 'word')}"
+        )
     # Where lengths differ so widely that the bound is far past all of them, no runaway answer would reach it.
-    if most <= max(5 * max(lengths), _LOWEST_MAXIMUM) and not evidence.checks_of_every_case(MaxWords):
-        yield Proposal("checks", {"max_words": most}, f"The longest of {outputs} has {count(max(lengths), 'word')}")
+    if most <= max(5 * max(lengths), _LOWEST_MAXIMUM) and not stored.checks_of_every_case(MaxWords):
+        yield ProposedSetting(
+            "checks", {"max_words": most}, f"The longest of {outputs} has {count(max(lengths), 'word')}"
+        )
 
 
 def _rounded(words: float, direction: Callable[[float], int]) -> int:

@@ -16,7 +16,7 @@ from snapgold.suites.cases import Case
 FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT = 5, 10, 20
 
 
-class Proposal(NamedTuple):
+class ProposedSetting(NamedTuple):
     # The list of the suite that `item` would be added to.
     key: Literal["checks", "ignore", "masks"]
     item: Any
@@ -29,7 +29,7 @@ class Sample(NamedTuple):
     shape: Shape
 
 
-class Evidence:
+class StoredSamples:
     """The stored samples of one suite."""
 
     def __init__(self, cases: Sequence[PlannedCase]) -> None:

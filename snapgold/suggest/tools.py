@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from snapgold.checks.tools import ToolCalled
-from snapgold.suggest.samples import FOR_A_HABIT, Evidence, Proposal
+from snapgold.suggest.samples import FOR_A_HABIT, ProposedSetting, StoredSamples
 from snapgold.text import count
 
 
-def propose(evidence: Evidence) -> Iterator[Proposal]:
-    each = [{call.name for call in sample.output.all_calls} for sample in evidence.samples]
+def propose(stored: StoredSamples) -> Iterator[ProposedSetting]:
+    each = [{call.name for call in sample.output.all_calls} for sample in stored.samples]
     if len(each) < FOR_A_HABIT or not all(each):
         return
     outputs, always = count(len(each), "output"), sorted(set.intersection(*each))
-    checks = evidence.checks_of_every_case(ToolCalled)
+    checks = stored.checks_of_every_case(ToolCalled)
     named = {name for check in checks for name in (check.name if isinstance(check.name, list) else [check.name])}
     for name in always:
         if name not in named:
-            yield Proposal("checks", {"tool_called": name}, f"All {outputs} call this tool")
+            yield ProposedSetting("checks", {"tool_called": name}, f"All {outputs} call this tool")
     if not always and not checks:
-        yield Proposal("checks", {"tool_called": True}, f"All {outputs} call some tool")
+        yield ProposedSetting("checks", {"tool_called": True}, f"All {outputs} call some tool")

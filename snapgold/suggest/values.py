@@ -8,7 +8,7 @@ from typing import Any
 from snapgold.scrubbing.scrubber import PLACEHOLDER
 from snapgold.suggest.fields import Field, unchecked_fields
 from snapgold.suggest.prompt_reading import listed_labels, stated_range
-from snapgold.suggest.samples import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, Evidence, Proposal
+from snapgold.suggest.samples import FOR_A_FORMAT, FOR_A_HABIT, FOR_A_LIMIT, ProposedSetting, StoredSamples
 from snapgold.text import count, shorten, some, to_json
 
 _LABEL = re.compile(r"(?=.{1,40}\Z)[^\W\d]\S*(?: \S+){0,2}")
@@ -21,15 +21,15 @@ _MOST_QUOTED = 8
 _SCORE = re.compile(r"confidence|probability|likelihood|score|rating|percent", re.IGNORECASE)
 
 
-def propose(evidence: Evidence) -> Iterator[Proposal]:
-    for field in unchecked_fields(evidence):
+def propose(stored: StoredSamples) -> Iterator[ProposedSetting]:
+    for field in unchecked_fields(stored):
         if all(isinstance(value, str) and _LABEL.fullmatch(value) for value in field.values):
-            yield from _labels(field, evidence.instructions)
+            yield from _labels(field, stored.instructions)
         elif all(_is_number(value, field) for value in field.values):
-            yield from _bounds(field, evidence.instructions)
+            yield from _bounds(field, stored.instructions)
 
 
-def _labels(field: Field, instructions: str) -> Iterator[Proposal]:
+def _labels(field: Field, instructions: str) -> Iterator[ProposedSetting]:
     times = Counter(field.values)
     if len(times) < 2 or any(map(PLACEHOLDER.search, times)):
         return
@@ -37,12 +37,12 @@ def _labels(field: Field, instructions: str) -> Iterator[Proposal]:
     found = f"Seen: {some(quoted, _MOST_QUOTED)}"
     if len(field.found) >= FOR_A_FORMAT and (labels := listed_labels(instructions, times.keys())):
         any_case = {} if times.keys() <= set(labels) else {"ignore_case": True}
-        yield Proposal(
+        yield ProposedSetting(
             "checks", field.check({"one_of": labels, **any_case}, {"enum": labels}), f"The prompt lists these. {found}"
         )
     elif _is_a_closed_set(field, times):
         labels = sorted(times)
-        yield Proposal(
+        yield ProposedSetting(
             "checks", field.check({"one_of": labels}, {"enum": labels}), f"{found}. Add any label that no case gets"
         )
 
@@ -71,7 +71,7 @@ def _is_number(value: Any, field: Field) -> bool:
     )
 
 
-def _bounds(field: Field, instructions: str) -> Iterator[Proposal]:
+def _bounds(field: Field, instructions: str) -> Iterator[ProposedSetting]:
     """The smallest and the largest value so far say little about the next, so only a known scale is proposed."""
     numbers = list(map(float, field.values))
     least, most = min(numbers), max(numbers)
@@ -82,7 +82,7 @@ def _bounds(field: Field, instructions: str) -> Iterator[Proposal]:
     else:
         return
     low, high = (int(bound) if bound.is_integer() else bound for bound in scale)
-    yield Proposal(
+    yield ProposedSetting(
         "checks",
         field.check({"min": low, "max": high}, {"minimum": low, "maximum": high}),
         f"{why}. Seen: {count(len(numbers), 'value')} from {least:g} to {most:g}",

@@ -19,7 +19,7 @@ from snapgold.scoring.patterns import pattern
 from snapgold.scoring.rules import Rules
 from snapgold.scoring.trajectory.prepare import rules_for_steps
 from snapgold.scoring.trees import prepare, tool_call_tree
-from snapgold.suggest.samples import Evidence, Proposal, Sample
+from snapgold.suggest.samples import ProposedSetting, Sample, StoredSamples
 from snapgold.text import count, shorten
 
 # Two samples often differ by chance.
@@ -43,11 +43,11 @@ _DAY = 86_400
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{3,}(e-\d+)?")
 
 # By case, the values that each of its samples has.
-Found = list[list[list[str]]]
+ValuesByCase = list[list[list[str]]]
 
 
-def propose(evidence: Evidence) -> Iterator[Proposal]:
-    cases = [samples for samples in evidence.by_case if len(samples) >= _FEWEST_SAMPLES]
+def propose(stored: StoredSamples) -> Iterator[ProposedSetting]:
+    cases = [samples for samples in stored.by_case if len(samples) >= _FEWEST_SAMPLES]
     ignored = list(_ignored_paths(cases))
     yield from ignored
     yield from _masks(cases, tuple(proposal.item for proposal in ignored))
@@ -60,7 +60,7 @@ def _trees(sample: Sample, rules: Rules) -> Iterator[Any]:
         yield prepare(tool_call_tree(Output("", (call,))), rules_for_steps(rules))
 
 
-def _ignored_paths(cases: list[list[Sample]]) -> Iterator[Proposal]:
+def _ignored_paths(cases: list[list[Sample]]) -> Iterator[ProposedSetting]:
     by_path: dict[str, dict[tuple[int, int], list[str]]] = defaultdict(lambda: defaultdict(list))
     decimals: dict[str, list[bool]] = defaultdict(list)
     meaningful = set()
@@ -80,10 +80,10 @@ def _ignored_paths(cases: list[list[Sample]]) -> Iterator[Proposal]:
     for path, values in by_path.items():
         found = [[values[case, number] for number in range(len(samples))] for case, samples in enumerate(cases)]
         if path != "$" and (evidence := (path not in meaningful and _why_volatile(found)) or _why_a_clock(found)):
-            yield Proposal("ignore", path, evidence)
+            yield ProposedSetting("ignore", path, evidence)
 
 
-def _why_a_clock(found: Found) -> str | None:
+def _why_a_clock(found: ValuesByCase) -> str | None:
     """Samples are drawn at once, so several of them often hold the very same second."""
     matches = [_UNIX_TIME.fullmatch(value) for samples in found for values in samples for value in values]
     seconds = [int(match[1]) for match in matches if match]
@@ -101,14 +101,14 @@ def _is_an_id(key: str, value: Any) -> bool:
     return isinstance(value, str) and bool(_ID.fullmatch(value))
 
 
-def _masks(cases: list[list[Sample]], ignored: tuple[str, ...]) -> Iterator[Proposal]:
+def _masks(cases: list[list[Sample]], ignored: tuple[str, ...]) -> Iterator[ProposedSetting]:
     texts = [[_text(sample, ignored) for sample in samples] for samples in cases]
     prefixes = sorted({prefix for samples in texts for prefix in _PREFIXED_ID.findall(samples[0])})
     regexes = [(r"\b" if prefix != "#" else "") + rf"{prefix}[A-Za-z]*\d\w*" for prefix in prefixes]
     for regex, item in (_MASKS | {regex: {"regex": regex, "replacement": "<id>"} for regex in regexes}).items():
         search = pattern(regex)
         if evidence := _why_volatile([list(map(search.captures, samples)) for samples in texts]):
-            yield Proposal("masks", item, evidence)
+            yield ProposedSetting("masks", item, evidence)
             texts = [[normalise(text, [Mask(regex, "")]) for text in samples] for samples in texts]
 
 
@@ -118,7 +118,7 @@ def _text(sample: Sample, ignored: tuple[str, ...]) -> str:
     return "\n".join(value for tree in trees for _, value in leaves(tree) if isinstance(value, str))
 
 
-def _why_volatile(found: Found) -> str | None:
+def _why_volatile(found: ValuesByCase) -> str | None:
     """None unless some case has it in every sample, and no case has one value in two samples."""
     if any(len(set().union(*samples)) < sum(len(set(values)) for values in samples) for samples in found):
         return None

@@ -13,14 +13,14 @@ from snapgold.suites.case_ids import file_stem
 from snapgold.suites.project import Project
 from snapgold.suites.selection import Selection
 
-Side = Literal["ours", "theirs"]
+MergeSide = Literal["ours", "theirs"]
 
 
 class Kept(NamedTuple):
     # SUITE/ID, or the path of a file that is no golden.
     name: str
     # "edited" is a file whose conflict someone had already ended by hand.
-    side: Side | Literal["edited"]
+    side: MergeSide | Literal["edited"]
     # The side that was asked for has no such golden.
     is_survivor: bool = False
 
@@ -33,10 +33,10 @@ class Resolution(NamedTuple):
     left: int
 
 
-def resolve(project: Project, side: Side, selectors: Sequence[str] = ()) -> Resolution:
+def resolve(project: Project, side: MergeSide, selectors: Sequence[str] = ()) -> Resolution:
     merge, store = Merge(project.root, project.goldens), GoldenStore(project)
     ours, theirs = merge.sides()
-    sides: dict[Side, Files] = {"ours": ours, "theirs": theirs}
+    sides: dict[MergeSide, Files] = {"ours": ours, "theirs": theirs}
     with store.writing():
         present = {name: content for name in store.all_files() if (content := store.content(name)) is not None}
         conflicts = _in_conflict(merge, present, ours, theirs)
@@ -75,7 +75,12 @@ def _in_conflict(merge: Merge, present: Files, ours: Files, theirs: Files) -> di
 
 
 def _choose(
-    store: GoldenStore, name: str, present: bytes | None, sides: dict[Side, Files], wanted: Side, blended: bool
+    store: GoldenStore,
+    name: str,
+    present: bytes | None,
+    sides: dict[MergeSide, Files],
+    wanted: MergeSide,
+    blended: bool,
 ) -> tuple[Kept, bytes | None]:
     """A golden that one side deleted and the other changed is kept, as only `prune` deletes."""
     versions = {side: files[name] for side, files in sides.items() if name in files and _is_whole(name, files[name])}

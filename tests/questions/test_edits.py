@@ -3,14 +3,14 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from snapgold.questions.blame.edits import Difference
+from snapgold.questions.blame.edits import PromptDifference
 from snapgold.suites.variants import Part
 
 SYSTEM = Part("template", "system")
 
 
 def difference(before, after, **options):
-    return Difference({SYSTEM: before}, {SYSTEM: after}, **options)
+    return PromptDifference({SYSTEM: before}, {SYSTEM: after}, **options)
 
 
 def edits(before, after, **options):

@@ -6,7 +6,7 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
 from snapgold.questions.answers import LeftOut, Obstacle
 from snapgold.questions.blame.answer import PlacedEdit
-from snapgold.questions.blame.edits import Difference
+from snapgold.questions.blame.edits import PromptDifference
 from snapgold.questions.obstacles import is_recording, obstacle_to_editing
 from snapgold.questions.versions import Versions
 from snapgold.records import Source, Templates
@@ -26,7 +26,7 @@ class EditedPrompt:
         if is_recording(self._project, approved_source.provider):
             approved_source = planned.source
         today = version_of(self._setup, planned.source)
-        self._difference = Difference(
+        self._difference = PromptDifference(
             stored_version(self._redact.record(approved), approved_source), today, self._redact
         )
         self.versions = Versions(self._project, self._setup, self._difference.applied)

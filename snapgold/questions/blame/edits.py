@@ -31,7 +31,7 @@ class _Slot(NamedTuple):
     edit: int | None = None
 
 
-class Difference:
+class PromptDifference:
     """`redact` is what the approved version went through, so text that it alone changed does not count as edited."""
 
     def __init__(self, approved: Version, today: Version, redact: Callable[[str], str] = str) -> None:

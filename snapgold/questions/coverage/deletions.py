@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from snapgold.questions.search import Ask, Search
+from snapgold.questions.search import Probe, Search
 from snapgold.questions.signs import Lead, Topic, shared_by_all
 
 # How many outputs in a row make a suspicion. Words come and go by chance far more often than facts do.
@@ -67,7 +67,7 @@ class Deletions:
     ) -> Search[Lead | None]:
         """What the outputs keep showing without those sentences. One output is enough for a familiar change."""
         for outputs in range(1, _FOR_WORDING + 1):
-            seen = yield Ask(frozenset(deleted), outputs)
+            seen = yield Probe(frozenset(deleted), outputs)
             if expected and expected.shows_in(seen[0]):
                 return expected
             if not (leads := shared_by_all(seen)):

@@ -18,7 +18,7 @@ from snapgold.questions.coverage.deletions import Deletions
 from snapgold.questions.coverage.prompt_text import PromptText, Shortening
 from snapgold.questions.inquiry import Inquiry
 from snapgold.questions.obstacles import nothing_to_ask, obstacle_to_editing
-from snapgold.questions.search import Ask, follow
+from snapgold.questions.search import Probe, follow
 from snapgold.questions.sign_reader import is_answered, is_in_doubt, proven
 from snapgold.questions.signs import Lead, Signs, Topic
 from snapgold.questions.tracing import Tracer
@@ -104,7 +104,7 @@ class CoverageInquiry:
                     self._suspects[number][planned] = lead
         self._steady.sort(key={planned: at for at, planned in enumerate(self._cases)}.__getitem__)
 
-    def _try_out(self, asks: dict[PlannedCase, Ask]) -> dict[PlannedCase, Sequence[Signs]]:
+    def _try_out(self, asks: dict[PlannedCase, Probe]) -> dict[PlannedCase, Sequence[Signs]]:
         answers: dict[PlannedCase, Sequence[Signs]] = {}
         versions = {}
         for planned, (deleted, outputs) in asks.items():

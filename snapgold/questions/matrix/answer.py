@@ -9,11 +9,11 @@ from snapgold.questions.answers import Answer
 from snapgold.run import CaseResult
 
 # `changed` is a change of fact or form. `reworded` is one in nothing but the words.
-Outcome = Literal["failed", "error", "changed", "reworded", "unclear", "skipped", "same"]
+CellOutcome = Literal["failed", "error", "changed", "reworded", "unclear", "skipped", "same"]
 
 
 class Cell(NamedTuple):
-    outcome: Outcome
+    outcome: CellOutcome
     result: CaseResult
     # A change of fact or form was neither proven nor ruled out.
     in_doubt: bool = False
@@ -38,7 +38,7 @@ class Candidate:
     dollars_per_1000: float | None = None
 
     @property
-    def counts(self) -> Counter[Outcome]:
+    def counts(self) -> Counter[CellOutcome]:
         return Counter(cell.outcome for cell in self.cells)
 
     @property

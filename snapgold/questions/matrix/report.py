@@ -6,7 +6,7 @@ from typing import Any
 from click import style
 
 from snapgold.questions import reporting
-from snapgold.questions.matrix.answer import Candidate, Cell, Matrix, Outcome
+from snapgold.questions.matrix.answer import Candidate, Cell, CellOutcome, Matrix
 from snapgold.reports import shell
 from snapgold.reports.github.markup import bullets, code, details, table, tag
 from snapgold.reports.terminal.results import more_lines
@@ -15,7 +15,7 @@ from snapgold.reports.wording import dollars
 from snapgold.text import count, one_line, some
 
 # `fact` and `wording` are the two kinds of change.
-WORDS: dict[Outcome, str] = {
+WORDS: dict[CellOutcome, str] = {
     "same": "same",
     "changed": "fact",
     "reworded": "wording",

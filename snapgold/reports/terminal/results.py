@@ -9,7 +9,7 @@ from snapgold.reasons import recalled
 from snapgold.reports import wording
 from snapgold.reports.behaviour import behaviour_line, behaviour_word, lead_lines, set_apart
 from snapgold.reports.diff.changes import by_prompt_change
-from snapgold.reports.patterns import Pattern, find_patterns, gist, varied
+from snapgold.reports.patterns import SharedChange, find_patterns, gist, varied
 from snapgold.reports.terminal.prompt import prompt_lines
 from snapgold.reports.terminal.rows import View
 from snapgold.run import CaseResult, Run
@@ -95,7 +95,7 @@ def _told(case: CaseResult) -> tuple[str, ...]:
     return case.status, *case.reasons, *wording.on_meaning(case)
 
 
-def pattern_lines(patterns: Sequence[Pattern], marks: Mapping[str, str]) -> Iterator[str]:
+def pattern_lines(patterns: Sequence[SharedChange], marks: Mapping[str, str]) -> Iterator[str]:
     """`marks` has the signs by which a list of cases refers to them."""
     sizes = [count(len(pattern.cases), "case") + ":" for pattern in patterns]
     for size, pattern in zip(sizes, patterns, strict=True):
