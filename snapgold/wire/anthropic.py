@@ -4,14 +4,17 @@ from typing import Any
 
 import msgspec
 
-from snapgold.records import Attachment, Message, Reply, Request, Tool, Usage, Verbatim
+from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, Usage, Verbatim
 from snapgold.wire import media, replies, turns
 from snapgold.wire.replies import Tokens
 from snapgold.wire.turns import Sent, Turn, Wire
+from snapgold.wire.vendor_tools import Transcript
 
 NAME = "anthropic"
 PATH = "v1/messages"
 THINKING_BLOCKS = ("thinking", "redacted_thinking")
+# They say how the model thought, what it was offered or who answered, not what it did.
+_NO_ACTIONS = (*THINKING_BLOCKS, "compaction", "mcp_tool_listing", "fallback")
 
 
 class Source(Wire):
@@ -33,6 +36,19 @@ class Block(Wire):
     tool_use_id: Any = None
     content: Any = None
     cache_control: Any = None
+    citations: Any = None
+    is_error: Any = None
+
+
+class WireCitation(Wire):
+    url: str | None = None
+    source: str | None = None
+    document_title: str | None = None
+    document_index: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.url or self.source or self.document_title or f"document {self.document_index + 1}"
 
 
 class WireTurn(Wire):
@@ -98,7 +114,10 @@ class Event(Wire):
 
 
 def encode_request(request: Request, model: str, params: dict[str, Any], cache_system: bool = False) -> dict[str, Any]:
-    body = {"model": model, **params, "messages": _encode_turns(request.messages)}
+    carried = {key: value for turn in request.messages if turn.verbatim for key, value in turn.verbatim.params.items()}
+    if isinstance(own := params.get("container"), dict) and "container" in carried:
+        carried["container"] = {**own, "id": carried["container"]}
+    body = {"model": model, **params, **carried, "messages": _encode_turns(request.messages)}
     if request.system:
         cached = [Block("text", request.system, cache_control={"type": "ephemeral"})]
         body["system"] = cached if cache_system else request.system
@@ -202,12 +221,37 @@ def decode_part(part: Any) -> str | Attachment | None:
 @replies.response_decoder
 def decode_response(body: Any) -> Reply:
     response = replies.response_as(body, ResponseBody)
-    texts = [block.text for block in response.content if block.type == "text"]
-    uses = [block for block in response.content if block.type == "tool_use"]
-    if not all(isinstance(text, str) for text in texts) or not all(use.name for use in uses):
-        raise replies.holds_no_reply(body)
-    calls = [turns.decode_call(str(use.name), use.input) for use in uses]
-    return replies.reply_of("".join(texts), calls, response.stop_reason, response.model, _decode_usage(response.usage))
+    transcript, calls = Transcript(), []
+    for block, given in zip(response.content, body["content"], strict=True):
+        if (block.type == "text" and not isinstance(block.text, str)) or (block.type == "tool_use" and not block.name):
+            raise replies.holds_no_reply(body)
+        if block.type == "text":
+            cited = turns.if_shaped(block.citations, list[WireCitation]) or () if block.citations else ()
+            transcript.said(block.text, (Citation(block.text.strip(), each.name) for each in cited))
+        elif block.type == "tool_use":
+            calls.append(turns.decode_call(str(block.name), block.input))
+        elif block.type.endswith("_tool_use"):
+            transcript.called(block.id, turns.decode_call(str(block.name or block.type), block.input))
+        elif block.type.endswith("_tool_result"):
+            _take_result(block, transcript)
+        elif block.type not in _NO_ACTIONS:
+            # An uploaded file's id is new every time.
+            transcript.unknown(block.type, turns.without(given, "file_id"))
+    reply = replies.reply_of(
+        transcript.text, calls, response.stop_reason, response.model, _decode_usage(response.usage)
+    )
+    reply.paused = response.stop_reason == "pause_turn"
+    return transcript.completing(reply)
+
+
+def _take_result(block: Block, transcript: Transcript) -> None:
+    result = block.content
+    code = result.get("error_code") if isinstance(result, dict) else None
+    if block.type == "mcp_tool_result":
+        result = turns.decode_result(result, None, decode_part).message.content
+    # `max_uses` is the request's own limit, which the model is meant to run into.
+    failure = (result or "an error") if block.is_error else None if code == "max_uses_exceeded" else code
+    transcript.returned(block.tool_use_id, result, failure)
 
 
 def _decode_usage(given: Any) -> Usage | None:
@@ -230,7 +274,10 @@ def model_turn(body: Any) -> Verbatim | None:
     """The turn in a response that `decode_response` has read."""
     # Models do write blank text blocks, which the API then refuses to take back.
     blocks = [block for block in body["content"] if block["type"] != "text" or block["text"].strip()]
-    return replies.verbatim_of(NAME, blocks, [block.get("id") for block in blocks if block["type"] == "tool_use"])
+    turn = replies.verbatim_of(NAME, blocks, [block.get("id") for block in blocks if block["type"] == "tool_use"])
+    if turn and isinstance(container := body.get("container"), dict) and container.get("id"):
+        turn.params["container"] = container["id"]
+    return turn
 
 
 @replies.response_decoder
@@ -249,6 +296,11 @@ def join_stream(events: list[Any]) -> dict[str, Any]:
         elif event.type == "content_block_delta" and (block := blocks.get(event.index)):
             for key in event.delta.keys() & {"text", "thinking", "signature", "partial_json"}:
                 block[key] = f"{block.get(key) or ''}{event.delta[key]}"
+            if "citation" in event.delta:
+                block["citations"] = [
+                    *(turns.if_shaped(block.get("citations"), list[Any]) or ()),
+                    event.delta["citation"],
+                ]
         elif event.type == "message_delta":
             counted = {key: value for key, value in (event.usage or {}).items() if value is not None}
             body |= {**event.delta, "usage": (turns.if_shaped(body.get("usage"), dict[str, Any]) or {}) | counted}

@@ -10,7 +10,7 @@ from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
 from snapgold.text import to_json
 from snapgold.typed import as_text
-from snapgold.wire import media, replies, turns
+from snapgold.wire import media, replies, responses_items, turns
 from snapgold.wire.openai_chat_shapes import (
     CallDelta,
     Charge,
@@ -184,6 +184,9 @@ def decode_response(body: Any) -> Reply:
         _decode_usage(response),
         refusal=any(message.refusal for message in messages),
     )
+    if annotated := [(text, turn.annotations) for text, turn in zip(texts, messages, strict=True) if turn.annotations]:
+        citations = tuple(each for pair in annotated for each in responses_items.citations_in(*pair))
+        reply.output = msgspec.structs.replace(reply.output, citations=citations)
     if (charge := turns.if_shaped(response.usage, Charge)) and not charge.is_byok:
         reply.cost = charge.cost
     return reply
@@ -228,18 +231,30 @@ def join_stream(events: list[Any]) -> dict[str, Any]:
 
 def _join_choice(pieces: list[ChoiceDelta]) -> Choice:
     deltas = [piece.delta for piece in pieces if piece.delta]
-    calls: dict[Any, list[CallDelta]] = {}
+    calls: list[list[CallDelta]] = []
+    latest: dict[int | None, list[CallDelta]] = {}
     for call in (call for delta in deltas for call in delta.tool_calls or ()):
-        # Gemini sends each call whole, and without an index.
-        calls.setdefault(len(calls) if call.index is None else call.index, []).append(call)
+        # Some servers give every call the index 0, or none at all. A new id then starts the next call.
+        begun = latest.get(call.index)
+        is_whole = call.index is None and _is_named(call)
+        if not begun or is_whole or (call.id and begun[0].id and call.id != begun[0].id and _is_named(call)):
+            calls.append(begun := [])
+            latest[call.index] = begun
+        begun.append(call)
     message = WireTurn(
         "assistant",
         "".join(turns.decode_content(delta.content, decode_part).text for delta in deltas),
         "".join(delta.refusal or "" for delta in deltas) or None,
-        [_join_call(parts) for parts in calls.values()] or None,
+        [_join_call(parts) for parts in calls] or None,
+        annotations=[each for delta in deltas for each in delta.annotations or ()] or None,
     )
     reasons = [piece.finish_reason for piece in pieces if piece.finish_reason]
     return Choice(message, reasons[-1] if reasons else replies.STREAM_BROKE_OFF)
+
+
+def _is_named(call: CallDelta) -> bool:
+    """A few servers also make up an id for each piece of the arguments. Those pieces name no tool."""
+    return bool(call.function and call.function.name)
 
 
 def _join_call(pieces: list[CallDelta]) -> WireCall:

@@ -49,6 +49,7 @@ class WireTurn(Wire):
     tool_calls: list[Any] | None = None
     function_call: Function | None = None
     tool_call_id: Any = None
+    annotations: Any = None
 
 
 class Definition(Wire):
@@ -120,6 +121,7 @@ class Delta(Wire):
     content: str | list[Any] | None = None
     refusal: str | None = None
     tool_calls: list[CallDelta] | None = None
+    annotations: list[Any] | None = None
 
 
 class ChoiceDelta(Wire):

@@ -7,13 +7,14 @@ import msgspec
 
 from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
 from snapgold.text import to_json
-from snapgold.wire import media, replies, turns
+from snapgold.wire import media, replies, responses_items, turns
 from snapgold.wire.replies import Tokens
 from snapgold.wire.turns import Content, Sent, Turn, Wire
+from snapgold.wire.vendor_tools import Transcript, without_bookkeeping
 
 NAME = "openai-responses"
 PATH = "responses"
-_CALLS = ("function_call", "custom_tool_call")
+_CALLS = responses_items.OWN_CALLS
 _RESULTS = ("function_call_output", "custom_tool_call_output")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
@@ -27,6 +28,7 @@ class Part(Wire):
     filename: str | None = None
     file_data: str | None = None
     file_url: str | None = None
+    annotations: Any = None
 
 
 class Item(Wire):
@@ -184,6 +186,12 @@ def decode_turn(entry: Any) -> list[Turn]:
         return [Content("").turn("assistant", [(item.call_id, item.call)])._replace(continues=True)]
     if item.type in _RESULTS:
         return [turns.decode_content(item.output, decode_part).turn("tool", answers=item.call_id)]
+    if responses_items.is_callers(entry):
+        if item.type.endswith("_output"):
+            return [turns.decode_result(without_bookkeeping(item.output), item.call_id, decode_part)]
+        return [
+            Content("").turn("assistant", [(item.call_id, responses_items.call_of(entry))])._replace(continues=True)
+        ]
     if item.type == "reasoning":
         return []
     return [Content("", unread=(entry,)).turn("assistant")._replace(continues=True)]
@@ -219,14 +227,20 @@ def decode_response(body: Any) -> Reply:
     response = replies.response_as(body, ResponseBody)
     if response.status not in (None, "completed", "incomplete"):
         raise replies.holds_no_reply(body)
-    calls = [item.call for item in response.output if item.type in _CALLS]
-    # Commentary is what a model says while it works. It is no part of the answer.
-    messages = [item for item in response.output if item.type == "message" and item.phase != "commentary"]
-    text = "".join(turns.decode_content(message.content, decode_part).text for message in messages)
-    parts = [part for message in messages for part in turns.if_shaped(message.content, list[Part]) or ()]
+    transcript, calls, refusal = Transcript(), [], False
+    for at, (item, given) in enumerate(zip(response.output, body["output"], strict=True)):
+        if item.type != "message":
+            if call := responses_items.take_action(given, body["output"][at + 1 :], transcript):
+                calls.append(call)
+        # Commentary is what a model says while it works. It is no part of the answer.
+        elif item.phase != "commentary":
+            parts = turns.if_shaped(item.content, list[Part]) or ()
+            cited = (each for part in parts for each in responses_items.citations_in(str(part.text), part.annotations))
+            transcript.said(turns.decode_content(item.content, decode_part).text, cited)
+            refusal |= any(part.type == "refusal" for part in parts)
     reason = (response.incomplete_details or Incomplete()).reason or response.status
-    refusal = any(part.type == "refusal" for part in parts)
-    return replies.reply_of(text, calls, reason, response.model, _decode_usage(response), refusal)
+    reply = replies.reply_of(transcript.text, calls, reason, response.model, _decode_usage(response), refusal)
+    return transcript.completing(reply)
 
 
 def _decode_usage(response: ResponseBody) -> Usage | None:

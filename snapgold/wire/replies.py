@@ -27,11 +27,11 @@ _FILTERED = frozenset(
     {"content_filter", "content_filtered", "guardrail_intervened", "safety", "prohibited_content", "blocklist", "spii"}
     | {"recitation", "model_armor", "escalation", "image_safety", "image_prohibited_content", "image_recitation"}
 )
-_RAISE_THE_LIMIT = "it reached the max_tokens limit. Raise `max_tokens` in `params`"
+_RAISE_THE_LIMIT = "it reached the max_tokens limit. Raise `max_tokens`"
 _CUT_OFF = {
     "max_tokens": _RAISE_THE_LIMIT,
     "length": f"its finish reason is `length`: {_RAISE_THE_LIMIT}",
-    "max_output_tokens": "it reached the max_output_tokens limit. Raise `max_tokens` in `params`",
+    "max_output_tokens": "it reached the max_output_tokens limit. Raise `max_tokens`",
     "model_context_window_exceeded": "it reached the context window limit. Shorten the prompt",
     "pause_turn": "the server paused the turn",
     "schema_enforcement_failed": "the server could not keep it to the output schema",

@@ -1,7 +1,7 @@
-"""`tool_results`: answers a model's tool calls, turn after turn, until it gives a final answer."""
+"""Goes on with a model until its final answer: answers its calls from `tool_results`, and resumes a paused turn."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -11,7 +11,7 @@ from snapgold import user_code
 from snapgold.errors import ProviderError, nearest
 from snapgold.providers.base import Call
 from snapgold.providers.caller import as_json_data
-from snapgold.records import Message, Reply, Step, ToolCall, Usage
+from snapgold.records import Message, Output, Reply, Step, ToolCall, Usage
 from snapgold.suites.tool_results import ToolResults
 from snapgold.text import count, shorten, to_json
 
@@ -23,8 +23,15 @@ class ToolLoop:
     """
 
     def __init__(
-        self, call: Call, tools: ToolResults, functions: Mapping[str, Callable[..., Any]], ask: Callable[[Call], Reply]
+        self,
+        call: Call,
+        tools: ToolResults,
+        functions: Mapping[str, Callable[..., Any]],
+        ask: Callable[[Call], Reply],
+        paused: Reply | None = None,
     ) -> None:
+        """`paused` is the reply to the first call, if that has been made."""
+        self._paused = paused
         self._call = call
         self._tools = tools
         self._functions = functions
@@ -39,7 +46,11 @@ class ToolLoop:
         """A loop that cannot go on gives a reply that is cut off, which fails and cannot be approved."""
         while True:
             turn = self._next_turn()
-            if turn.cut_off or not turn.output.tool_calls:
+            if turn.paused and turn.verbatim and len(self._turns) < self._tools.max_steps:
+                self._steps += [*turn.output.steps, *([Step(turn.output.text)] if turn.output.text.strip() else ())]
+                self._messages.append(Message("assistant", verbatim=turn.verbatim))
+                continue
+            if turn.cut_off or not (turn.output.tool_calls and self._tools.by_name):
                 return self._whole_reply(turn.cut_off)
             if obstacle := self._obstacle(turn.output.tool_calls):
                 return self._whole_reply(obstacle)
@@ -54,7 +65,7 @@ class ToolLoop:
         request = replace(self._call.request, messages=tuple(self._messages))
         call = self._call._replace(request=request, keep_turn=True, timeout=self._seconds_left())
         try:
-            turn = self._ask(call)
+            turn = (not self._turns and self._paused) or self._ask(call)
         except ProviderError as error:
             if not self._turns:
                 raise
@@ -101,18 +112,24 @@ class ToolLoop:
         return as_json_data(outcome.result(), f"the result of `{call.name}`")
 
     def _whole_reply(self, cut_off: str) -> Reply:
-        last, turns = self._turns[-1], self._turns
-        usages = [turn.usage for turn in turns if turn.usage]
-        costs = [turn.cost for turn in turns if turn.cost is not None]
-        return replace(
-            last,
-            output=replace(last.output, steps=(*self._steps, *last.output.steps)),
-            cut_off=cut_off,
-            usage=Usage.total(usages) if usages else None,
-            latency=round(self._seconds, 3),
-            cost=sum(costs) if len(costs) == len(turns) else None,
-            verbatim=None,
-        )
+        last = self._turns[-1].output
+        output = replace(last, steps=(*self._steps, *last.steps))
+        return replace(as_one_reply(self._turns, output), cut_off=cut_off, latency=round(self._seconds, 3))
+
+
+def as_one_reply(replies: Sequence[Reply], output: Output) -> Reply:
+    """The last of several calls, with the tokens, time and cost of all."""
+    usages = [reply.usage for reply in replies if reply.usage]
+    costs = [reply.cost for reply in replies if reply.cost is not None]
+    return replace(
+        replies[-1],
+        output=output,
+        usage=Usage.total(usages) if usages else None,
+        latency=round(sum(reply.latency or 0.0 for reply in replies), 3),
+        cost=sum(costs) if len(costs) == len(replies) else None,
+        redacted=any(reply.redacted for reply in replies),
+        verbatim=None,
+    )
 
 
 def _as_text(result: Any) -> str:
