@@ -1,4 +1,4 @@
-"""The one JSON diff. Verdicts are reached from it, and reports draw it."""
+"""The one JSON diff, which deepdiff makes. Verdicts are reached from it, and reports draw it."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
@@ -19,31 +19,68 @@ class Gap:
     """Stands in the new list where an item of the old one has no partner."""
 
 
-def json_diff(old: Any, new: Any, *, open_empty: bool = True, at: Location = ()) -> Iterator[Difference]:
-    """Every place of both values, in the old one's order. Lists are compared by position.
+def differences(old: Any, new: Any) -> Iterator[Difference]:
+    """The places where two values differ, in no particular order. Lists are compared by position."""
+    if _are_equal(old, new):
+        return
+    from deepdiff import DeepDiff
 
-    `[]` against `[1]` is one added item, or without `open_empty` a change of the whole list.
-    """
-    if new is Gap:
-        yield Difference("removed", at, old, None)
-    elif not _can_open(old, new, open_empty):
-        # To ==, true is 1.
-        same = type(old) is type(new) and old == new
-        yield Difference("same" if same else "changed", at, old, new)
-    else:
-        before, after = _children(old), _children(new)
-        for step in _merged_steps(before, after):
-            place = (*at, step)
-            if step not in before:
-                yield Difference("added", place, None, after[step])
+    tree = DeepDiff(
+        old,
+        new,
+        view="tree",
+        ignore_private_variables=False,
+        threshold_to_diff_deeper=0,
+        # Aligning lists would use ==, to which true is 1.
+        zip_ordered_iterables=True,
+        # Otherwise it pairs added and removed items by their spelled paths, in which a key's quotes are not escaped.
+        report_repetition=True,
+        custom_operators=[_SkipEqualBranches()],
+    )
+    for name, levels in tree.items():
+        for level in levels:
+            location = tuple(level.path(output_format="list"))
+            if name.endswith("_added"):
+                yield Difference("added", location, None, level.t2)
+            elif name.endswith("_removed") or level.t2 is Gap:
+                yield Difference("removed", location, level.t1, None)
             else:
-                yield from json_diff(before[step], after.get(step, Gap), open_empty=open_empty, at=place)
+                yield Difference("changed", location, level.t1, level.t2)
 
 
-def _can_open(old: Any, new: Any, open_empty: bool) -> bool:
-    if type(old) is not type(new) or not isinstance(old, dict | list):
-        return False
-    return bool(old or new) if open_empty else bool(old and new)
+def _are_equal(old: Any, new: Any) -> bool:
+    # To ==, true is 1.
+    return bool(old == new) and repr(old) == repr(new)
+
+
+class _SkipEqualBranches:
+    """deepdiff spends some 40 microseconds on each value that it visits, equal or not."""
+
+    def match(self, level: Any) -> bool:
+        return _are_equal(level.t1, level.t2)
+
+    def give_up_diffing(self, level: Any, diff_instance: Any) -> bool:
+        return True
+
+
+def laid_out(old: Any, new: Any) -> Iterator[Difference]:
+    """The differences with the unchanged values between them, in the old value's order, for a reader.
+
+    An empty list or object that is filled, or one that is emptied, counts as one change.
+    """
+    found = {each.location: each for each in differences(old, new)}
+
+    def below(old: Any, new: Any, at: Location) -> Iterator[Difference]:
+        if at in found:
+            yield found[at]
+        elif isinstance(old, dict | list) and old and new:
+            before, after = _children(old), _children(new)
+            for step in _merged_steps(before, after):
+                yield from below(before.get(step), after.get(step), (*at, step))
+        else:
+            yield Difference("changed" if bool(old) != bool(new) else "same", at, old, new)
+
+    return below(old, new, ())
 
 
 def _children(container: dict[str, Any] | list[Any]) -> dict[Any, Any]:

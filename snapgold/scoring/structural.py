@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from snapgold.reasons import Reason
-from snapgold.scoring.json_diff import Difference, json_diff
+from snapgold.scoring.json_diff import Difference, differences
 from snapgold.scoring.paths import leaves, spell
 from snapgold.scoring.reasons import MoreDifferences, TooUnlike, ValueDiffers
 from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, broken
@@ -15,11 +15,12 @@ from snapgold.text import canonical_json
 _MOST_REASONS = 20
 
 
-def differences(golden: Any, new: Any) -> list[Difference]:
+def _in_order(golden: Any, new: Any) -> list[Difference]:
     """The golden's single values that changed or went, in its order. Then the other differences, by path."""
-    found = [each for each in json_diff(golden, new) if each.kind != "same"]
     order = {location: at for at, (location, _) in enumerate(leaves(golden))}
-    return sorted(found, key=lambda each: (order.get(each.location, len(order)), spell(each.location)))
+    return sorted(
+        differences(golden, new), key=lambda each: (order.get(each.location, len(order)), spell(each.location))
+    )
 
 
 def compare_trees(golden: Any, new: Any, rules: Rules) -> Comparison:
@@ -30,7 +31,7 @@ def compare_trees(golden: Any, new: Any, rules: Rules) -> Comparison:
     breaks: list[Reason] = []
     reworded: list[Reason] = []
     lowest, lost, gained = 1.0, 0, 0
-    for difference in differences(golden, line_up(golden, new, rules)):
+    for difference in _in_order(golden, line_up(golden, new, rules)):
         rule = rule_at(difference.location, overrides)
         if _is_rewording(difference, rule):
             similarity = text_similarity(difference.old, difference.new)

@@ -10,7 +10,7 @@ from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.diff.steps import step_rows
 from snapgold.reports.diff.words import Span, word_diff
 from snapgold.run import CaseResult, Run
-from snapgold.scoring.json_diff import json_diff
+from snapgold.scoring.json_diff import laid_out
 from snapgold.scoring.normalise import normalise, unify_line_ends
 from snapgold.scoring.paths import Location, leaves, spell
 from snapgold.scoring.shape import Shape, shape_of
@@ -85,7 +85,8 @@ def _tool_call_rows(old: Output, new: Output) -> Iterator[Row]:
 
 def value_rows(before: Any, after: Any, at: Location = ()) -> Iterator[Row]:
     """Two JSON values, with a row for each path. `at` is their place in a larger value."""
-    for kind, location, old, new in json_diff(before, after, open_empty=False, at=at):
+    for kind, within, old, new in laid_out(before, after):
+        location = (*at, *within)
         if kind in ("same", "changed") and _is_leaf(old) and _is_leaf(new):
             yield from _one_value(spell(location), old, new)
             continue
