@@ -114,6 +114,7 @@ def approve(
     exclude: Sequence[str] = (),
     force: bool = False,
     unchanged: bool = False,
+    reworded: bool = False,
 ) -> Update:
     """Stores the outputs of a run, or of a `--json` report, as goldens. It never asks the model for a new output."""
     report = run if isinstance(run, Run) else read_run(Path(run))
@@ -123,7 +124,13 @@ def approve(
     provider = flags.provider if report is run else None
     selected = (*(selectors or flags.selectors), *_exclusions(exclude))
     options = RunOptions(
-        selectors=selected, tags=flags.tags, provider=provider, model=flags.model, force=force, unchanged=unchanged
+        selectors=selected,
+        tags=flags.tags,
+        provider=provider,
+        model=flags.model,
+        force=force,
+        unchanged=unchanged,
+        reworded=reworded,
     )
     return update(_open(root), options, report=report)
 

@@ -37,6 +37,7 @@ class RunOptions:
     force: bool = False
     model: str | None = None
     unchanged: bool = False
+    reworded: bool = False
     runs: tuple[str, ...] = ()
 
     @property
@@ -53,7 +54,8 @@ class RunOptions:
     def policy(self, command: Command, false_alarm_rate: float) -> Policy:
         approves: Approves = "nothing"
         if command == "update":
-            approves = "all" if self.fresh else "unchanged" if self.unchanged else "changes"
+            only: Approves = "reworded" if self.reworded else "unchanged" if self.unchanged else "changes"
+            approves = "all" if self.fresh else only
         if self.shard:
             return Policy(approves, self.allow_stale, self.force, false_alarm_rate / self.shard[1], "shard")
         return Policy(approves, self.allow_stale, self.force, false_alarm_rate)

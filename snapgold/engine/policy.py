@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from snapgold.engine.planned import PlannedCase
 
-# `check` approves nothing and `update` the changes. The other two are `update --unchanged` and `update --fresh`.
-Approves = Literal["nothing", "unchanged", "changes", "all"]
+# `check` approves nothing and `update` the changes. The others are `--unchanged`, `--reworded` and `--fresh`.
+Approves = Literal["nothing", "unchanged", "reworded", "changes", "all"]
 
 
 class Policy(NamedTuple):
@@ -17,6 +17,11 @@ class Policy(NamedTuple):
     false_alarm_rate: float = 0.01
     # A shard leaves the test of whole suites to the merge. A pytest assertion is judged alone, and has no suite.
     scope: Literal["suites", "shard", "alone"] = "suites"
+
+    @property
+    def leaves_changes(self) -> bool:
+        """It approves only what is the same as before, and leaves the rest to a person."""
+        return self.approves in ("unchanged", "reworded")
 
     def awaits_approval(self, planned: PlannedCase) -> bool:
         """Whatever the model says, the case is new or stale."""

@@ -19,7 +19,8 @@ from snapgold.workflows.session import Session
 
 
 def propose(session: Session, verdict: CaseVerdict, policy: Policy | None = None) -> Proposal:
-    planned, result, standing = verdict.planned, session.result_of(verdict), standing_of(verdict)
+    planned, result = verdict.planned, session.result_of(verdict)
+    standing = standing_of(verdict)._replace(reworded=result.is_reworded)
     decision, setup = decide(standing, policy or session.policy), planned.case.setup
     if decision == "wait" and standing.answered and not (standing.in_doubt or verdict.had_errors):
         add_reasons(result, TooFewOutputs(len(result.replies) - result.set_aside, planned.samples_wanted))

@@ -38,7 +38,7 @@ def update(
             session.run.notes.append(f"{varying.planned.case.name}: {sentences([PromptVaries()])[0]}")
         proposals = [propose(session, verdict) for verdict in verdicts]
         proposals += propose_for_tests(session, taken.of_tests)
-        if options.unchanged and not (report or options.runs):
+        if session.policy.leaves_changes and not (report or options.runs):
             proposals += _new_cases(session, cases, proposals)
         outcome = Update(session.run, refused=taken.refused)
         if options.runs and not report and not (taken.trials or taken.of_tests):
@@ -55,9 +55,9 @@ def update(
 
 
 def to_be_judged(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
-    """`--unchanged` calls only for the stale cases that no check has judged."""
+    """`--unchanged` and `--reworded` call only for the stale cases that no check has judged."""
     trials = sources.last_outputs(session, cases)
-    if not session.options.unchanged:
+    if not session.policy.leaves_changes:
         return trials
     wanted = (trial for trial in trials if trial.seen or _may_be_stale(trial.planned))
     return [trial.without_calls() if trial.seen else trial for trial in wanted]
@@ -84,7 +84,7 @@ def needs_calls(trial: Trial) -> bool:
 
 
 def _new_cases(session: Session, cases: Sequence[PlannedCase], proposals: Sequence[Proposal]) -> list[Proposal]:
-    """`--unchanged` has no use for their outputs, but lists them among what still waits."""
+    """Their outputs would not be approved, so none is drawn. They are listed among what still waits."""
     judged = {proposal.result.name for proposal in proposals}
     new = (each for each in cases if each.compares and each.golden is None and each.case.name not in judged)
     return [propose(session, verdict_without_reply(planned, session.policy, None)) for planned in new]

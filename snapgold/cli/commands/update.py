@@ -16,6 +16,11 @@ from snapgold.workflows.update import update
 @click.option(
     "--unchanged", is_flag=True, help="Only approve the new prompt, for the stale cases that behave as before."
 )
+@click.option(
+    "--reworded",
+    is_flag=True,
+    help="Only approve the cases that say the same in other words, and those that behave as before.",
+)
 @click.option("--run", "runs", multiple=True, metavar="ID", help="Approve only outputs of this run. Makes no calls.")
 @click.option("--fresh", is_flag=True, help="Call again, and replace passing goldens too.")
 @click.option("--force", is_flag=True, help="Approve outputs that break checks, as known failures.")
@@ -39,13 +44,15 @@ def command(report: Path | None, dry_run: bool, verbose: bool, **given: Any) -> 
     Examples:
       snapgold update
       snapgold update --unchanged
+      snapgold update --reworded
       snapgold update triage/outage --force
       snapgold update --from run.json
     """
     flags = {**given, "from": report, "run": given["runs"], "dry_run": dry_run}
     for without_calls in ("from", "run"):
         options.refuse_together(flags, without_calls, "fresh", "batch", "resume", "dry_run")
-    options.refuse_together(given, "unchanged", "fresh", "force")
+    for only in ("unchanged", "reworded"):
+        options.refuse_together(given, only, "fresh", "force")
     options.refuse_together(given, "batch", "retries")
     project = open_project()
     wanted = options.run_options(project, given)

@@ -39,13 +39,16 @@ class Standing(NamedTuple):
     has_all_samples: bool = True
     # Only its prompt is out of date: it behaves as before, and its golden has all the samples.
     as_before: bool = False
+    # It moved, but says the same as its golden, and nothing else is wrong with it.
+    reworded: bool = False
 
 
 def decide(standing: Standing, policy: Policy) -> Decision:
     # Such a case was judged on few outputs. Where no more can be had for a new golden, the old one is still good.
-    if standing.as_before and (policy.approves == "unchanged" or not standing.has_all_samples):
+    if standing.as_before and (policy.leaves_changes or not standing.has_all_samples):
         return "carry over"
-    if policy.approves == "unchanged" and standing.answered and standing.changed:
+    asked_for = standing.reworded and policy.approves == "reworded"
+    if policy.leaves_changes and standing.answered and standing.changed and not asked_for:
         return "wait" if standing.in_doubt else "leave"
     if standing.failed and (standing.flawed or not policy.force):
         return "refuse"
@@ -90,4 +93,5 @@ def standing_as_saved(result: CaseResult, samples_wanted: int = 0) -> Standing:
         answered=bool(attempt),
         has_all_samples=len(attempt) >= samples_wanted,
         as_before=result.behaviour == "same" and len(result.golden_samples) + 1 >= samples_wanted,
+        reworded=result.is_reworded,
     )

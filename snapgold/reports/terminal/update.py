@@ -6,6 +6,7 @@ from click import style
 
 from snapgold.engine.approval.outcome import Update
 from snapgold.reports import wording
+from snapgold.reports.behaviour import meaning_line
 from snapgold.reports.terminal.results import case_list, label, more_lines, note_lines, paragraphs, step_lines
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.text import count, one_line
@@ -25,6 +26,7 @@ def update_lines(update: Update, verbose: bool = False) -> list[str]:
     tally = ", ".join(f"{len(cases):,} {word}" for word, cases in counts.items() if cases or word == "approved")
     seen = f"{update.seen_before:,} as shown before, " if update.seen_before else ""
     return paragraphs(
+        [style(meaning_line(run.cases), bold=True)] if meaning_line(run.cases) else [],
         [style(one_line(reason), bold=True) for reason in run.reasons],
         case_list(update.refused, verbose, "refused"),
         case_list(update.unanswered, verbose, "no reply"),
@@ -54,8 +56,11 @@ def _approved(update: Update, verbose: bool) -> Iterator[str]:
 
 
 def _why_approved(case: CaseResult) -> str:
-    why = case.change or (
-        "its suite shifted" if case.shifted else "its facts changed" if case.contradicts_golden else "recorded"
+    why = (
+        "only reworded"
+        if case.is_reworded
+        else case.change
+        or ("its suite shifted" if case.shifted else "its facts changed" if case.contradicts_golden else "recorded")
     )
     return f"{why}, with {count(len(case.broken), 'known failure')}" if case.broken else why
 
