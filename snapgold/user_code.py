@@ -21,26 +21,43 @@ _LOOP_THREAD = "snapgold-async"
 _starting_loop = threading.Lock()
 # While the user's code runs, the id of the process that called it. A child that it forks has another.
 _caller_pid: ContextVar[int] = ContextVar("caller_pid", default=0)
-_real_exit = os._exit
 # The names of the user's modules that this process has imported.
 loaded: set[str] = set()
 
 
-def _guarded_exit(status: int) -> NoReturn:
-    if _caller_pid.get() == os.getpid():
-        raise RuntimeError(f"it called os._exit({status}), which would have ended the run without a verdict")
-    _real_exit(status)
+class _ExitGuard:
+    """`os._exit(0)` would end the process with the exit code of a pass, so in the user's code it raises instead."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._real_exit = os._exit
+
+    def _exit(self, status: int) -> NoReturn:
+        if _caller_pid.get() == os.getpid():
+            raise RuntimeError(f"it called os._exit({status}), which would have ended the run without a verdict")
+        self._real_exit(status)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The real function is put back once no thread runs the user's code."""
+        with self._lock:
+            if not self._users and os._exit != self._exit:
+                self._real_exit = os._exit
+            self._users += 1
+            os._exit = self._exit
+        token = _caller_pid.set(os.getpid())
+        try:
+            yield
+        finally:
+            _caller_pid.reset(token)
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    os._exit = self._real_exit
 
 
-@contextmanager
-def _running() -> Iterator[None]:
-    """`os._exit(0)` would end the process with the exit code of a pass, so inside this it raises instead."""
-    os._exit = _guarded_exit
-    token = _caller_pid.set(os.getpid())
-    try:
-        yield
-    finally:
-        _caller_pid.reset(token)
+_running = _ExitGuard().running
 
 
 def load_module(name: str, root: Path) -> ModuleType:

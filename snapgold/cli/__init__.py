@@ -5,8 +5,9 @@ import gc
 import io
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -59,7 +60,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except SnapgoldError as error:
+        # A file that cannot be read or written is no regression, so it must not end in Python's exit code 1.
+        except (SnapgoldError, OSError) as error:
             from snapgold.cli.console import show_error
 
             show_error(error)
@@ -96,12 +98,31 @@ def _skip_last_collection() -> None:
         gc.freeze()
 
 
+class _Pipe(io.FileIO):
+    def write(self, content: Any) -> int:
+        """A reader such as `head` may leave early. The command then goes on, and ends with its own exit code."""
+        try:
+            return super().write(content)
+        except BrokenPipeError:
+            return len(content)
+
+
+def _forgiving(stream: TextIO) -> TextIO:
+    """Neither a character that the locale lacks nor a closed pipe is a reason to fail."""
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    stream.reconfigure(errors="backslashreplace")
+    with suppress(OSError):
+        if not (stream.isatty() or stream.seekable()):
+            pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+            return io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=True)
+    return stream
+
+
 def main() -> None:
     atexit.register(_skip_last_collection)
     signal.signal(signal.SIGTERM, _end_as_if_interrupted)
     # A run builds many small records and no reference cycles, so frequent garbage collection would only cost time.
     gc.set_threshold(200_000, 50, 100)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    sys.stdout, sys.stderr = map(_forgiving, (sys.stdout, sys.stderr))
     cli(prog_name="snapgold")

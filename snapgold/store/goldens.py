@@ -33,6 +33,9 @@ class GoldenStore(GoldenReader):
         try:
             return read_quickly(self._prefix + name)
         except FileNotFoundError:
+            if os.path.islink(self._prefix + name):
+                message = "this is a link to a file that is gone. Restore that file, or delete the link."
+                raise PlacedError(Place(self.shown(name)), message) from None
             return None
         except OSError as error:
             raise PlacedError(Place(self.shown(name)), f"cannot read this golden: {error.strerror}.") from None
@@ -47,7 +50,7 @@ class GoldenStore(GoldenReader):
         return self._folder / suite / f"{file_stem(case_id)}{SUFFIX}"
 
     def files(self, suite: str) -> list[Path]:
-        return sorted((self._folder / suite).glob(f"*{SUFFIX}"))
+        return sorted(filter(Path.is_file, (self._folder / suite).glob(f"*{SUFFIX}")))
 
     def suites(self) -> list[str]:
         return sorted(path.name for path in self._folder.glob("*") if path.is_dir())

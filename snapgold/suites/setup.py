@@ -10,9 +10,11 @@ from typing import Any
 
 from snapgold.errors import Place, Problems, SnapgoldError
 from snapgold.records import Source, Templates, Tool
-from snapgold.scoring.normalise import Mask, apply_masks
+from snapgold.scoring.normalise import Mask
 from snapgold.scoring.paths import validate_path
 from snapgold.scoring.rules import DEFAULT_TOLERANCE, Rules
+from snapgold.scrubbing.scrubber import REDACTED as REDACTED
+from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.conversation import read_tools
 from snapgold.suites.options import DEFAULT_SAMPLES, Options, read_masks, read_passes
 from snapgold.suites.project import Layer, Project
@@ -24,7 +26,6 @@ from snapgold.suites.tool_results import ToolResults, read_tool_results
 from snapgold.text import canonical_json, digest, to_json
 from snapgold.typed import convert, plain
 
-REDACTED = "[REDACTED]"
 _ALTERNATIVES = {"system": "system_text", "system_text": "system", "prompt": "prompt_text", "prompt_text": "prompt"}
 
 
@@ -81,7 +82,7 @@ class Setup:
             "output_schema": to_json(self.output_schema, indent=2) if self.output_schema else "",
             "depends_on": self.dependencies,
         }
-        return {name: apply_masks(text, self.redactions) for name, text in texts.items() if text}
+        return scrubber(self.redactions).plain.record({name: text for name, text in texts.items() if text})
 
     @cached_property
     def templates_digest(self) -> str:

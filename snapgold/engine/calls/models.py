@@ -20,7 +20,7 @@ from snapgold.providers.caller import Caller, Stopped
 from snapgold.providers.registry import Spec, read_spec
 from snapgold.records import Reply, Request, Usage
 from snapgold.scrubbing.known import remember
-from snapgold.scrubbing.scrubber import Scrubber, scrubber
+from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.cases import Case
 from snapgold.suites.project import SETTINGS_FILE, Project
 from snapgold.suites.setup import Setup
@@ -221,9 +221,6 @@ class Models:
     def interrupt(self) -> None:
         self.interrupted = True
         self.halt("it was interrupted")
-
-    def redactor(self, setup: Setup) -> Scrubber:
-        return scrubber(setup.redactions, setup.rules.masks).plain
 
     def stop_watching(self) -> None:
         if self._captured:

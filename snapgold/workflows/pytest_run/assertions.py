@@ -19,6 +19,7 @@ from snapgold.providers.caller import tidy
 from snapgold.providers.responses import as_reply
 from snapgold.records import Reply
 from snapgold.run import PYTEST_SUITE, CaseResult, Run
+from snapgold.scrubbing.scrubber import scrubbed_golden
 from snapgold.suites.project import Project
 from snapgold.workflows.proposals import propose
 from snapgold.workflows.pytest_run.cases import PROVIDER, AssertionCases
@@ -81,7 +82,8 @@ class Assertions:
         session = self._session
         self.asserted.add(case_id)
         case = self._cases.build(case_id, place, given, can_draw=callable(value))
-        planned = PlannedCase(case, self.goldens.read(PYTEST_SUITE, case_id), case.setup.source)
+        golden = self.goldens.read(PYTEST_SUITE, case_id)
+        planned = PlannedCase(case, golden and scrubbed_golden(golden, case.scrubber), case.setup.source)
         if case.setup.options.capture:
             planned = planned.watched(Capture())
         trial = Trial(planned) if callable(value) else Trial(planned, (read_value(value),)).without_calls()

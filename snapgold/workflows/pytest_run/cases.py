@@ -103,8 +103,7 @@ class AssertionCases:
         request = Request((Message("user", prompt),))
         hashes = fingerprint(request, case.setup.dependencies)
         parts = {"prompt" if name == "messages" else name: value for name, value in hashes.parts.items()}
-        redact = self._models.redactor(case.setup)
-        template = Template(redact(prompt) if redact else prompt, case.place, frozenset(), {})
+        template = Template(prompt, case.place, frozenset(), {})
         return msgspec.structs.replace(
             case,
             setup=replace(case.setup, prompt=template),
