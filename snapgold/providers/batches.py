@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any, Protocol
 
 from snapgold import limits
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
-from snapgold.providers.anthropic import AnthropicProvider
+from snapgold.providers.anthropic import AnthropicProvider, sdk_failures
 from snapgold.providers.base import Call, Provider
 from snapgold.providers.hosted import HostedProvider
 from snapgold.providers.openai import OpenAIServer
@@ -68,44 +67,28 @@ class AnthropicBatches:
     def body(self, call: Call) -> dict[str, Any]:
         return self._provider.body(call)
 
-    @contextmanager
-    def _failures(self) -> Iterator[None]:
-        import anthropic
-
-        try:
-            yield
-        except anthropic.APIStatusError as error:
-            raise http.failure(error.status_code, error.response.headers, error.response.content) from None
-        except anthropic.APITimeoutError:
-            raise http.timed_out(_TIMEOUT) from None
-        except anthropic.APIConnectionError as error:
-            raise http.unreachable(error) from None
-        # While results stream in, errors come from whichever HTTP library this release of the SDK uses.
-        except Exception as error:
-            raise http.broke_off(error) from None
-
     def create(self, bodies: Mapping[str, Any], tag: str) -> str:
         requests = [{"custom_id": name, "params": body} for name, body in bodies.items()]
-        with self._failures():
+        with sdk_failures(_TIMEOUT):
             # Through extra_body, the SDK does not walk every request to transform it.
             batch = self._api.create(requests=[], extra_body={"requests": requests}, timeout=_TIMEOUT)
         return str(batch.to_dict(warnings=False)["id"])
 
     def find(self, tag: str, size: int, since: float) -> list[str]:
         # These batches carry no tag, so size and age must do. Custom ids keep a stranger's results out.
-        with self._failures():
+        with sdk_failures(_TIMEOUT):
             recent = self._api.list(limit=100, timeout=_TIMEOUT).data
         sized = [batch for batch in recent if sum(batch.request_counts.to_dict().values()) == size]
         return [batch.id for batch in sized if batch.created_at.timestamp() >= since]
 
     def has_ended(self, batch_id: str) -> bool:
-        with self._failures():
+        with sdk_failures(_TIMEOUT):
             batch = self._api.retrieve(batch_id, timeout=_TIMEOUT)
         # As an attribute, a missing status would be None, and the batch would be awaited for ever.
         return bool(batch.to_dict(warnings=False)["processing_status"] == "ended")
 
     def outcomes(self, batch_id: str) -> Iterator[Outcome]:
-        with self._failures():
+        with sdk_failures(_TIMEOUT):
             entries = [entry.to_dict(warnings=False) for entry in self._api.results(batch_id, timeout=_TIMEOUT)]
         for entry in entries:
             result = entry["result"]
@@ -122,7 +105,7 @@ class OpenAIBatches:
 
     def __init__(self, provider: OpenAIServer, headers: Mapping[str, str]) -> None:
         self._provider, self._headers = provider, headers
-        self._path = f"/v1/{provider.wire.PATH}"
+        self._path = f"/v1/{provider.path}"
 
     def body(self, call: Call) -> dict[str, Any]:
         return self._provider.body(call)

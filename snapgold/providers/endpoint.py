@@ -14,6 +14,7 @@ import httpx2
 from snapgold import limits
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
+from snapgold.providers.headers import without_tokens
 
 _USUAL_HEADERS = {
     "user-agent": "snapgold",
@@ -137,7 +138,7 @@ class Endpoint:
             # A body that ends when its connection does looks whole after a cut.
             raise http.timed_out(timeout)
         if not response.is_success:
-            raise http.failure(response.status_code, response.headers, body, self._short_lived_token(request))
+            raise http.failure(response.status_code, response.headers, without_tokens(body, request.headers))
         return body
 
     def _take_line(self) -> _Line:
@@ -162,9 +163,6 @@ class Endpoint:
                 break
             request = onward
         return response, body
-
-    def _short_lived_token(self, request: httpx2.Request) -> str:
-        return str(request.headers.get("authorization", "")).removeprefix("Bearer ") if self._auth else ""
 
     def _watch(self) -> None:
         """A client's own timeout restarts with every byte, so it never ends an answer that drips."""

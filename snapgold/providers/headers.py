@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from snapgold.errors import SnapgoldError
+from snapgold.suites.setup import REDACTED
 from snapgold.typed import as_text
 
 _NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _HOLDS_A_SECRET = re.compile("auth|key|token|secret|password|cookie|credential|signature", re.IGNORECASE)
 _SET_BY_THE_CLIENT = ("content-length", "transfer-encoding")
+# A shorter one is a placeholder, and hiding it would garble the message.
+_SHORTEST_TOKEN = 12
 
 
 def checked(given: Mapping[Any, Any], source: str) -> dict[str, str]:
@@ -44,3 +47,11 @@ def values_of(headers: Mapping[str, Any], secrets_only: bool = False) -> list[st
     """Each value, and its last word, since a server may echo `Bearer TOKEN` as just the token."""
     values = [str(value) for name, value in headers.items() if not secrets_only or _HOLDS_A_SECRET.search(name)]
     return [text for value in values for text in (value, *value.split()[-1:])]
+
+
+def without_tokens(body: bytes, sent: Mapping[str, str]) -> bytes:
+    """An error may echo a token that was fetched during the run, which no list of secrets has."""
+    for token in (sent.get("authorization", "").removeprefix("Bearer "), sent.get("x-amz-security-token", "")):
+        if len(token) >= _SHORTEST_TOKEN:
+            body = body.replace(token.encode(), REDACTED.encode())
+    return body

@@ -31,8 +31,6 @@ _TOKEN_START = "eyJ"
 class Replies(Protocol):
     """The part of a wire format that a call needs."""
 
-    PATH: str
-
     def decode_response(self, body: Any, /) -> Reply: ...
 
     def model_turn(self, body: Any) -> Verbatim | None: ...
@@ -40,11 +38,14 @@ class Replies(Protocol):
 
 class HostedProvider(Provider):
     wire: Replies
-    vendor_url: ClassVar[str]
-    # The start of the vendor's environment variables.
-    prefix: ClassVar[str]
+    # Where a call is posted, from the base URL.
+    path = ""
+    vendor_url: ClassVar[str] = ""
+    # The vendor's variables for another server, and for more headers.
+    url_variable: ClassVar[str]
+    headers_variable: ClassVar[str] = ""
     # Where compatible servers that take no bearer token expect the key.
-    other_key_header: ClassVar[str]
+    other_key_header: ClassVar[str] = ""
     media_limits: ClassVar[media_sizes.Limits]
     # The params that snapgold may add keys to.
     object_params: ClassVar[tuple[str, ...]] = ("output_config", "text")
@@ -55,35 +56,35 @@ class HostedProvider(Provider):
         super().__init__(target)
         if (url := valid_url(self.address(target))) is None:
             # The address is not shown, since it may hold a key.
-            source = "`base_url`" if target.base_url else f"{self.prefix}_BASE_URL"
+            source = "`base_url`" if target.base_url else self.url_variable
             raise SnapgoldError(
                 f"{source} must start with http:// or https://, and have a valid host and port. Correct it."
             )
         # Portals show the address of the whole endpoint, and people paste that.
-        self.url = url.copy_with(path=url.path.rstrip("/").removesuffix(f"/{self.wire.PATH}"))
-        self.is_vendor = self.is_vendors(url.host)
+        self.url = url.copy_with(path=url.path.rstrip("/").removesuffix(f"/{self.path}"))
+        # OpenAI also has regional hosts, such as eu.api.openai.com.
+        self.is_vendor = f".{url.host}".endswith(f".{self.vendor_url.removeprefix('https://')}")
+        # The environment's headers are meant for the environment's server, and may hold its secrets.
+        self.custom_headers = {} if target.base_url else headers.from_variable(self.headers_variable)
+        self.secrets += headers.values_of(self.custom_headers, secrets_only=True)
         self.secrets += [url.password, *headers.values_of(url.params, secrets_only=True)]
 
     @classmethod
     def address(cls, target: Target) -> str:
-        return (target.base_url or "").strip() or os.environ.get(f"{cls.prefix}_BASE_URL", "").strip() or cls.vendor_url
+        return (target.base_url or "").strip() or first_set(cls.url_variable) or cls.default_address()
+
+    @classmethod
+    def default_address(cls) -> str:
+        return cls.vendor_url
 
     @classmethod
     def seller(cls, target: Target) -> Seller:
         return Seller(cls.address(target), gets_a_key=bool(target.api_key_env or not target.base_url))
 
-    @classmethod
-    def is_vendors(cls, host: str) -> bool:
-        """OpenAI also has regional hosts, such as eu.api.openai.com."""
-        return f".{host}".endswith(f".{cls.vendor_url.split('/')[2]}")
-
     def connect(self, own_headers: dict[str, str], auth: "httpx2.Auth | None" = None) -> None:
         from snapgold.providers.endpoint import Endpoint
 
-        # The environment's headers are meant for the environment's server, and may hold its secrets.
-        self._custom_headers = {} if self.target.base_url else headers.from_variable(f"{self.prefix}_CUSTOM_HEADERS")
-        self.secrets += headers.values_of(self._custom_headers, secrets_only=True)
-        self.headers = own_headers | self._custom_headers
+        self.headers = own_headers | self.custom_headers
         self.endpoint = Endpoint(self.url, self.headers, auth)
 
     def key_headers(self, key: str) -> dict[str, str]:
@@ -93,16 +94,16 @@ class HostedProvider(Provider):
             value = f"Bearer {key}" if name.lower() == "authorization" else key
             return headers.checked({name: value}, "`api_key_header`")
         # Azure refuses a good token that comes with a bad key, so a token is never sent as a key.
-        if self.is_vendor or key.startswith(_TOKEN_START):
+        if self.is_vendor or not self.other_key_header or key.startswith(_TOKEN_START):
             return {"authorization": f"Bearer {key}"}
         return {"authorization": f"Bearer {key}", self.other_key_header: key}
 
     @classmethod
     def check_params(cls, params: dict[str, Any]) -> None:
         headers.extra_headers(params)
-        _check_objects(params, ("extra_body",))
+        check_objects(params, ("extra_body",))
         params = body_params(params)
-        _check_objects(params, cls.object_params)
+        check_objects(params, cls.object_params)
         for key, owner in _NOT_PARAMS.items():
             if params.get(key):
                 raise SnapgoldError(f"`params` cannot set `{key}`. " + (f"Use `{owner}`." if owner else "Remove it."))
@@ -117,16 +118,19 @@ class HostedProvider(Provider):
             media_sizes.check_limits(request, cls.media_limits)
 
     def header_values(self, params: dict[str, Any], secrets_only: bool) -> list[str]:
-        sent = self._custom_headers | headers.extra_headers(params)
+        sent = self.custom_headers | headers.extra_headers(params)
         return headers.values_of(sent, secrets_only)
 
     def body(self, call: Call) -> dict[str, Any]:
         raise NotImplementedError
 
+    def send(self, body: dict[str, Any], extra_headers: dict[str, str], timeout: float) -> bytes:
+        return self.endpoint.send("POST", self.path, timeout, extra_headers, json=body)
+
     def reply(self, call: Call) -> Reply:
         body, extra = self.body(call), headers.extra_headers(call.params)
         try:
-            answer = parse_body(self.endpoint.send("POST", self.wire.PATH, call.timeout, extra, json=body))
+            answer = parse_body(self.send(body, extra, call.timeout))
         except http.Filtered:
             return http.Filtered.reply()
         reply = self.decode(answer)
@@ -148,7 +152,15 @@ class HostedProvider(Provider):
         self.endpoint.close()
 
 
-def _check_objects(params: dict[str, Any], keys: tuple[str, ...]) -> None:
+def first_set(*variables: str) -> str:
+    return next(filter(None, (os.environ.get(variable, "").strip() for variable in variables)), "")
+
+
+def missing_extra(who: str, extra: str) -> SnapgoldError:
+    return SnapgoldError(f'{who} needs an extra. In a checkout of snapgold, run: pip install ".[{extra}]"')
+
+
+def check_objects(params: dict[str, Any], keys: tuple[str, ...]) -> None:
     for key in keys:
         if not isinstance(params.get(key, {}), dict):
             raise SnapgoldError(f"`{key}` in `params` holds keys and values. Correct it.")

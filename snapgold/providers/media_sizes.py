@@ -41,11 +41,18 @@ class Limits(NamedTuple):
     side: int | None = None
     pages: int | None = None
     takes_animation: bool = True
+    takes_links: bool = True
+    pdf_bytes: int | None = None
+    pdfs: int | None = None
 
 
 # Anthropic counts 10 MB an image and 32 MB a request in base64, which is a third larger.
 ANTHROPIC = Limits("Anthropic", 10 * _MB * 3 // 4, 32 * _MB * 3 // 4, images=600, side=8000, pages=600)
 OPENAI = Limits("OpenAI", 50 * _MB, 512 * _MB * 3 // 4, images=1500, takes_animation=False)
+GEMINI = Limits("Gemini", 75 * _MB, 100 * _MB * 3 // 4, images=3600, pdf_bytes=50 * _MB)
+CLAUDE_ON_CLOUDS = ANTHROPIC._replace(vendor="Claude on a cloud", image_bytes=5 * _MB * 3 // 4, takes_links=False)
+# Converse states these for one message, and a case's files go in one.
+CONVERSE = Limits("Bedrock", 15 * _MB // 4, 100 * _MB, 20, side=8000, takes_links=False, pdf_bytes=9 * _MB // 2, pdfs=5)
 
 
 def attachments_of(request: Request) -> list[Attachment]:
@@ -96,7 +103,15 @@ def _name(attachment: Attachment) -> str:
 
 def check_limits(request: Request, limits: Limits) -> None:
     files = [attachment for attachment in attachments_of(request) if not attachment.url]
+    if not limits.takes_links and len(files) < len(attachments_of(request)):
+        raise SnapgoldError(f"{limits.vendor} fetches no links. Save the file in the project, and use `attachments`.")
     images = [file for file in files if file.media_type != PDF]
+    pdfs = [file for file in files if file.media_type == PDF]
+    for pdf in pdfs:
+        if limits.pdf_bytes and pdf.size > limits.pdf_bytes:
+            raise _past(limits, f"{_name(pdf)} has {pdf.size / _MB:.1f} MB", f"{limits.pdf_bytes / _MB:g} MB a PDF")
+    if limits.pdfs and len(pdfs) > limits.pdfs:
+        raise _past(limits, f"the case has {len(pdfs):,} PDFs", str(limits.pdfs))
     pages = sum(size_of(file).pages for file in files)
     for image in images:
         size, name = size_of(image), _name(image)

@@ -4,8 +4,6 @@ import os
 import re
 from typing import Any
 
-from msgspec.structs import replace
-
 from snapgold.providers import headers, media_sizes
 from snapgold.providers.base import Call, Target
 from snapgold.providers.hosted import HostedProvider, body_params
@@ -19,7 +17,7 @@ _REASONING_MODEL = re.compile(r"gpt-([5-9]|[12][0-9])|o[1-9]\b")
 
 class OpenAIServer(HostedProvider):
     vendor_url = "https://api.openai.com/v1"
-    prefix = "OPENAI"
+    url_variable, headers_variable = "OPENAI_BASE_URL", "OPENAI_CUSTOM_HEADERS"
     other_key_header = "api-key"
     media_limits = media_sizes.OPENAI
 
@@ -33,6 +31,7 @@ class OpenAIServer(HostedProvider):
 
 class OpenAIProvider(OpenAIServer):
     wire = openai_chat
+    path = openai_chat.PATH
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
@@ -43,6 +42,8 @@ class OpenAIProvider(OpenAIServer):
 
     def body(self, call: Call) -> dict[str, Any]:
         params = body_params(call.params)
+        if "stop_sequences" in params:
+            params.setdefault("stop", params.pop("stop_sequences"))
         if "max_tokens" in params and (self._has_new_name or "max_completion_tokens" in params):
             params.setdefault("max_completion_tokens", params.pop("max_tokens"))
         return openai_chat.encode_request(_with_strict_schemas(call), self.target.argument, params, call.strict_schema)
@@ -50,6 +51,7 @@ class OpenAIProvider(OpenAIServer):
 
 class ResponsesProvider(OpenAIServer):
     wire = openai_responses
+    path = openai_responses.PATH
     object_params = (*OpenAIServer.object_params, "reasoning")
 
     def body(self, call: Call) -> dict[str, Any]:
@@ -59,13 +61,7 @@ class ResponsesProvider(OpenAIServer):
 
 
 def _with_strict_schemas(call: Call) -> Request:
-    request = call.request
-    if call.strict_schema and request.output_schema:
-        request = replace(request, output_schema=schemas.strict(request.output_schema))
-    if any(tool.strict for tool in request.tools):
-        tools = [replace(t, input_schema=schemas.strict(t.input_schema)) if t.strict else t for t in request.tools]
-        request = replace(request, tools=tuple(tools))
-    return request
+    return schemas.narrowed(call.request, schemas.strict, output=call.strict_schema)
 
 
 def _in_responses_words(given: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,11 @@ from snapgold.suites.options import Price
 BATCH_DISCOUNT = 0.5
 # Only their makers serve these, so a server that answers to such a name is a gateway and the list price holds.
 _CLOSED_MODEL = re.compile(r"claude|gemini|grok|gpt-(?!oss)|^o\d", re.IGNORECASE)
+# Such as us.anthropic.claude-haiku-5-5, or an ARN. Bedrock has prices of its own.
+_BEDROCK_ID = re.compile(r"arn:aws|[a-z0-9-]+\.[a-z]")
+# What Claude costs more where the caller pins the region: by `inference_geo`, or by a location on Vertex.
+_REGIONAL_PREMIUM = 1.1
+_PINNED_REGION = "us"
 
 
 class Seller(NamedTuple):
@@ -20,6 +25,7 @@ class Seller(NamedTuple):
     url: str = ""
     # A server that is sent no key cannot charge anyone.
     gets_a_key: bool = True
+    is_regional: bool = False
 
 
 def cost(
@@ -48,7 +54,9 @@ def _at_list_price(usage: Usage, model: str, seller: Seller) -> float | None:
 
     listing = _listing(model, seller)
     # A batch's discount is taken off by whoever sent the batch.
-    tier = {} if usage.tier in ("", "batch") else {"service_tier": usage.tier, "speed": usage.tier}
+    name = " ".join(word for word in usage.tier.split() if word not in ("batch", _PINNED_REGION))
+    tier = {"service_tier": name, "speed": name} if name else {}
+    is_regional = _PINNED_REGION in usage.tier.split() or (seller.is_regional and "claude" in model)
     if tier and not any(variant.when.items() <= tier.items() for variant in listing.model.price_variants or ()):
         return None
     counts = genai_prices.Usage(
@@ -60,10 +68,11 @@ def _at_list_price(usage: Usage, model: str, seller: Seller) -> float | None:
         web_searches=usage.web_searches or None,
     )
     try:
-        return float(listing.model.calc_price(counts, listing.provider, price_context=tier).total_price)
+        price = float(listing.model.calc_price(counts, listing.provider, price_context=tier).total_price)
     except ValueError:
         # The table refuses counts that contradict each other.
         return None
+    return price * _REGIONAL_PREMIUM if is_regional else price
 
 
 @cache
@@ -72,6 +81,8 @@ def _listing(model: str, seller: Seller) -> Any:
         return None
     if seller.url and (listing := _look_up(model, provider_api_url=seller.url)):
         return listing
+    if _BEDROCK_ID.match(model) and (not seller.url or _CLOSED_MODEL.search(model)):
+        return _look_up(model, provider_id="aws")
     return _look_up(model) if not seller.url or _CLOSED_MODEL.search(model) else None
 
 

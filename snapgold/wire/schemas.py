@@ -3,12 +3,40 @@
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
+from snapgold.errors import SnapgoldError
+from snapgold.records import Request
 from snapgold.text import to_json
 
 Schema = dict[str, Any]
 _IMPLIED_TYPES = {"properties": "object", "required": "object", "items": "array"}
 _STATES_A_TYPE = {"type", "anyOf", "oneOf", "allOf", "enum", "const", "$ref"}
 _STRUCTURE = {*_STATES_A_TYPE, *_IMPLIED_TYPES, "$defs", "additionalProperties", "description", "title"}
+
+
+def narrowed(
+    request: Request, narrow: Callable[[Schema], Schema], output: bool = True, every_tool: bool = False
+) -> Request:
+    """The request with `narrow` applied to its output schema, and to the schemas of its strict tools."""
+
+    def named(schema: Schema, name: str) -> Schema:
+        try:
+            return narrow(schema)
+        except SnapgoldError as error:
+            raise SnapgoldError(f"a reply cannot be held to {name}. {error}") from None
+
+    if output and request.output_schema:
+        request = replace(request, output_schema=named(request.output_schema, "`output_schema`"))
+    if not request.tools:
+        return request
+    tools = (
+        replace(tool, input_schema=named(tool.input_schema, f"the schema of `{tool.name}`"))
+        if every_tool or tool.strict
+        else tool
+        for tool in request.tools
+    )
+    return replace(request, tools=tuple(tools))
 
 
 def _throughout(schema: Any, change: Callable[[Schema], Schema]) -> Any:
@@ -65,8 +93,8 @@ def strict(schema: Schema) -> Schema:
         node = _closed(node)
         return {**node, "required": list(node["properties"])} if _is_object(node) else node
 
-    narrowed: Schema = _throughout(spelled_out(schema), require_all)
-    return narrowed
+    changed: Schema = _throughout(spelled_out(schema), require_all)
+    return changed
 
 
 def structure_only(schema: Schema) -> Schema:
@@ -78,8 +106,8 @@ def structure_only(schema: Schema) -> Schema:
             kept["description"] = f"{kept.get('description', '')} {to_json(bounds)}".strip()
         return kept
 
-    narrowed: Schema = _throughout(schema, describe_bounds)
-    return narrowed
+    changed: Schema = _throughout(schema, describe_bounds)
+    return changed
 
 
 def for_gemini(schema: Schema) -> Schema:
@@ -92,5 +120,5 @@ def for_gemini(schema: Schema) -> Schema:
             node["enum"] = [node.pop("const")]
         return node
 
-    narrowed: Schema = _throughout(spelled_out(schema), narrow)
-    return narrowed
+    changed: Schema = _throughout(spelled_out(schema), narrow)
+    return changed

@@ -1,14 +1,22 @@
-"""A loopback Anthropic and OpenAI server. It refuses what the vendors refuse, and a test scripts its replies."""
+"""A loopback server for every vendor's API. It refuses what the vendors refuse, and a test scripts its replies."""
 
 import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import cloud_replies
+from cloud_rules import cloud_refusal
 from vendor_replies import Says, as_stream
 from vendor_rules import refusal
 
 _APIS = {"/v1/messages": "anthropic", "/chat/completions": "openai", "/responses": "responses"}
+_CLOUD_APIS = {
+    "gemini": (":generateContent", ":streamGenerateContent"),
+    "interactions": ("/interactions",),
+    "bedrock": ("/converse", "/converse-stream"),
+    "claude": ("/invoke", "/invoke-with-response-stream", ":rawPredict", ":streamRawPredict"),
+}
 
 
 @dataclass
@@ -24,15 +32,29 @@ def refused(message, status=400):
     return Raw(status, {"type": "error", "error": {"type": "invalid_request_error", "message": message}})
 
 
+def cloud_error(path, status, message, **more):
+    """In AWS's shape or in Google's, by the path that was asked."""
+    if "/model/" in path:
+        return Raw(status, {"message": message}, {"x-amzn-errortype": "ValidationException", **more})
+    return Raw(status, {"error": {"code": status, "message": message, **more}})
+
+
 def api_of(path):
     """The name of the method of `Says` that answers this path, if a model does."""
     return next((api for ending, api in _APIS.items() if path.partition("?")[0].endswith(ending)), None)
 
 
+def cloud_api_of(path):
+    """The name of the function in `cloud_replies` that answers this path, if one does."""
+    is_call = "count-tokens" not in path
+    return next((api for api, ends in _CLOUD_APIS.items() if is_call and path.partition("?")[0].endswith(ends)), None)
+
+
 def last_prompt(body):
     """The content of a request's last turn: its text if it has any."""
-    turns = body.get("messages") or body["input"]
-    content = turns if isinstance(turns, str) else turns[-1].get("content", turns[-1].get("output"))
+    turns = body.get("messages") or body.get("contents") or body["input"]
+    last = {"content": turns} if isinstance(turns, str) else turns[-1]
+    content = next((last[key] for key in ("content", "parts", "output") if key in last), None)
     texts = [part["text"] for part in content if "text" in part] if isinstance(content, list) else []
     return "".join(texts) if texts else content
 
@@ -57,6 +79,12 @@ class Seen:
 
 
 def _in_shape(says, seen):
+    if api := cloud_api_of(seen.path):
+        body = getattr(cloud_replies, api)(says, seen.number)
+        if "stream" not in seen.path.lower() and not seen.body.get("stream"):
+            return Raw(200, body)
+        content, content_type = cloud_replies.streamed(api, seen.path, body)
+        return Raw(200, content, {"content-type": content_type})
     api = api_of(seen.path) or "openai"
     body = getattr(says, api)(seen.number)
     if api_of(seen.path) and seen.body.get("stream"):
@@ -111,6 +139,8 @@ class ModelServer(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def refuse(self, seen):
+        if self.strict and (api := cloud_api_of(seen.path)) and (why := cloud_refusal(api, seen)):
+            return cloud_error(seen.path, *why)
         api = api_of(seen.path)
         if not (api and self.strict):
             return None

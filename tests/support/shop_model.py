@@ -1,13 +1,10 @@
 """A scripted model for the agents in tests/capture/apps, in each API that they call."""
 
-import json
 import re
 import shutil
 
-from model_server import Raw
 from places import REPOSITORY
 from vendor_replies import Says
-from workspace import DUMMY_KEY
 
 APPS = REPOSITORY / "tests/capture/apps"
 USUAL = ("find_order", "refund")
@@ -26,25 +23,9 @@ def calling(*tools):
     def answer(seen):
         number = int(re.search(rb"refund order (\d+)", seen.content)[1])
         turn = len(_RESULT.findall(seen.content))
-        says = Says(calls=[(tools[turn], {"number": number})]) if turn < len(tools) else Says(answer_for(number))
-        return _as_gemini(says, seen) if "enerateContent" in seen.path else says
+        return Says(calls=[(tools[turn], {"number": number})]) if turn < len(tools) else Says(answer_for(number))
 
     return answer
-
-
-def _as_gemini(says, seen):
-    parts = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in says.calls]
-    parts += [{"text": text} for text in (says.text[:10], says.text[10:]) if text]
-    usage = {"promptTokenCount": says.tokens[0], "candidatesTokenCount": says.tokens[1], "totalTokenCount": 15}
-
-    def body(parts, last):
-        candidate = {"content": {"role": "model", "parts": parts}, **({"finishReason": "STOP"} if last else {})}
-        return {"candidates": [candidate], "modelVersion": says.model, **({"usageMetadata": usage} if last else {})}
-
-    if ":stream" not in seen.path:
-        return Raw(200, body([{"text": says.text}] if says.text else parts, last=True))
-    events = "".join(f"data: {json.dumps(body([part], part is parts[-1]))}\r\n\r\n" for part in parts)
-    return Raw(200, events, {"content-type": "text/event-stream"})
 
 
 def install_apps(project, server):
@@ -53,9 +34,7 @@ def install_apps(project, server):
         APPS, project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("node_modules", "__pycache__")
     )
     project.env |= {
-        "GOOGLE_GEMINI_BASE_URL": server.url,
         "GEMINI_API_BASE": f"{server.url}/v1beta",
-        "GEMINI_API_KEY": DUMMY_KEY,
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
         "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
         "LITELLM_LOCAL_BLOG_POSTS": "True",

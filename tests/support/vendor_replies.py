@@ -24,7 +24,7 @@ class Says:
     # More keys for the usage, in the API's own words.
     usage: dict = field(default_factory=dict)
 
-    def _calls(self, prefix, number):
+    def calls_with_ids(self, prefix, number):
         mark = f"{AFTER_THINKING}_" if self.thinking else ""
         return [(f"{prefix}_{mark}{number}_{at}", *call) for at, call in enumerate(self.calls)]
 
@@ -33,7 +33,7 @@ class Says:
         blocks += [TextBlock(type="text", text=self.text)] if self.text else []
         blocks += [
             ToolUseBlock(type="tool_use", id=call_id, name=name, input=arguments)
-            for call_id, name, arguments in self._calls("toolu", number)
+            for call_id, name, arguments in self.calls_with_ids("toolu", number)
         ]
         message = Message(
             id=f"msg_{number}",
@@ -51,7 +51,7 @@ class Says:
             ChatCompletionMessageFunctionToolCall(
                 id=call_id, type="function", function={"name": name, "arguments": json.dumps(arguments)}
             )
-            for call_id, name, arguments in self._calls("call", number)
+            for call_id, name, arguments in self.calls_with_ids("call", number)
         ]
         message = ChatCompletionMessage(
             role="assistant", content=self.text or None, **({"tool_calls": calls} if calls else {})
@@ -90,7 +90,7 @@ class Says:
             )
         items += [
             ResponseFunctionToolCall(type="function_call", call_id=call_id, name=name, arguments=json.dumps(arguments))
-            for call_id, name, arguments in self._calls("call", number)
+            for call_id, name, arguments in self.calls_with_ids("call", number)
         ]
         counts = {
             "input_tokens": self.tokens[0],
@@ -121,27 +121,25 @@ def as_stream(api, body):
     """The same reply as server-sent events."""
     if api == "openai":
         return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in _chat_chunks(body)) + "data: [DONE]\n\n"
-    events = _anthropic_events(body) if api == "anthropic" else _responses_events(body)
+    events = anthropic_events(body) if api == "anthropic" else _responses_events(body)
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
-def _halves(text):
+def halves(text):
     return text[: len(text) // 2], text[len(text) // 2 :]
 
 
-def _anthropic_events(body):
+def anthropic_events(body):
     opening = {"content": [], "stop_reason": None, "usage": body["usage"] | {"output_tokens": 1}}
     yield {"type": "message_start", "message": body | opening}
     for index, block in enumerate(body["content"]):
         kind = block["type"]
         if kind == "tool_use":
             empty = {"input": {}}
-            deltas = [
-                {"type": "input_json_delta", "partial_json": half} for half in _halves(json.dumps(block["input"]))
-            ]
+            deltas = [{"type": "input_json_delta", "partial_json": half} for half in halves(json.dumps(block["input"]))]
         else:
             empty = {kind: ""}
-            deltas = [{"type": f"{kind}_delta", kind: half} for half in _halves(block[kind])]
+            deltas = [{"type": f"{kind}_delta", kind: half} for half in halves(block[kind])]
         yield {"type": "content_block_start", "index": index, "content_block": block | empty}
         yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
         yield {"type": "content_block_stop", "index": index}
@@ -154,10 +152,10 @@ def _chat_chunks(body):
     (choice,) = body["choices"]
     deltas = [
         {"role": "assistant"},
-        *({"content": half} for half in _halves(choice["message"]["content"] or "") if half),
+        *({"content": half} for half in halves(choice["message"]["content"] or "") if half),
     ]
     for index, call in enumerate(choice["message"].get("tool_calls", ())):
-        first, second = _halves(call["function"]["arguments"])
+        first, second = halves(call["function"]["arguments"])
         deltas.append({"tool_calls": [call | {"index": index, "function": call["function"] | {"arguments": first}}]})
         deltas.append({"tool_calls": [{"index": index, "function": {"arguments": second}}]})
     chunk = body | {"object": "chat.completion.chunk", "usage": None}
@@ -176,7 +174,7 @@ def _responses_events(body):
             (part,) = item["content"]
             place = {"output_index": index, "content_index": 0, "item_id": item["id"]}
             events.append({"type": "response.content_part.added", "part": part | {"text": ""}, **place})
-            for half in _halves(part["text"]):
+            for half in halves(part["text"]):
                 events.append({"type": "response.output_text.delta", "delta": half, "logprobs": [], **place})
         events.append({"type": "response.output_item.done", "output_index": index, "item": item})
     events.append({"type": f"response.{body['status']}", "response": body})

@@ -56,7 +56,7 @@ def _closed_schema(schema):
             yield f"Invalid schema: cannot resolve {each['$ref']}"
 
 
-def _anthropic_schema(schema):
+def anthropic_schema(schema):
     yield from _closed_schema(schema)
     for each in _subschemas(schema):
         for keyword in each.keys() & {*_BOUNDS, "maxItems"}:
@@ -74,14 +74,14 @@ def _strict_schema(schema):
             yield "Invalid schema: 'required' must be an array including every key in properties"
 
 
-def _file(media_type, data):
+def file_mismatch(media_type, data):
     if not base64.b64decode(data).startswith(_FIRST_BYTES.get(media_type, b"\0")):
         yield f"The file does not match the provided media type {media_type}"
 
 
 def _data_url(url):
     if match := re.fullmatch(r"data:([\w/]+);base64,(.+)", url or ""):
-        yield from _file(*match.groups())
+        yield from file_mismatch(*match.groups())
     elif not (url or "").startswith("http"):
         yield "Invalid file data: expected a base64-encoded data URL"
 
@@ -106,7 +106,7 @@ def _anthropic(body):
             if block["type"] == "text" and not block["text"].strip():
                 yield f"messages.{at}: text content blocks must contain non-whitespace text"
             if block["type"] in ("image", "document") and block["source"]["type"] == "base64":
-                yield from _file(block["source"]["media_type"], block["source"]["data"])
+                yield from file_mismatch(block["source"]["media_type"], block["source"]["data"])
     if asked:
         yield "messages: `tool_use` ids were found without `tool_result` blocks immediately after"
     if body.get("thinking", {}).get("budget_tokens", 0) >= body["max_tokens"]:
@@ -114,9 +114,9 @@ def _anthropic(body):
     for tool in body.get("tools", ()):
         yield from _tool_name(tool["name"])
         if tool.get("strict"):
-            yield from _anthropic_schema(tool["input_schema"])
+            yield from anthropic_schema(tool["input_schema"])
     if output_format := body.get("output_config", {}).get("format"):
-        yield from _anthropic_schema(output_format["schema"])
+        yield from anthropic_schema(output_format["schema"])
 
 
 def _chat(body):
