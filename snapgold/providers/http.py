@@ -10,7 +10,6 @@ from typing import Any
 from snapgold import limits
 from snapgold.errors import ProviderError
 from snapgold.records import Output, Reply
-from snapgold.suites.setup import REDACTED
 from snapgold.text import to_json
 
 _BILLING = "Check the account's billing."
@@ -18,10 +17,19 @@ _BILLING = "Check the account's billing."
 _FATAL = {
     401: "Check the API key.",
     402: _BILLING,
-    403: "Check what the API key may use.",
+    403: "Check the credentials, and what they may use.",
     404: "Check the model's name and the base URL.",
 }
-_OUT_OF_MONEY = re.compile(r"insufficient_quota|spend.limit|credit balance|API usage limits|billing_hard_limit")
+# These come with a 400 or a 429, and every other call would get them too.
+_LASTING = {
+    r"insufficient_quota|spend.limit|credit balance|API usage limits|billing_hard_limit": _BILLING,
+    r"API_KEY_INVALID": _FATAL[401],
+    r"PerDay|Too many tokens per day": "The day's quota is used up. Raise it, or go on tomorrow with --resume.",
+    r"model identifier is invalid": "Check the model's id and the region.",
+    r"on-demand throughput": "Name an inference profile: put `global.` or a region such as `us.` before the id.",
+}
+# Gemini says in the body how long to wait.
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
 # OpenRouter's 403 for one input that its moderation or a guardrail flagged.
 _FLAGGED = re.compile(r"flagged|moderation|guardrail|request blocked", re.IGNORECASE)
 _ADVICE = {
@@ -58,30 +66,36 @@ def broke_off(error: BaseException) -> ProviderError:
     return ProviderError(message, retry=True, may_be_charged=True)
 
 
-def failure(status: int, headers: Mapping[str, str], body: bytes, token: str = "") -> ProviderError:
-    """`token` is a secret that the caller's own list of keys lacks."""
+def failure(status: int, headers: Mapping[str, str], body: bytes) -> ProviderError:
     text = body.decode(errors="replace")
-    text = text.replace(token, REDACTED) if token else text
     try:
-        error = _error_in(json.loads(text))
+        data = json.loads(text)
     except (ValueError, RecursionError):
-        error = {}
-    message = f"HTTP {status}: {str(error.get('message') or text).strip().rstrip('.') or 'no details'}."
+        data = None
+    # AWS has the message at the top, in either letter case.
+    error = _error_in(data) or (data if isinstance(data, dict) else {})
+    said = error.get("message") or error.get("Message") or text
+    message = f"HTTP {status}: {str(said).strip().rstrip('.') or 'no details'}."
     if 300 <= status < 400:
         return ProviderError(
             message, advice="The server redirects. Set the base URL to where it leads.", fatal=True, rejected=True
         )
     if status == 400 and error.get("code") == "content_filter":
         return Filtered(message)
-    if status in (400, 429) and _OUT_OF_MONEY.search(text):
-        return ProviderError(message, advice=_BILLING, fatal=True, rejected=True)
-    advice = next((words for sign, words in _ADVICE.items() if re.search(sign, message)), "")
+    if status in (400, 429) and (advice := _advice(_LASTING, text)):
+        return ProviderError(message, advice=advice, fatal=True, rejected=True)
+    advice = _advice(_ADVICE, message)
     if status in _FATAL and not (status == 403 and _FLAGGED.search(text)):
         return ProviderError(message, advice=advice or _FATAL[status], fatal=True, gone=status == 404, rejected=True)
     if status < 500 and status not in (408, 409, 429):
         return ProviderError(message, advice=advice, rejected=True)
     retry = headers.get("x-should-retry") != "false"
-    return ProviderError(message, retry=retry, retry_after=retry_after(headers), throttled=status in (429, 529))
+    wait = float(delay[1]) if (delay := _RETRY_DELAY.search(text)) else retry_after(headers)
+    return ProviderError(message, retry=retry, retry_after=wait, throttled=status in (429, 529))
+
+
+def _advice(by_sign: dict[str, str], text: str) -> str:
+    return next((words for sign, words in by_sign.items() if re.search(sign, text)), "")
 
 
 def _error_in(body: Any) -> dict[str, Any]:

@@ -28,14 +28,14 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
 
     system: Annotated[str, _doc("The file that holds the system prompt.")] = ""
     system_text: Annotated[str, _doc("The system prompt, inline.")] = ""
-    prompt: Annotated[str, _doc("The file that holds the user turn.")] = ""
+    prompt: Annotated[str, _doc("The file that holds the user turn, or a .prompty, .prompt or .prompt.yml file.")] = ""
     prompt_text: Annotated[str, _doc("The user turn, inline. The default is {{ input }}.")] = ""
     case_id: Annotated[str, _doc("A template for the ids of cases that have none, such as {{ task_id }}.")] = ""
     provider: Annotated[
         str,
         _doc(
-            "anthropic:MODEL, openai:MODEL, openai-responses:MODEL, python:MODULE:FUNCTION, exec:COMMAND, "
-            "replay:FILE or a name."
+            "Such as anthropic:MODEL, openai:MODEL, gemini:MODEL, bedrock:MODEL, python:MODULE:FUNCTION, "
+            "exec:COMMAND, replay:FILE or a name."
         ),
     ] = ""
     params: Annotated[dict[str, Any], _doc("Sent to the provider as given.")] = {}

@@ -95,6 +95,10 @@ class WireUsage(Wire):
     server_tool_use: ServerToolUse | None = None
     service_tier: str | None = None
     speed: str | None = None
+    inference_geo: str | None = None
+    iterations: "list[WireUsage] | None" = None
+    # What kind of iteration this is, in `iterations`.
+    type: str = ""
 
 
 class ResponseBody(Wire):
@@ -258,6 +262,17 @@ def _decode_usage(given: Any) -> Usage | None:
     usage = turns.if_shaped(given or None, WireUsage)
     if usage is None:
         return None
+    iterations = usage.iterations or ()
+    # The totals leave out what compaction used.
+    total = Usage.total([_counts(each) for each in (usage, *iterations) if each is usage or each.type == "compaction"])
+    # An advisor or a fallback is another model. It is named as a tier, which has no price.
+    others = sorted({each.type for each in iterations} - {"message", "compaction"})
+    region = "" if usage.inference_geo in ("global", "not_available") else usage.inference_geo
+    tiers = (Usage.tier_of(usage.speed, usage.service_tier), region, *others)
+    return msgspec.structs.replace(total, tier=" ".join(filter(None, tiers)))
+
+
+def _counts(usage: WireUsage) -> Usage:
     read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
     return Usage(
         (usage.input_tokens or 0) + read + written,
@@ -266,7 +281,6 @@ def _decode_usage(given: Any) -> Usage | None:
         written,
         cache_write_1h_tokens=(usage.cache_creation or CacheWrites()).ephemeral_1h_input_tokens or 0,
         web_searches=(usage.server_tool_use or ServerToolUse()).web_search_requests or 0,
-        tier=Usage.tier_of(usage.speed, usage.service_tier),
     )
 
 

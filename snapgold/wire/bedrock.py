@@ -6,11 +6,25 @@ from typing import Any
 
 import msgspec
 
-from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
+from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
 from snapgold.text import to_json
 from snapgold.wire import media, replies, turns
-from snapgold.wire.replies import Tokens
-from snapgold.wire.turns import Sent, Turn, Wire
+from snapgold.wire.bedrock_shapes import (
+    Block,
+    BlockEvent,
+    Cited,
+    File,
+    RequestBody,
+    ResponseBody,
+    ToolResult,
+    ToolSpec,
+    ToolUse,
+    WireTool,
+    WireTurn,
+    WireUsage,
+)
+from snapgold.wire.turns import Sent, Turn
+from snapgold.wire.vendor_tools import Transcript
 
 NAME = "bedrock"
 # The keys that tell a Converse block from another format's.
@@ -18,98 +32,6 @@ BLOCK_KINDS = frozenset(
     {"text", "image", "document", "toolUse", "toolResult", "reasoningContent", "citationsContent", "guardContent"}
 )
 _CACHE_POINT = {"cachePoint": {"type": "default"}}
-
-
-class Shape(Wire, rename="camel"):
-    pass
-
-
-class File(Shape):
-    format: str
-    source: dict[str, Any]
-
-
-class ToolUse(Shape):
-    name: str
-    tool_use_id: str | None = None
-    input: Any = None
-    type: str | None = None
-
-
-class ToolResult(Shape):
-    tool_use_id: str | None = None
-    content: list[Any] = msgspec.field(default_factory=list)
-
-
-class Cited(Shape):
-    content: list[Any] = msgspec.field(default_factory=list)
-    citations: list[Any] = msgspec.field(default_factory=list)
-
-
-class Block(Shape):
-    text: str | None = None
-    json: Any = msgspec.UNSET
-    image: File | None = None
-    document: File | None = None
-    tool_use: ToolUse | None = None
-    tool_result: ToolResult | None = None
-    citations_content: Cited | None = None
-    guard_content: dict[str, Any] | None = None
-    reasoning_content: Any = None
-    cache_point: Any = None
-
-
-class WireTurn(Shape):
-    role: str
-    content: list[Any]
-
-
-class ToolSpec(Shape):
-    name: str
-    input_schema: dict[str, Any]
-    description: str | None = None
-    strict: bool | None = None
-
-
-class WireTool(Shape):
-    tool_spec: ToolSpec
-
-
-class RequestBody(Shape):
-    messages: list[Any] = msgspec.field(default_factory=list)
-    model_id: str = ""
-    system: list[Any] | None = None
-    tool_config: dict[str, Any] | None = None
-    output_config: dict[str, Any] | None = None
-
-
-class CacheWrite(Shape):
-    ttl: str
-    input_tokens: Tokens = 0
-
-
-class WireUsage(Shape):
-    input_tokens: Tokens = 0
-    output_tokens: Tokens = 0
-    cache_read_input_tokens: Tokens = 0
-    cache_write_input_tokens: Tokens = 0
-    cache_details: list[CacheWrite] | None = None
-
-
-class WireOutput(Shape):
-    message: WireTurn
-
-
-class ResponseBody(Shape):
-    output: WireOutput
-    stop_reason: str | None = None
-    usage: Any = None
-
-
-class BlockEvent(Shape):
-    content_block_index: int = 0
-    start: dict[str, Any] = msgspec.field(default_factory=dict)
-    delta: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 def encode_request(request: Request, params: dict[str, Any], cache_system: bool = False) -> dict[str, Any]:
@@ -238,12 +160,43 @@ def decode_part(part: Any) -> str | Attachment | None:
 def decode_response(body: Any) -> Reply:
     """It names no model, unless a prompt router chose one."""
     response = replies.response_as(body, ResponseBody)
-    messages = [turn.message for turn in decode_turn({"role": "assistant", "content": response.output.message.content})]
-    text = "".join(message.content for message in messages)
-    calls = [call for message in messages for call in message.tool_calls]
+    transcript, calls = Transcript(), []
+    for given in response.output.message.content:
+        block = turns.shaped(given, Block, "a block")
+        # A call of a tool that Bedrock runs has a `type`.
+        if (use := block.tool_use) and not use.type:
+            calls.append(turns.decode_call(use.name, use.input))
+        else:
+            _take_block(block, given, transcript)
     # A guardrail puts its own whole message in place of the reply.
     refusal = response.stop_reason == "guardrail_intervened"
-    return replies.reply_of(text, calls, response.stop_reason, _routed_model(body), _decode_usage(body), refusal)
+    model, usage = _routed_model(body), _decode_usage(body)
+    return transcript.completing(replies.reply_of(transcript.text, calls, response.stop_reason, model, usage, refusal))
+
+
+def _take_block(block: Block, given: dict[str, Any], transcript: Transcript) -> None:
+    if use := block.tool_use:
+        transcript.called(use.tool_use_id, turns.decode_call(use.name, use.input))
+    elif result := block.tool_result:
+        text = turns.decode_content(result.content, decode_part).text
+        transcript.returned(result.tool_use_id, text, (text or "an error") if result.status == "error" else None)
+    elif isinstance(said := decode_part(given), str):
+        cited = block.citations_content.citations if block.citations_content else ()
+        transcript.said(said, (Citation(said.strip(), _source_of(each)) for each in cited))
+    else:
+        for kind, content in given.items():
+            # A picture's bytes differ every time.
+            transcript.unknown(kind, turns.without(content, "source") if isinstance(content, dict) else content)
+
+
+def _source_of(citation: Any) -> str:
+    match citation:
+        case {"location": {"web": {"url": str(name)}}} | {"source": str(name)} | {"title": str(name)}:
+            return name
+        case {"location": dict(places)}:
+            numbers = (place.get("documentIndex") for place in places.values() if isinstance(place, dict))
+            return next((f"document {at + 1}" for at in numbers if isinstance(at, int)), "a source")
+    return "a source"
 
 
 def _routed_model(body: dict[str, Any]) -> str:

@@ -49,6 +49,8 @@ class Format(Protocol):
 def format_of_path(path: str) -> Format | None:
     """By the path of a POST. None for any other endpoint, such as one that counts tokens."""
     path = path.partition("?")[0].rstrip("/")
+    if path.endswith("/count-tokens:rawPredict"):
+        return None
     if path.endswith(("/v1/messages", ":rawPredict", ":streamRawPredict")):
         return anthropic
     if path.endswith("/chat/completions"):

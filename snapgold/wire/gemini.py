@@ -3,15 +3,28 @@
 import base64
 import mimetypes
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from snapgold.errors import ProviderError
-from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
+from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
 from snapgold.wire import media, replies, turns
-from snapgold.wire.replies import Tokens
-from snapgold.wire.turns import Sent, Turn, Wire
+from snapgold.wire.gemini_shapes import (
+    Blob,
+    Candidate,
+    Declaration,
+    Function,
+    Grounding,
+    Part,
+    RequestBody,
+    ResponseBody,
+    WireTool,
+    WireTurn,
+    WireUsage,
+)
+from snapgold.wire.turns import Sent, Turn
+from snapgold.wire.vendor_tools import Transcript
 
 NAME = "gemini"
 # The keys inside these are the user's own, and keep their spelling.
@@ -19,86 +32,9 @@ _USERS_DATA = frozenset(
     {"args", "response", "parameters", "parameters_json_schema", "response_schema", "response_json_schema"}
     | {"labels", "headers", "schema", "json_schema"}
 )
+_NO_CONTENT = ("thought_signature", "part_metadata")
 # Gemini refuses a call that lacks the signature of the thinking behind it. This stands in where a suite wrote the call.
 _NO_SIGNATURE = base64.b64encode(b"skip_thought_signature_validator").decode()
-
-
-class Blob(Wire):
-    mime_type: str | None = None
-    data: str | None = None
-
-
-class Function(Wire):
-    """A call, with `args`, or its result, with `response`."""
-
-    name: str
-    id: str | None = None
-    args: Any = None
-    response: Any = None
-
-
-class Part(Wire):
-    text: str | None = None
-    thought: bool | None = None
-    inline_data: Blob | None = None
-    function_call: Function | None = None
-    function_response: Function | None = None
-
-
-class WireTurn(Wire):
-    role: str | None = None
-    parts: list[Any] | None = None
-
-
-class Declaration(Wire):
-    name: str
-    description: str | None = None
-    parameters: dict[str, Any] | None = None
-    parameters_json_schema: dict[str, Any] | None = None
-
-
-class WireTool(Wire):
-    function_declarations: list[Declaration]
-
-
-class RequestBody(Wire):
-    contents: list[Any]
-    model: str = ""
-    system_instruction: WireTurn | None = None
-    tools: list[Any] | None = None
-    generation_config: dict[str, Any] | None = None
-
-
-class Candidate(Wire):
-    content: WireTurn | None = None
-    finish_reason: str | None = None
-    grounding_metadata: Any = None
-
-
-class Grounding(Wire):
-    web_search_queries: list[str] | None = None
-
-
-class Feedback(Wire):
-    block_reason: str | None = None
-
-
-class WireUsage(Wire):
-    prompt_token_count: Tokens = 0
-    candidates_token_count: Tokens = 0
-    thoughts_token_count: Tokens = 0
-    cached_content_token_count: Tokens = 0
-    tool_use_prompt_token_count: Tokens = 0
-    # Google's own API has the first, and Vertex the second.
-    service_tier: str | None = None
-    traffic_type: str | None = None
-
-
-class ResponseBody(Wire):
-    candidates: list[Candidate] | None = None
-    prompt_feedback: Feedback | None = None
-    model_version: Any = None
-    usage_metadata: Any = None
 
 
 @lru_cache(maxsize=1024)
@@ -245,23 +181,66 @@ def decode_response(body: Any) -> Reply:
     if len(response.candidates) > 1:
         raise ProviderError(f"the reply has {len(response.candidates)} candidates. Ask for one.")
     (candidate,) = response.candidates
-    parts = (candidate.content or WireTurn()).parts
-    messages = [turn.message for turn in decode_turn({"role": "model", "parts": parts})]
-    calls = [call for message in messages for call in message.tool_calls]
-    return replies.reply_of("".join(each.content for each in messages), calls, candidate.finish_reason, model, usage)
+    transcript, calls = Transcript(), []
+    parts = (candidate.content or WireTurn()).parts or []
+    grounding = _grounding(candidate)
+    # Unless it is asked to list its tools' calls, the API tells of a search only here.
+    if grounding.web_search_queries and not any(turns.shaped(part, Part, "a part").tool_call for part in parts):
+        transcript.called(None, ToolCall("google_search", {"queries": grounding.web_search_queries}))
+    for given in parts:
+        part = turns.shaped(given, Part, "a part")
+        if part.function_call:
+            calls.append(turns.decode_call(part.function_call.name, part.function_call.args))
+        else:
+            _take_part(part, given, transcript)
+    transcript.said("", _citations(grounding))
+    return transcript.completing(replies.reply_of(transcript.text, calls, candidate.finish_reason, model, usage))
+
+
+def _take_part(part: Part, given: dict[str, Any], transcript: Transcript) -> None:
+    if part.thought:
+        return
+    if part.text is not None:
+        transcript.said(part.text)
+    elif code := part.executable_code:
+        transcript.called(code.id, ToolCall("code_execution", {"code": code.code}))
+    elif code := part.code_execution_result:
+        transcript.returned(code.id, code.output)
+    elif tool := part.tool_call:
+        transcript.called(tool.id, turns.decode_call(tool.tool_name or str(tool.tool_type).lower(), tool.args))
+    elif tool := part.tool_response:
+        transcript.returned(tool.id, tool.response)
+    elif part.inline_data:
+        # A picture's bytes differ every time.
+        transcript.unknown("inline_data", {"mime_type": part.inline_data.mime_type})
+    elif kind := next((key for key, value in given.items() if value and key not in _NO_CONTENT), None):
+        transcript.unknown(kind, given[kind])
+
+
+def _grounding(candidate: Candidate) -> Grounding:
+    return turns.if_shaped(candidate.grounding_metadata or {}, Grounding) or Grounding()
+
+
+def _citations(grounding: Grounding) -> Iterator[Citation]:
+    """A source is known by its title, since its address is a redirect that is new every time."""
+    chunks = dict(enumerate(grounding.grounding_chunks or ()))
+    for support in grounding.grounding_supports or ():
+        claim = (support.segment or Part()).text or ""
+        for at in support.grounding_chunk_indices or ():
+            for source in filter(None, chunks.get(at, {}).values()):
+                yield Citation(claim.strip(), source.title or source.uri or f"source {at + 1}")
 
 
 def _decode_usage(response: ResponseBody) -> Usage | None:
     usage = turns.if_shaped(response.usage_metadata or None, WireUsage)
     if usage is None:
         return None
-    grounded = [turns.if_shaped(each.grounding_metadata or {}, Grounding) for each in response.candidates or ()]
     tiers = [name.lower().removeprefix("on_demand_") for name in (usage.service_tier, usage.traffic_type) if name]
     return Usage(
         (usage.prompt_token_count or 0) + (usage.tool_use_prompt_token_count or 0),
         (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
         usage.cached_content_token_count or 0,
-        web_searches=sum(len(each.web_search_queries or ()) for each in grounded if each),
+        web_searches=sum(len(_grounding(each).web_search_queries or ()) for each in response.candidates or ()),
         tier=Usage.tier_of(*(tier for tier in tiers if not tier.endswith("unspecified"))),
     )
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import msgspec
 
-from snapgold.records import Attachment, Reply, Tool, Usage
+from snapgold.records import Attachment, Citation, Reply, Tool, ToolCall, Usage
 from snapgold.wire import media, replies, turns
 from snapgold.wire.openai_responses import join_model_turns
 from snapgold.wire.replies import Tokens
 from snapgold.wire.turns import Sent, Turn, Wire
+from snapgold.wire.vendor_tools import Transcript
 
 NAME = "gemini-interactions"
 _ROLES = {"user_input": "user", "system_input": "system", "model_output": "assistant"}
@@ -17,6 +18,16 @@ OWN_STEPS = frozenset({*_ROLES, "thought", "function_result"})
 _CONTENT_TYPES = ("text", "image", "document", "audio", "video")
 # This API has a status in place of a finish reason.
 _REASONS = {"requires_action": "tool_use", "incomplete": "max_output_tokens", "requires_continuation": "continuation"}
+
+
+class Annotation(Wire):
+    # In bytes of UTF-8.
+    start_index: int | None = None
+    end_index: int | None = None
+    title: str | None = None
+    name: str | None = None
+    file_name: str | None = None
+    url: str | None = None
 
 
 class Item(Wire):
@@ -32,6 +43,9 @@ class Item(Wire):
     mime_type: str | None = None
     data: str | None = None
     uri: str | None = None
+    text: str | None = None
+    annotations: list[Annotation] | None = None
+    is_error: bool | None = None
 
 
 class WireTool(Wire):
@@ -142,15 +156,43 @@ def decode_response(body: Any) -> Reply:
     response = replies.response_as(body, ResponseBody)
     if response.status == "failed":
         raise replies.holds_no_reply(body)
-    steps = response.steps or []
-    # An interaction that is fetched again also lists what it was asked.
-    kinds = [turns.shaped(step, Item, "a step").type for step in steps]
-    asked = max((at + 1 for at, kind in enumerate(kinds) if kind in ("user_input", "function_result")), default=0)
-    messages = [turn.message for step in steps[asked:] for turn in decode_turn(step)]
-    text = "".join(message.content for message in messages)
-    calls = [call for message in messages for call in message.tool_calls]
+    transcript = Transcript()
+    calls: list[ToolCall] = []
+    for given in response.steps or ():
+        step = turns.shaped(given, Item, "a step")
+        if step.type in ("user_input", "system_input", "function_result"):
+            # An interaction that is fetched again also lists what led up to it.
+            transcript, calls = Transcript(), []
+        elif step.type == "function_call":
+            calls.append(turns.decode_call(str(step.name), step.arguments))
+        elif step.type == "model_output":
+            for part in turns.shaped(step.content or [], list[Item], "a step"):
+                _take_content(part, transcript)
+        elif step.type.endswith("_call"):
+            transcript.called(step.id, turns.decode_call(step.name or step.type.removesuffix("_call"), step.arguments))
+        elif step.type.endswith("_result"):
+            # Code that fails is the model's doing, not the vendor's.
+            has_failed = step.is_error and step.type != "code_execution_result"
+            transcript.returned(step.call_id, step.result, (step.result or "an error") if has_failed else None)
+        elif step.type != "thought":
+            transcript.unknown(step.type, given)
     reason = _REASONS.get(response.status, response.status)
-    return replies.reply_of(text, calls, reason, response.model, _decode_usage(response))
+    reply = replies.reply_of(transcript.text, calls, reason, response.model, _decode_usage(response))
+    return transcript.completing(reply)
+
+
+def _take_content(part: Item, transcript: Transcript) -> None:
+    if part.text is None:
+        # A picture's bytes differ every time.
+        transcript.unknown(part.type, {"mime_type": part.mime_type})
+        return
+    # A page is known by its title, since its address is a redirect that is new every time.
+    citations = (
+        Citation(part.text.encode(errors="replace")[each.start_index : each.end_index].decode(errors="ignore"), source)
+        for each in part.annotations or ()
+        if (source := each.title or each.name or each.file_name or each.url)
+    )
+    transcript.said(part.text, citations)
 
 
 def _decode_usage(response: ResponseBody) -> Usage | None:
@@ -193,6 +235,14 @@ def _add_delta(step: dict[str, Any], delta: dict[str, Any]) -> None:
         so_far = step["arguments"] if isinstance(step.get("arguments"), str) else ""
         step["arguments"] = f"{so_far}{delta.get('arguments') or ''}"
     elif step.get("type") == "model_output":
-        step["content"] = [*(turns.if_shaped(step.get("content"), list[Any]) or ()), delta]
+        step["content"] = content = turns.if_shaped(step.get("content"), list[dict[str, Any]]) or []
+        last = content[-1] if content and content[-1].get("type") == "text" else None
+        if last and delta.get("type") == "text":
+            last["text"] = f"{last.get('text', '')}{delta.get('text', '')}"
+        elif last and "annotations" in delta:
+            earlier, more = (turns.if_shaped(each.get("annotations"), list[Any]) or [] for each in (last, delta))
+            last["annotations"] = earlier + more
+        else:
+            content.append(dict(delta))
     else:
         step |= turns.without(delta, "type")
