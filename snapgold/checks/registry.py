@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from snapgold.checks import calls, delegated, formats, judged, patch, tools, wording
+from snapgold.checks import calls, delegated, formats, judged, patch, text, tools
 from snapgold.checks.base import Check
 from snapgold.errors import SnapgoldError, suggest
 from snapgold.text import digest, shorten, to_json
@@ -32,27 +32,27 @@ def register_check(name: str, check: type[Check]) -> None:
 
 
 CHECKS: dict[str, type[Check]] = {
-    "equals": wording.Equals,
-    "contains": wording.Contains,
-    "contains_any": wording.ContainsAny,
-    "not_contains": wording.NotContains,
-    "starts_with": wording.StartsWith,
-    "edit_distance": wording.EditDistance,
-    "regex": wording.Regex,
-    "not_regex": wording.NotRegex,
-    "one_of": wording.OneOf,
-    "min": wording.Min,
-    "max": wording.Max,
-    "min_words": wording.MinWords,
-    "max_words": wording.MaxWords,
-    "count": wording.Count,
+    "equals": text.Equals,
+    "contains": text.Contains,
+    "contains_any": text.ContainsAny,
+    "not_contains": text.NotContains,
+    "starts_with": text.StartsWith,
+    "edit_distance": text.EditDistance,
+    "regex": text.Regex,
+    "not_regex": text.NotRegex,
+    "one_of": text.OneOf,
+    "min": text.Min,
+    "max": text.Max,
+    "min_words": text.MinWords,
+    "max_words": text.MaxWords,
+    "count": text.Count,
     "json": formats.Json,
     "json_schema": formats.JsonSchema,
     "contains_json": formats.ContainsJson,
     "fenced_blocks": formats.FencedBlocks,
     "patch": patch.Patch,
     "tool_called": tools.ToolCalled,
-    "refusal": wording.Refusal,
+    "refusal": text.Refusal,
     "max_latency": calls.MaxLatency,
     "max_cost": calls.MaxCost,
     "python": delegated.Python,

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from snapgold.checks import wording
+from snapgold.checks import text
 from snapgold.checks.base import Check, Subject, Whole, out_of_bounds
 from snapgold.records import Output, ToolCall
 from snapgold.scoring.paths import find, validate_path
@@ -31,16 +31,16 @@ class Condition(Struct, frozen=True, forbid_unknown_fields=True):
 
     def checks(self) -> Iterator[Check]:
         if self.equals is not UNSET:
-            yield wording.Equals(self.equals, self.ignore_case)
+            yield text.Equals(self.equals, self.ignore_case)
         if self.one_of is not None:
-            yield wording.OneOf(self.one_of, self.ignore_case)
-        for bound, value in ((wording.Min, self.min), (wording.Max, self.max)):
+            yield text.OneOf(self.one_of, self.ignore_case)
+        for bound, value in ((text.Min, self.min), (text.Max, self.max)):
             if value is not None:
                 yield bound(value)
-        for has, phrases in ((wording.Contains, self.contains), (wording.NotContains, self.not_contains)):
+        for has, phrases in ((text.Contains, self.contains), (text.NotContains, self.not_contains)):
             if phrases is not None:
                 yield has(phrases, self.ignore_case)
-        for matches, pattern in ((wording.Regex, self.regex), (wording.NotRegex, self.not_regex)):
+        for matches, pattern in ((text.Regex, self.regex), (text.NotRegex, self.not_regex)):
             if pattern is not None:
                 yield matches(pattern, self.ignore_case)
 
@@ -146,5 +146,5 @@ def _come_in_order(names: list[str], output: Output) -> bool:
 
 def _includes(found: Any, expected: Any) -> bool:
     if not isinstance(expected, dict):
-        return wording.same_value(found, expected)
+        return text.same_value(found, expected)
     return all(isinstance(found, dict) and key in found and _includes(found[key], expected[key]) for key in expected)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from snapgold.checks.extract import extract
 from snapgold.checks.formats import JsonSchema
-from snapgold.checks.wording import Equals, Min, OneOf
+from snapgold.checks.text import Equals, Min, OneOf
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.paths import Location, leaves, spell
 from snapgold.suggest.samples import Sample, StoredSamples

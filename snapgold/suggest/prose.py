@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from statistics import fmean, stdev
 
-from snapgold.checks.wording import MaxWords, MinWords, Refusal
+from snapgold.checks.text import MaxWords, MinWords, Refusal
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.tokens import word_count
 from snapgold.suggest.samples import FOR_A_LIMIT, ProposedSetting, StoredSamples

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from model_server import Raw, Says
 
 from snapgold.checks.json_objects import objects_in
-from snapgold.checks.wording import same_value
+from snapgold.checks.text import same_value
 
 DIFF = "--- a/{0}\n+++ b/{0}\n@@ -1 +1 @@\n-old\n+new\n"
 CALLS = {"tool_calls": [{"name": name, "arguments": {"to": {"id": 1, "x": 2}}} for name in ("find", "log", "send")]}
