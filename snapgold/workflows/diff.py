@@ -41,6 +41,9 @@ def _bring_up_to_date(run: Run, saved: Sequence[Saved], store: SavedResults) -> 
     latest, kept = {case.name: case for case in run.cases}, {each.result.name: each for each in saved}
     shown = {name: case for name in latest | kept if (case := _to_show(latest.get(name), kept.get(name), store))}
     run.cases = list(shown.values())
+    # The last run's tags do not cover what earlier ones left, so a command with them would pass over that.
+    if any(case.needs_decision for name, case in shown.items() if name not in latest):
+        run.flags = msgspec.structs.replace(run.flags, tags=())
     if latest.keys() - shown.keys():
         run.reasons, run.causes, run.pass_rate = [], (), None
     store.add_templates(run)

@@ -158,10 +158,34 @@ def test_the_headline_and_the_filters_agree_and_a_fixed_case_stands_out(project,
     assert fixed != passed
 
 
+def test_outputs_that_both_sides_of_a_comparison_share_are_not_to_look_at(project, open_page):
+    project.suite(["same", "other"])
+    project.replies(same="one", other="two")
+    project.replies(file="new.jsonl", same="one", other="dos")
+    page = open_page("compare", "--candidate", "provider=replay:new.jsonl")
+    assert (page.texts("#filters button")[0], names(page)) == ("to look at 1", ["s/other"])
+
+
+def test_a_search_for_a_name_lists_that_case_first(project, open_page):
+    before = {"q-10": "one two", "q-11": "one two", "q-1": "one two three four"}
+    changed(project, before, {"q-10": "uno", "q-11": "uno", "q-1": "one two three more"}, compare="exact")
+    page = open_page()
+    for typed in ("s/q-1", "Q-1"):
+        page.fill("#search", typed)
+        assert names(page) == ["s/q-1", "s/q-10", "s/q-11"]
+
+
+def test_drift_and_a_shift_differ_in_colour(project, open_page):
+    changed(project, {"a": "one"}, {"a": "uno"})
+    colour = "return getComputedStyle(document.body.appendChild(badge(arguments[0]))).color"
+    page = open_page()
+    assert len({page.run(colour, word) for word in ("drift", "shifted", "stale", "fail", "pass")}) == 5
+
+
 def test_a_flaky_case_is_found_under_both_of_its_counts(project, open_page):
     changed(project, {"a": "one", "b": "two"}, {"a": ["uno", "one"], "b": "two"}, "--retries", "1", code=0)
     page = open_page()
-    assert page.texts("h1") == ["pass 2 cases: 2 pass, 1 flaky"]
+    assert page.texts("h1") == ["pass 2 cases: 2 pass (1 flaky)"]
     assert page.texts("#filters button") == ["to look at 1", "pass 2", "flaky 1", "all 2"]
 
 

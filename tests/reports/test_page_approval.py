@@ -8,6 +8,7 @@ from browser import DESKTOP, PHONE
 from changed import changed, edited, refunds, unclear
 
 pytest_plugins = ["pytest_workspace"]
+OLD = "the refund takes five days"
 
 
 def paste(project, page):
@@ -48,7 +49,7 @@ def test_the_command_stores_the_changed_case_and_carries_the_others_over(project
     before = project.goldens()
     page = open_page()
     page.button("Tick them").click()
-    assert page.text("#command") == f"snapgold update --unchanged --run {run}"
+    assert page.text("#command") == f"snapgold update {' '.join(f's/c{n}' for n in range(12))} --unchanged --run {run}"
     page.click('[aria-label="Approve s/c3"]')
     page.click('[aria-label="Approve s/moved"]')
     assert page.text("#ticked") == "Approve 12 cases, 11 carried over"
@@ -103,6 +104,25 @@ def test_a_page_that_joins_two_runs_approves_the_outputs_of_both(project, open_p
     assert project.check().statuses == {"a": "pass", "b": "pass"}
 
 
+@pytest.mark.parametrize("replaced", [False, True], ids=["all there", "some replaced"])
+def test_ticking_all_after_a_narrower_check_approves_all_or_names_the_others(project, open_page, replaced):
+    cases = [{"id": f"c{number}", "input": "x", "tags": ["smoke"] * (number % 2)} for number in range(8)]
+    project.suite(cases, system_text="Be brief.")
+    project.replies({case["id"]: [OLD] * 12 for case in cases})
+    project.run("update")
+    project.suite(cases, system_text="Be concise.")
+    project.check(code=1)
+    project.check("--tag", "smoke", code=1)
+    page = open_page("diff")
+    assert "--tag" not in "".join(page.texts(".step code"))
+    page.button("Tick these 8").click()
+    if replaced:
+        project.check("s/c0", code=1)
+    done = paste(project, page)
+    assert (done.code, "refused  s/c0" in done.out, "--fresh" in done.out) == (int(replaced), replaced, False)
+    assert project.check("--offline", code=None)["summary"]["stale"] == int(replaced)
+
+
 def test_the_page_of_a_pytest_run_approves_its_outputs_and_not_a_later_runs(app, open_page):
     app.tests("def test_it(golden): assert SAID == golden")
     app.record(passed=1)
@@ -119,7 +139,7 @@ def test_the_page_of_a_pytest_run_approves_its_outputs_and_not_a_later_runs(app,
 def test_a_passing_case_that_is_unclear_is_listed_with_its_suspicion(project, open_page):
     unclear(project)
     page = open_page()
-    assert page.texts("h1") == ["pass 2 cases: 2 pass, 1 unclear"]
+    assert page.texts("h1") == ["pass 2 cases: 2 pass (1 unclear)"]
     assert page.texts("#filters button") == ["to look at 1", "pass 2", "unclear 1", "all 2"]
     assert (page.texts(".case .badge"), page.texts(".case input")) == (["? unclear"], [])
     assert page.text(".case dl").count("neither prove nor clear") == 1

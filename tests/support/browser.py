@@ -63,12 +63,12 @@ def start_browser(name):
 class Page:
     """Elements are named by CSS selectors."""
 
-    def __init__(self, driver, path, size=DESKTOP):
+    def __init__(self, driver, address, size=DESKTOP):
         self.driver = driver
         width, height = size
         viewport = {"width": width, "height": height}
         driver.browsing_context.set_viewport(context=driver.current_window_handle, viewport=viewport)
-        driver.get(path.as_uri())
+        driver.get(address if isinstance(address, str) else address.as_uri())
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)

@@ -71,6 +71,18 @@ class Review:
         self._write(fit, "carried over")
         return list(fit)
 
+    def approve(self, changes: Sequence[Waiting], force: bool = False) -> list[Waiting]:
+        """As `accept`, but those that behave as before keep their goldens. It is one step to undo."""
+        allowed = (change for change in changes if force or not change.needs_force)
+        fit = {change: approval for change in allowed if (approval := change.unchanged or change.approval)}
+        self._write(fit, "accepted")
+        self.decisions.update((change, "carried over") for change in fit if change.unchanged)
+        return [change for change in changes if change not in fit]
+
+    def outdated(self, changes: Sequence[Waiting]) -> set[Waiting]:
+        """Those whose golden has changed during this review."""
+        return {change for change in changes if not self._saved.still_stands(change.result)}
+
     def _write(self, approvals: Mapping[Waiting, Approval | CarryOver], choice: Choice) -> None:
         if not approvals:
             return

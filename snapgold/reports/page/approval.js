@@ -1,7 +1,5 @@
 // Ticking cases, and the command that approves just those.
 
-// Above this, the cases that behave as before are not named one by one if all of them are ticked.
-const MOST_NAMED = 3;
 // A shell word that stands for a text which starts with a dash, and so would be read as an option.
 const DASHED = /^("\$\(printf %b )?'?-/;
 
@@ -14,12 +12,12 @@ function tickBox(each) {
 }
 
 function tick(cases, on) {
-  for (const each of cases) if (each.selector) state.ticked[on ? "add" : "delete"](each);
+  for (const each of cases) if (canTick(each)) state.ticked[on ? "add" : "delete"](each);
   drawnCases().forEach((element, at) => {
     const box = element.querySelector("input");
     if (box) box.checked = state.ticked.has(state.matching[at]);
   });
-  drawCommand();
+  drawApproval();
 }
 
 /** A path as it is typed, or as a file manager or a terminal copies it. */
@@ -41,45 +39,48 @@ function pathWord(typed) {
   return (home.startsWith("$") ? "~/" : home) + quoted;
 }
 
-/** `--run` makes it store this page's outputs or refuse, however many checks have run since. */
-function updateCommand(cases, selection, flags) {
+/** It names every case and its run, so that it stores just this page's outputs, and fails for any that it cannot. */
+function updateCommand(cases, flags) {
+  const selectors = cases.map((each) => each.selector);
   const runs = [...new Set(cases.flatMap((each) => each.runs))].flatMap((id) => ["--run", id]);
   const from = state.elsewhere ? ["--from", pathWord(state.file)] : [];
-  const options = [...selection.options, ...run.options, ...flags, ...runs, ...from];
-  const dashed = selection.selectors.some((word) => DASHED.test(word));
-  const words = dashed ? [...options, "--", ...selection.selectors] : [...selection.selectors, ...options];
+  const options = [...run.options, ...flags, ...runs, ...from];
+  const dashed = selectors.some((word) => DASHED.test(word));
+  const words = dashed ? [...options, "--", ...selectors] : [...selectors, ...options];
   return `snapgold update ${words.join(" ")}`;
 }
 
 /** One command stores new outputs, and another carries over the goldens of the cases that behave as before. */
 function commandFor(cases) {
-  const byName = (some) => ({ selectors: some.map((each) => each.selector), options: [] });
   const [stored, kept] = [false, true].map((unchanged) => cases.filter((each) => each.unchanged === unchanged));
   const force = stored.some((each) => each.needsForce) ? ["--force"] : [];
-  const keepsAll = kept.length > MOST_NAMED && run.cases.every((each) => !each.unchanged || state.ticked.has(each));
   // Where no case is ticked there is no command, since without a selector it would approve everything.
   return [
-    stored.length && updateCommand(stored, byName(stored), force),
-    kept.length && updateCommand(kept, keepsAll ? run.selection : byName(kept), ["--unchanged"]),
+    stored.length && updateCommand(stored, force),
+    kept.length && updateCommand(kept, ["--unchanged"]),
   ].filter(Boolean).join(" && ");
 }
 
-function drawCommand() {
+function drawApproval() {
   const cases = run.cases.filter((each) => state.ticked.has(each));
+  const listed = new Set(state.matching);
+  const unlisted = cases.filter((each) => !listed.has(each)).length;
+  offer("unlisted", unlisted, `${figure(unlisted)} not in this list`);
+  byId("approval").hidden = !cases.length && !run.live;
+  byId("clear").hidden = !cases.length;
+  (run.live ? drawButtons : drawCommand)(cases);
+  padScrolling();
+}
+
+function drawCommand(cases) {
   const failing = cases.filter((each) => each.needsForce).length;
   const kept = cases.filter((each) => each.unchanged).length;
   byId("command").textContent = commandFor(cases);
-  byId("approval").hidden = !cases.length;
   byId("from").checked = state.elsewhere;
   if (byId("file").value !== state.file) byId("file").value = state.file;
-
-  const listed = new Set(state.matching);
-  const unlisted = cases.filter((each) => !listed.has(each)).length;
   byId("ticked").textContent = [`Approve ${count(cases.length, "case")}`,
     failing && `${figure(failing)} with failed checks`, kept && `${figure(kept)} carried over`].filter(Boolean).join(", ");
-  offer("unlisted", unlisted, `${figure(unlisted)} not in this list`);
   byId("copy").textContent = "Copy";
-  padScrolling();
 }
 
 async function copy() {

@@ -1,11 +1,13 @@
 // One case: its tick box, heading, reasons and diff, and above it the prompt's change.
 
+const canTick = (each) => Boolean(each.selector) && !each.decision && !run.ended;
+
 function caseElement(each) {
   const fields = { Input: [each.input], Why: each.why, Note: each.notes };
   const about = Object.entries(fields).filter(([, values]) => values[0]).map(([name, values]) =>
     [h("dt", {}, name), h("dd", {}, values.map((value) => h("div", { class: searched("", value) }, value)))]);
   const details = h("details", {},
-    h("summary", {}, badge(each.status), each.behaviour && badge(each.behaviour),
+    h("summary", {}, badge(each.decision ?? each.status), each.behaviour && badge(each.behaviour),
       h("b", { class: searched("name", each.name), title: each.place }, each.name),
       h("span", { class: "reason" }, !each.folded && each.why[0]), h("span", { class: "score" }, each.score)),
     h("dl", {}, about),
@@ -13,12 +15,12 @@ function caseElement(each) {
       each.attachments.length > 0 && h("div", { class: "attachments" }, each.attachments.map(attachmentElement)),
       each.rows.length > 0 && diffTable(each.rows, run.sides, state.twoColumns)),
     each.samples && samplesElement(each.samples));
-  details.open = (state.opened && !isFolded(each)) || query() !== "";
-  return h("article", { class: `case ${tone(standing(each))}` }, each.selector && tickBox(each), details);
+  details.open = (state.opened && !isFolded(each) && !each.decision) || query() !== "";
+  return h("article", { class: `case ${tone(standing(each))}` }, canTick(each) && tickBox(each), details);
 }
 
-/** The cases that behave as before start closed, unless the reader has asked for just those. */
-const isFolded = (each) => each.folded && state.filter !== "as before" && !state.narrowed;
+/** The reworded cases and those that behave as before start closed, unless the reader has asked for just those. */
+const isFolded = (each) => each.folded && state.filter !== standing(each) && !state.narrowed;
 
 /** What the verdict rests on and an approval stores. Each text is [title, spans]. */
 function samplesElement({ title, stored, new: drawn }) {
@@ -51,18 +53,21 @@ function promptElements(each, previous) {
   const alike = state.matching.filter((other) => other.prompt === each.prompt);
   const group = alike.filter((other) => other.folded === each.folded);
   const diffs = alike[0] === each || !each.folded ? promptDiffs(each.prompt) : [];
-  if (each.folded) return [...diffs, asBeforeHeading(group)];
+  if (each.folded) return [...diffs, foldHeading(group)];
   const title = each.prompt ? `Its effect on ${count(group.length, "case")}` : "With no template change to show";
   return [...diffs, h("h2", { class: "effect" }, title)];
 }
 
-function asBeforeHeading(cases) {
-  const one = cases.length === 1;
+function foldHeading(cases) {
+  const reworded = cases.filter((each) => each.reworded).length;
+  const says = (number, one, many) => number > 0 && `${count(number, "case")} ${number === 1 ? one : many}`;
+  const title = [says(reworded, "was only reworded", "were only reworded"),
+    says(cases.length - reworded, "behaves as before", "behave as before")].filter(Boolean).join(", and ");
   const onclick = () => tick(cases, true);
   return h("div", { class: "as-before" },
-    h("h2", {}, `${count(cases.length, "case")} ${one ? "behaves" : "behave"} as before`),
-    cases.some((each) => each.selector) && h("button", { type: "button", onclick }, one ? "Tick it" : "Tick them"),
-    cases.every((each) => each.selector && each.unchanged) &&
+    h("h2", {}, title),
+    cases.some(canTick) && h("button", { type: "button", onclick }, cases.length === 1 ? "Tick it" : "Tick them"),
+    cases.every((each) => canTick(each) && each.unchanged) &&
       h("span", {}, "This approves the new prompt, and keeps the goldens as they are."));
 }
 

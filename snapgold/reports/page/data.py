@@ -1,15 +1,16 @@
 """What the page's script is given. Every text in it has its control characters spelled out."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from snapgold.engine.approval.review import Waiting
 from snapgold.reports import shell, wording
-from snapgold.reports.behaviour import behaviour_line, behaviour_word, can_carry_over, set_apart
+from snapgold.reports.behaviour import behaviour_word, can_carry_over, lead_lines, set_apart
 from snapgold.reports.diff.changes import (
     attachment_name,
     attachments_of,
@@ -25,9 +26,8 @@ from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.samples import samples_of
 from snapgold.reports.page.thumbnails import thumbnails
 from snapgold.reports.patterns import find_patterns
-from snapgold.reports.tally import headline, labels
+from snapgold.reports.tally import labels
 from snapgold.run import CaseResult, Run
-from snapgold.suites.selection import picks_and_exclusions
 from snapgold.text import map_strings, visible
 
 _ROOM = Room(rows=300, characters=40_000, context=1500, removed=10)
@@ -36,7 +36,8 @@ _INPUT_CHARACTERS = 4000
 _ESCAPED_CONTROL = re.compile(r"\\[ubfr]")
 
 
-def page_data(run: Run, root: Path | None) -> dict[str, Any]:
+def page_data(run: Run, root: Path | None, to_review: Sequence[Waiting] = ()) -> dict[str, Any]:
+    """With changes `to_review`, it is the page of `review --web`."""
     one_by_one, as_before = set_apart(_notable(run))
     notable = [
         case for cases in (one_by_one, as_before) for group in by_prompt_change(run, cases).values() for case in group
@@ -44,13 +45,13 @@ def page_data(run: Run, root: Path | None) -> dict[str, Any]:
     listed = {case.name for case in notable}
     cases = [*notable, *wording.worst_first(case for case in run.cases if case.name not in listed)]
     index = {case.name: at for at, case in enumerate(cases)}
-    lead, *details = filter(None, [behaviour_line(run), headline(run)])
+    lead, *details = *lead_lines(run), wording.summary_line(run)
     about = {
         "id": run.id,
         "command": run.command,
         "verdict": "changes" if wording.since_base(run) else run.verdict,
         "summary": lead,
-        "details": "".join(details),
+        "details": " · ".join(details),
         "facts": [*wording.setting(run), *_circumstances(run)],
         "findings": run.reasons,
         "passRate": wording.pass_rate_line(run),
@@ -64,14 +65,23 @@ def page_data(run: Run, root: Path | None) -> dict[str, Any]:
         ],
         "notable": len(notable),
         "folded": len(as_before),
-        "selection": _selection(run),
         "prompts": _prompts(run, cases),
     }
+    if to_review:
+        about |= {"command": "review", "verdict": "changes", "live": True, "steps": [], "facts": wording.setting(run)}
+    reviewed = {change.result.name: (number, change) for number, change in enumerate(to_review)}
+
+    def of_case(case: CaseResult) -> dict[str, Any]:
+        data = case_data(run, case)
+        if case.name in reviewed:
+            return _under_review(*reviewed[case.name], data)
+        return data | {"selector": ""} if to_review else data
+
     return {
         **map_strings(about, visible),
         "thumbnails": thumbnails(cases, root) if root else {},
         # Encoded one by one, so that the rows of thousands of cases are never in memory together.
-        "cases": [encoded(case_data(run, case)) for case in cases],
+        "cases": [encoded(of_case(case)) for case in cases],
     }
 
 
@@ -90,10 +100,15 @@ def _notable(run: Run) -> list[CaseResult]:
     return sorted(wording.notable(run), key=lambda case: order.get(wording.outcome(case), len(order)))
 
 
-def _selection(run: Run) -> dict[str, list[str]]:
-    picks, exclusions = picks_and_exclusions(run.flags.selectors)
-    options = [*shell.repeated("--exclude", exclusions), *shell.repeated("--tag", run.flags.tags)]
-    return {"selectors": [*map(shell.shell_word, picks)], "options": [*map(shell.shell_word, options)]}
+def _under_review(number: int, change: Waiting, data: dict[str, Any]) -> dict[str, Any]:
+    """The review knows what can be approved, since it has judged the outputs again."""
+    return data | {
+        "number": number,
+        "selector": "" if change.obstacle else change.result.name,
+        "needsForce": change.needs_force,
+        "unchanged": bool(change.unchanged),
+        "notes": [*data["notes"], *filter(None, [change.obstacle])],
+    }
 
 
 def _circumstances(run: Run) -> list[tuple[str, str]]:
@@ -120,7 +135,10 @@ def case_data(run: Run, case: CaseResult) -> dict[str, Any]:
         "name": case.name,
         "status": wording.status_word(run, case),
         "needsForce": case.is_faulty,
-        "behaviour": behaviour_word(case) if case.status == "stale" else "",
+        "behaviour": behaviour_word(case)
+        if case.status == "stale" or (case.meaning and not wording.since_base(run))
+        else "",
+        "reworded": case.is_reworded,
         "score": wording.score(case),
         "input": asked[:_INPUT_CHARACTERS] + (" ..." if len(asked) > _INPUT_CHARACTERS else ""),
         "attachments": [(each.sha256, each.media_type, attachment_name(each)) for each in attachments_of(case)],

@@ -38,7 +38,8 @@ function groupBy(items, key) {
 
 // Each status has a sign as well as a colour.
 const SIGNS = { fail: "✕", REGRESSION: "✕", error: "!", drift: "◆", changed: "◆", stale: "▲", new: "+", added: "+",
-  removed: "−", pass: "✓", same: "✓", fixed: "↑", "as before": "=", "carried over": "=", reworded: "≈", unclear: "?" };
+  removed: "−", pass: "✓", same: "✓", fixed: "↑", "as before": "=", "carried over": "=", reworded: "≈", unclear: "?",
+  "changed in meaning": "≠", "only reworded": "≈", "meaning unclear": "?", shifted: "»", accepted: "✓" };
 const sign = (status) => SIGNS[status] ?? "○";
 const tone = (status) => `is-${status.replaceAll(" ", "-")}`;
 /** What a chart shows a case as. When a prompt was edited, `stale` would be the same for all. */

@@ -33,9 +33,10 @@ function narrow(label, cases) {
 
 function drawCases() {
   const chosen = filters.get(state.filter).filter((each) => !state.narrowed || state.narrowed.cases.has(each));
-  state.matching = chosen.filter(matchesQuery);
+  const [named, others] = [true, false].map((exact) => chosen.filter((each) => isNamed(each) === exact));
+  state.matching = [...named, ...others.filter(matchesQuery)];
   drawTools();
-  drawCommand();
+  drawApproval();
   byId("cases").replaceChildren();
   drawMore();
 }
@@ -49,7 +50,7 @@ function drawTools() {
   offer("narrowed", state.narrowed, `${state.narrowed?.label} ✕`);
   const outside = query() ? run.cases.filter(matchesQuery).length - state.matching.length : 0;
   offer("outside", outside, `Show ${count(outside, "matching case")} that the filter hides`);
-  const approvable = state.matching.filter((each) => each.selector).length;
+  const approvable = state.matching.filter(canTick).length;
   offer("tick", approvable, `Tick ${approvable > 1 ? "these " : ""}${count(approvable, "case")}`);
 }
 

@@ -66,7 +66,7 @@ const KEYS = {
   k: () => move(-1),
   x: () => currentCase()?.querySelector("input")?.click(),
   s: () => currentCase()?.querySelector(".samples > summary")?.click(),
-  c: () => state.ticked.size && copy(),
+  ...(run.live ? LIVE_KEYS : { c: () => state.ticked.size && copy() }),
   "/": () => byId("search").select(),
 };
 const KEYS_IN_A_BOX = {
@@ -104,6 +104,7 @@ const CLICKS = {
   clear: () => tick(run.cases, false),
   more: () => drawMore(),
   copy,
+  ...LIVE_CLICKS,
 };
 const INPUTS = {
   search: (box) => relist({ search: box.value }),
@@ -113,7 +114,7 @@ const INPUTS = {
 
 function setSource(changes) {
   Object.assign(state, changes);
-  drawCommand();
+  drawApproval();
 }
 
 for (const [id, action] of Object.entries(CLICKS)) byId(id).addEventListener("click", action);
@@ -128,7 +129,9 @@ history.scrollRestoration = lastPlace ? "manual" : "auto";
 if (state.theme) document.documentElement.dataset.theme = state.theme;
 for (const help of document.querySelectorAll("[data-needs]")) help.hidden = !run.cases.some((each) => each[help.dataset.needs]);
 byId("elsewhere").hidden = run.command !== "check";
+for (const part of document.querySelectorAll(`[data-only="${run.live ? "file" : "live"}"]`)) part.hidden = true;
 drawOverview();
 drawClosing();
 drawFilters();
 redrawAt(lastPlace);
+if (run.live) send("decisions");

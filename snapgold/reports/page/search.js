@@ -14,6 +14,9 @@ function rowText([kind, spans, label, hidden]) {
   return sides.map((leftOut) => `${label} ${textWithout(spans, leftOut)}`).join("\n");
 }
 
+/** Whether the search is for just this case, by its name or its id. Its name may be the start of many others. */
+const isNamed = (each) => query() !== "" && [each.name, each.name.replace(/^[^/]*\//, "")].some((name) => name.toLowerCase() === query());
+
 function matchesQuery(each) {
   if (!query()) return true;
   each.text ??= [
