@@ -10,6 +10,7 @@ from snapgold.store.history import PastRun
 from snapgold.text import count
 
 _MOST_ROWS = 200
+_MOST_NAMES = 30
 _MOST_RUNS_A_ROW = 60
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -65,8 +66,13 @@ def _streaks(title: str, told: phrases.StreakGroups) -> Iterator[str]:
     rows = []
     for (run, *details), trends in told.items():
         lines = "".join(f'<div class="quiet">{as_html(line)}</div>' for line in details)
-        rows.append((as_html(run) + lines, as_html(phrases.names(trends, 30))))
+        rows.append((as_html(run) + lines, _names(trends)))
     return _section(title, ("Run", "Cases"), rows)
+
+
+def _names(trends: Sequence[Trend]) -> str:
+    first, rest = (as_html(phrases.names(part, None)) for part in (trends[:_MOST_NAMES], trends[_MOST_NAMES:]))
+    return first + (f"<details><summary>{len(trends) - _MOST_NAMES:,} more</summary>{rest}</details>" if rest else "")
 
 
 def _cases(title: str, trends: Sequence[Trend], runs: Sequence[PastRun]) -> Iterator[str]:

@@ -1,13 +1,10 @@
-"""The headline of a page or a comment, and the labels by which it counts each case."""
-
-from collections import Counter
+"""The labels by which a page or a comment counts and shows each case."""
 
 from snapgold.reports import wording
 from snapgold.reports.behaviour import behaviour_word
-from snapgold.run import STATUSES, CaseResult, Run
-from snapgold.text import count
+from snapgold.run import CaseResult, Run
 
-_IN_A_COMPARISON = ("REGRESSION", "fixed", *STATUSES, "flaky")
+_IN_A_COMPARISON = ("REGRESSION", "fixed", *"flaky")
 
 
 def labels(run: Run, case: CaseResult) -> list[str]:
@@ -27,12 +24,3 @@ def standing(run: Run, case: CaseResult) -> str:
     """Its status and how it behaves, such as "stale, changed" or "flaky, unclear"."""
     words = (wording.status_word(run, case), "" if wording.since_base(run) else behaviour_word(case))
     return ", ".join(dict.fromkeys(filter(None, words)))
-
-
-def headline(run: Run) -> str:
-    """A comparison is counted by what it found, since the status of a case that it fixed is only `pass`."""
-    if run.command != "compare" or not run.cases:
-        return wording.summary_line(run)
-    times = Counter(label for case in run.cases for label in labels(run, case))
-    parts = [f"{times[word]:,} {word}" for word in _IN_A_COMPARISON if times[word]]
-    return f"{count(len(run.cases), 'case')}: {', '.join(parts)}"

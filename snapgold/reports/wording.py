@@ -54,14 +54,18 @@ def since_base(run: Run) -> bool:
 def notable(run: Run) -> list[CaseResult]:
     """The cases that a report lists, worst first."""
     if since_base(run):
-        return worst_first(case for case in run.cases if case.reasons or case.status != "pass")
+        return worst_first(case for case in run.cases if case.reasons or case.status != "pass" or case.behaviour)
     if run.command == "compare":
-        return worst_first(case for case in run.cases if case.status != "pass" or case.golden or outcome(case))
+        return worst_first(case for case in run.cases if case.status != "pass" or outcome(case) or _differs(case))
     return worst_first(
         case
         for case in run.cases
         if case.flaky or case.behaviour or case.meaning or case.status in (*NEEDS_ATTENTION, "known")
     )
+
+
+def _differs(case: CaseResult) -> bool:
+    return case.golden not in (None, case.shown_output)
 
 
 def status_word(run: Run, case: CaseResult) -> str:
@@ -143,9 +147,23 @@ def summary_line(run: Run) -> str:
         words = Counter(status_word(run, case) for case in worst_first(run.cases))
         parts = [f"{times:,} {word}" for word, times in words.items()]
         return f"{count(len(run.cases), 'golden')}: {', '.join(parts)}" if parts else "0 goldens"
-    summary = run.summary
-    parts = [f"{summary[name]:,} {name}" for name in (*STATUSES, "flaky", "unchecked", "unclear") if summary[name]]
+    # A comparison is counted by what it found, since the status of a case that it fixed is only `pass`.
+    groups: dict[str, list[CaseResult]] = {word: [] for word in ("REGRESSION", "fixed", *STATUSES)}
+    for case in run.cases:
+        groups[outcome(case) or case.status].append(case)
+    parts = [f"{len(cases):,} {word}{_among_them(cases)}" for word, cases in groups.items() if cases]
     return f"{count(len(run.cases), 'case')}: {', '.join(parts)}" if parts else "0 cases"
+
+
+def _among_them(cases: Sequence[CaseResult]) -> str:
+    """In brackets, so that the counts outside them add up."""
+    marks = {
+        "flaky": sum(case.flaky for case in cases),
+        "unchecked": sum(bool(case.unchecked) for case in cases),
+        "unclear": sum(case.behaviour == "unclear" for case in cases),
+    }
+    told = ", ".join(f"{times:,} {word}" for word, times in marks.items() if times)
+    return f" ({told})" if told else ""
 
 
 def spend_line(spend: Spend) -> str:

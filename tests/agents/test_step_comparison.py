@@ -104,3 +104,18 @@ def test_every_report_shows_the_parting_of_a_long_run(project):
     project.run("check", "--markdown", "report.md", "--html", "report.html", code=1)
     for shown in (project.run("diff").out, project.read("report.md"), project.read("report.html")):
         assert "the runs part here, at step 402" in shown
+
+
+def test_results_that_differ_before_the_parting_are_not_called_unchanged(project):
+    def row(result, last):
+        return agent_row(*(ToolCall("find", {"order": number}, f"{result} {number}") for number in range(24)), last)
+
+    project.suite()
+    project.replies(a=row("paid", REFUND))
+    project.run("update")
+    project.replies(a=row("lost", "mail"))
+    project.run("check", "--markdown", "report.md", code=1)
+    for shown in (project.run("diff").out, project.read("report.md")):
+        told = ("{+lost+} 0", "22 steps with the same tools, where the results differ in 22", "{+lost+} 23")
+        assert ([part for part in told if part not in shown], "unchanged" in shown) == ([], False)
+    assert project.run("diff", "--full").out.count("{+lost+}") == 24

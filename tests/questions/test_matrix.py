@@ -50,3 +50,10 @@ def test_the_replies_of_a_partial_answer_serve_only_the_same_question_and_only_f
     os.utime(journal, (0, time.time() - 90_000))
     assert not any("resumed" in note for note in desk.calls_of(*command)[0]["notes"])
     assert not list((project.root / ".snapgold" / "questions").iterdir())
+
+
+@pytest.mark.parametrize("models", [["m", "n"], ["m", "n", "o"]], ids=["two", "three"])
+def test_a_tie_is_told(desk, models):
+    report, _ = desk.calls_of("matrix", "--model", "wrong", *(f"--model={each}" for each in models))
+    (headline,) = [line for line in report.text.splitlines() if " tie: each agrees on 100%" in line]
+    assert (headline.count("openai:"), "closest" in report.text) == (len(models), False)

@@ -118,7 +118,7 @@ def test_unchanged_is_not_offered_for_a_golden_that_lacks_samples(project):
 
 def test_a_passing_case_that_is_unclear_is_shown_and_counted_everywhere(project):
     unclear(project)
-    counted = "2 cases: 2 pass, 1 unclear"
+    counted = "2 cases: 2 pass (1 unclear)"
     texts = [project.run("diff").out, project.run("report", "--markdown", "-").out, posted(project, "slack")]
     for text in texts:
         assert all(part in text for part in (counted, "s/odd", DOUBT))

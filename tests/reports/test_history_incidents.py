@@ -2,6 +2,7 @@
 
 import pytest
 from browser import DESKTOP, PHONE
+from changed import changed
 
 SAME, OTHER = "the refund takes five days", "the refund is denied"
 
@@ -61,3 +62,11 @@ def test_the_page_tells_it_without_hovering_and_its_rows_line_up(project, open_p
     page.button("List 5 runs").click()
     assert runs[2] in page.text("details")
     page.assert_fits()
+
+
+def test_all_the_cases_that_went_red_in_one_run_can_be_opened(project, open_page):
+    before, after = ({f"c{number}": text for number in range(48)} for text in (SAME, OTHER))
+    changed(project, before, after)
+    page = open_page("history")
+    page.button("18 more").click()
+    assert page.text(".texts td:has(details)").count("s/c") == 48

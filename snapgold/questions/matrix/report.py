@@ -59,7 +59,9 @@ def headline(answer: Matrix) -> str:
         return "No candidate agrees with the goldens"
     level = [each.provider for each in answer.candidates if each.agreement == best.agreement]
     agrees = f"agrees on {percent(best.agreement)} of {count(len(best.cells), 'case')}"
-    return f"{best.provider} is closest: it {agrees}" + (f", as {some(level[1:])} does" if len(level) == 2 else "")
+    if len(level) == 1:
+        return f"{best.provider} is closest: it {agrees}"
+    return f"{', '.join(level[:-1])} and {level[-1]} tie: each {agrees}"
 
 
 def move(answer: Matrix, candidate: Candidate) -> tuple[str, reporting.Steps]:

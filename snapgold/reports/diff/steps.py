@@ -1,15 +1,17 @@
 """Two runs of an agent as rows: their steps side by side, with a mark where they first part."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from snapgold.records import Output, Step, ToolCall
 from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.diff.words import Span, word_diff
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.trajectory.align import Pair, align_steps, pair_calls, step_identity
-from snapgold.text import canonical_json, to_json
+from snapgold.text import canonical_json, count, to_json
 
 _NO_STEP = Step()
+_PARTS = {"calls": "arguments", "gets": "results", "says": "remarks"}
 
 
 def step_rows(old: Output, new: Output) -> Iterator[Row]:
@@ -18,14 +20,38 @@ def step_rows(old: Output, new: Output) -> Iterator[Row]:
     pairs = align_steps(before, after)
     steps = [(_step_at(before, pair.old), _step_at(after, pair.new)) for pair in pairs]
     parting = next((at for at, (was, now) in enumerate(steps) if step_identity(was) != step_identity(now)), None)
-    for at, (pair, (was, now)) in enumerate(zip(pairs, steps, strict=True)):
+    rows = [list(_rows_of_step(*both, f"step {_number(pair)}")) for pair, both in zip(pairs, steps, strict=True)]
+    lead = max(0, (parting or 0) - 1)
+    yield from _before_the_parting(rows[:lead])
+    for at in range(lead, len(pairs)):
         if at == parting and not (old.is_empty or new.is_empty):
-            yield _heading(f"the runs part here, at step {_number(pair)}")
-        rows = _rows_of_step(was, now, f"step {_number(pair)}")
-        # Up to the step that led to the parting, the calls are the same. Reworded remarks there would bury it.
-        yield from (row for row in rows if row.kind == "same" or parting is None or at >= parting - 1)
+            yield _heading(f"the runs part here, at step {_number(pairs[at])}")
+        yield from rows[at]
     if pairs and any(output.text.strip() or output.tool_calls for output in (old, new)):
         yield _heading("the answer")
+
+
+def _before_the_parting(steps: list[list[Row]]) -> Iterator[Row]:
+    """Their calls are the same, and all else that differs in them would bury the parting.
+
+    So only the first result that differs is shown, as it may be the cause. The rest is folded, and counted.
+    """
+    first = next((at for at, step in enumerate(steps) if _differs(step, "gets")), len(steps))
+    yield from _folded(steps[:first])
+    yield from chain(*steps[first : first + 1])
+    yield from _folded(steps[first + 1 :])
+
+
+def _folded(steps: list[list[Row]]) -> list[Row]:
+    rows = list(chain(*steps))
+    times = {noun: sum(_differs(step, verb) for step in steps) for verb, noun in _PARTS.items()}
+    told = " and ".join(f"the {noun} differ in {number:,}" for noun, number in times.items() if number)
+    title = Span("gap", f"{count(len(steps), 'step')} with the same tools, where {told}")
+    return [Row("fold", (title,), hidden=rows, is_cut=True)] if told else rows
+
+
+def _differs(step: list[Row], verb: str) -> bool:
+    return any(row.kind != "same" and row.label.endswith(verb) for row in step)
 
 
 def _heading(text: str) -> Row:

@@ -34,7 +34,9 @@ class View(NamedTuple):
     full: bool = False
 
     def fit(self, rows: Iterable[Row], of_prompt: bool = False) -> list[Row]:
-        return list(rows) if self.full else fold(rows, PROMPT_ROOM if of_prompt else _ROOM)
+        if self.full:
+            return [each for row in rows for each in row.hidden or [row]]
+        return fold(rows, PROMPT_ROOM if of_prompt else _ROOM)
 
 
 def wrapped(text: str, width: int) -> list[str]:
