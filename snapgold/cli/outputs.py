@@ -1,4 +1,4 @@
-"""The options `--json`, `--markdown`, `--html` and `--junit`, and the writing of those reports."""
+"""The options `--json`, `--brief`, `--markdown`, `--html` and `--junit`, and the writing of those reports."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -28,6 +28,12 @@ def _markdown(run: Run) -> Iterable[bytes]:
     return [markdown(run).encode()]
 
 
+def _brief(run: Run) -> Iterable[bytes]:
+    from snapgold.reports.brief import brief
+
+    return [brief(run)]
+
+
 def _html(run: Run) -> Iterable[bytes]:
     from snapgold.reports.page import html_page
 
@@ -47,6 +53,7 @@ def _junit(run: Run) -> Iterable[bytes]:
 
 _FORMATS: dict[str, tuple[str, Callable[[Run], Iterable[bytes]]]] = {
     "json": ("a JSON report", _json),
+    "brief": ("short JSON of only what needs a decision", _brief),
     "markdown": ("Markdown for a pull request or a step summary", _markdown),
     "html": ("a page to read and share, in one file", _html),
     "junit": ("JUnit XML", _junit),

@@ -4,8 +4,11 @@ from typing import Any
 import click
 
 from snapgold.cli import options
-from snapgold.cli.console import progress_bar, show
-from snapgold.reports.terminal.update import update_lines
+from snapgold.cli.console import progress_bar
+from snapgold.cli.outputs import Outputs, report_option
+from snapgold.engine.approval.outcome import Update
+from snapgold.reports import shell
+from snapgold.reports.terminal.update import next_steps, update_lines
 from snapgold.store.runs import read_run
 from snapgold.suites.project import open_project
 from snapgold.workflows.update import update
@@ -33,6 +36,7 @@ from snapgold.workflows.update import update
 @options.model
 @options.calling
 @options.keeping
+@report_option("json")
 @options.verbose
 def command(report: Path | None, dry_run: bool, verbose: bool, **given: Any) -> None:
     """Approve new, stale and drifted cases.
@@ -54,12 +58,20 @@ def command(report: Path | None, dry_run: bool, verbose: bool, **given: Any) -> 
     for only in ("unchanged", "reworded"):
         options.refuse_together(given, only, "fresh", "force")
     options.refuse_together(given, "batch", "retries")
-    project = open_project()
+    options.refuse_together(flags, "dry_run", "json")
+    outputs, project = Outputs(given), open_project()
     wanted = options.run_options(project, given)
     if dry_run:
         options.show_estimate(project, wanted, "update")
         return
     with progress_bar() as progress:
         outcome = update(project, wanted, progress, read_run(report) if report else None)
-    show(update_lines(outcome, verbose))
+    source = [*shell.repeated("--from", [str(report)] if report else []), *shell.repeated("--run", wanted.runs)]
+    outputs.deliver(update_lines(outcome, verbose, source), lambda _: [_as_json(outcome, source)])
     raise SystemExit(outcome.exit_code)
+
+
+def _as_json(outcome: Update, source: list[str]) -> bytes:
+    from snapgold.reports.brief import update_report
+
+    return update_report(outcome, next_steps(outcome, source))

@@ -1,20 +1,21 @@
 """What an `update` did, as terminal lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from click import style
 
 from snapgold.engine.approval.outcome import Update
-from snapgold.reports import wording
+from snapgold.reports import shell, wording
 from snapgold.reports.behaviour import meaning_line
 from snapgold.reports.terminal.results import case_list, label, more_lines, note_lines, paragraphs, step_lines
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.text import count, one_line
 
 _MOST_CASES = 25
+_MOST_NAMED = 10
 
 
-def update_lines(update: Update, verbose: bool = False) -> list[str]:
+def update_lines(update: Update, verbose: bool = False, source: Sequence[str] = ()) -> list[str]:
     run = update.run
     counts = {
         "approved": update.approved,
@@ -35,7 +36,7 @@ def update_lines(update: Update, verbose: bool = False) -> list[str]:
         note_lines(run.notes, verbose),
         [
             f"{style(tally, bold=True)}  {style(f'({seen}{wording.spend_line(run.spend)})', dim=True)}",
-            *step_lines(_next_steps(update)),
+            *step_lines(next_steps(update, source)),
         ],
     )
 
@@ -65,22 +66,27 @@ def _why_approved(case: CaseResult) -> str:
     return f"{why}, with {count(len(case.broken), 'known failure')}" if case.broken else why
 
 
-def _next_steps(update: Update) -> list[tuple[str, str]]:
+def next_steps(update: Update, source: Sequence[str]) -> list[tuple[str, str]]:
+    """`source` is the `--from` and `--run` that were given. Without them, an approval could take other outputs."""
     run = update.run
     steps = []
     if any(case.broken for case in update.refused):
         purpose = "or mend the prompt; this records failed checks as known"
-        steps.append((wording.command_line("update", run, "--force"), purpose))
+        steps.append((wording.command_line("update", run, *source, "--force"), purpose))
     if update.run_is_gone:
         steps.append((wording.command_line("diff", run), "see the outputs that wait now"))
-    elif any(case.suite != PYTEST_SUITE for case in update.refused):
-        steps.append((wording.command_line("update", run, "--fresh"), "ask the model again"))
-    if update.unanswered:
+    # Only a check shows new outputs before they are approved.
+    unseen = [*update.refused, *(case for case in update.waiting if not case.replies)]
+    if unseen := [case for case in (*unseen, *(update.unanswered if source else ())) if case.suite != PYTEST_SUITE]:
+        names = shell.command("check", [*map(shell.selector_of, unseen)], run.flags.who_was_asked)
+        check = names if len(unseen) <= _MOST_NAMED else wording.command_line("check", run)
+        steps.append((check, "get new outputs, and read them before you approve"))
+    if update.unanswered and not source:
         steps.append((wording.command_line("update", run), "try again; the replies so far are kept"))
     if any(case.replies for case in update.waiting):
-        steps.append((wording.command_line("review", run), "decide on the rest, case by case"))
-    if update.waiting:
-        steps.append((wording.command_line("update", run), "approve the rest"))
+        if "--from" not in source:
+            steps.append((wording.command_line("review", run), "decide on the rest, case by case"))
+        steps.append((wording.command_line("update", run, *source), "approve the rest"))
     if update.approved:
         steps.append(("git status", "review the goldens and commit them"))
     return steps
