@@ -84,9 +84,10 @@ runs:
         if [ ! -f "$REPORTS/run.json" ]; then exit 0; fi
         set -o noglob
         for channel in ${CHANNELS//,/ }; do
-          if [ "$channel" = webhook ]; then option="--format=$FORMAT"; else option="--key=$KEY"; fi
-          python -P -m snapgold notify "$channel" "$option" --from "$REPORTS/run.json" ||
-            echo "::warning title=snapgold::An alert was not sent. The log says why; the verdict stands."
+          if [ "$channel" = webhook ]; then options=("--format=$FORMAT"); else options=("--key=$KEY"); fi
+          if [ "$channel" = comment ] && [ -n "${GITHUB_BASE_REF:-}" ]; then options+=("--base=origin/$GITHUB_BASE_REF"); fi
+          python -P -m snapgold notify "$channel" "${options[@]}" --from "$REPORTS/run.json" ||
+            echo "::warning title=snapgold::An alert was not sent, or not whole. The log says why; the verdict stands."
         done
 
     - name: Give the verdict

@@ -1,6 +1,7 @@
 """Pairs each selected case with its golden and provider. Whatever is wrong is raised here, before any call."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 import msgspec
@@ -79,6 +80,8 @@ def _check_provider(project: Project, setup: Setup, options: RunOptions, problem
     """Whether the provider runs code."""
     if options.offline and (project.settings.plugins or not setup.source.provider):
         # Plugins are not loaded, so the provider may be unknown here.
+        with suppress(SnapgoldError):
+            return read_spec(setup.source.provider, project).kind.runs_code
         return setup.options.capture
     spec = read_spec(setup.source.provider, project)
     if spec.scheme == "replay" and not setup.places["provider"].file.startswith("--"):

@@ -1,8 +1,9 @@
-"""The part of GitHub's REST API that issues and comments need."""
+"""The part of GitHub's REST API that issues, comments and approvals need."""
 
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 import httpx2
@@ -18,7 +19,8 @@ _MOST_PAGES = 1000
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
-class _User(msgspec.Struct):
+class User(msgspec.Struct):
+    id: int = 0
     login: str = ""
     type: str = ""
 
@@ -31,18 +33,49 @@ class Post(msgspec.Struct):
     title: str = ""
     body: str | None = None
     html_url: str = ""
+    created_at: str = ""
     locked: bool = False
-    user: _User | None = None
+    user: User | None = None
     author_association: str | None = None
     pull_request: dict[str, Any] | None = None
+
+
+class _Repository(msgspec.Struct):
+    id: int
+
+
+class _Branch(msgspec.Struct):
+    ref: str = ""
+    sha: str = ""
+    # None for a fork that was deleted.
+    repo: _Repository | None = None
+
+
+class PullRequest(msgspec.Struct):
+    number: int
+    state: str = ""
+    head: _Branch = msgspec.field(default_factory=_Branch)
+    base: _Branch = msgspec.field(default_factory=_Branch)
+
+    @property
+    def is_fork(self) -> bool:
+        return self.head.repo is None or self.head.repo != self.base.repo
 
 
 class _Refusal(msgspec.Struct):
     message: str
 
 
+def job_event(shape: type[T]) -> T | None:
+    """The event that started this job, if there is one of that shape."""
+    try:
+        return msgspec.json.decode(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes(), type=shape)
+    except (KeyError, OSError, msgspec.DecodeError):
+        return None
+
+
 class GitHub:
-    """A client for one repository. `permission` is the one that a workflow must grant, and is named in errors."""
+    """A client for one repository. `permission` is what a workflow must grant, and is named in errors."""
 
     def __init__(self, permission: str) -> None:
         self._permission = permission
@@ -60,6 +93,19 @@ class GitHub:
 
     def write(self, method: str, path: str, **fields: Any) -> Post:
         return self._read(self._sender.send(method, self._url(path), fields), Post)
+
+    def read(self, path: str, shape: type[T]) -> T:
+        return self._read(self._sender.send("GET", self._url(path)), shape)
+
+    def download(self, path: str) -> bytes:
+        """GitHub redirects to its storage, which gets no token."""
+        response = self._sender.send("GET", self._url(path))
+        if response.has_redirect_location:
+            url = checked_url(response.headers["location"], "GitHub's link to the file")
+            response = Sender("GitHub's storage").send("GET", url)
+        if not response.is_success:
+            raise SnapgoldError(f"GitHub answered HTTP {response.status_code} for the artifact. Run the check again.")
+        return response.content
 
     def marked(self, path: str, marker: str, most_pages: int = _MOST_PAGES) -> Iterator[Post]:
         """The posts that start with the marker and that we wrote.
@@ -85,7 +131,7 @@ class GitHub:
         # The author is an outsider, so the post is ours only if the token belongs to that user. GitHub refuses this
         # request for a workflow's token, but such a token posts as a bot, which was accepted above.
         response = self._sender.send("GET", self._api.join("user"))
-        return response.is_success and self._read(response, _User).login == post.user.login
+        return response.is_success and self._read(response, User).login == post.user.login
 
     def _url(self, path: str) -> httpx2.URL:
         return self._api.join(f"repos/{self._repository}/{path}")
@@ -107,7 +153,7 @@ class GitHub:
             return f"{self._repository} has moved. Correct GITHUB_REPOSITORY."
         return {
             401: "Check GITHUB_TOKEN.",
-            403: f"The token is read-only or lacks a permission: grant the job `{self._permission}: write`. "
+            403: f"The token is read-only or lacks a permission: grant the job {self._permission}. "
             "A pull request from a fork or from Dependabot gets a read-only token; the step summary still shows it.",
             404: f"Check that the token can see {self._repository}, and that the issue or pull request exists.",
             410: "Turn on issues in the repository's settings, or use `notify webhook`.",

@@ -72,9 +72,9 @@ def why_no_recovery(run: Run) -> str:
     return next((doubt for doubt, applies in doubts.items() if applies), "")
 
 
-def job_url() -> str:
+def job_url(other_job: int | None = None) -> str:
     """The address of the current CI job's page, on GitHub or GitLab. Empty outside CI."""
     server, repository, job = (os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY", "RUN_ID"))
     if server and repository and job:
-        return f"{server}/{repository}/actions/runs/{job}"
+        return f"{server}/{repository}/actions/runs/{other_job or job}"
     return os.environ.get("CI_JOB_URL", "")

@@ -1,11 +1,7 @@
-"""Keeps one issue, or one pull request comment, up to date. Each is found again by a hidden marker in its body."""
+"""Our posts on GitHub, each found again by a hidden marker in its body, and the issue that is kept for a watch."""
 
-import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
-
-import msgspec
 
 from snapgold.errors import SnapgoldError
 from snapgold.notify.github import GitHub, Post
@@ -14,38 +10,33 @@ from snapgold.notify.sending import persistently
 from snapgold.reports.github.markdown import markdown
 from snapgold.run import Run
 
+ANY_MARKER = "<!-- snapgold: "
 _BODY_BYTES = 65_536
 # Reading all the closed issues of a large repository would exceed the rate limit. If ours is not within this many
 # pages, a new issue is opened.
 _PAGES_OF_CLOSED_ISSUES = 50
 
 
-class _PullRequest(msgspec.Struct):
-    number: int
-
-
-class _Event(msgspec.Struct):
-    pull_request: _PullRequest
-
-
-def _marker(key: str) -> str:
+def marker(key: str) -> str:
     """The hidden text that marks our post. Existing posts are found by it, so its spelling must never change."""
     if not re.fullmatch(r"[\w./:@ -]{1,100}", key) or "--" in key:
         raise SnapgoldError("--key takes up to 100 letters, digits, spaces and . / : @ _ - but no double hyphen.")
-    return f"<!-- snapgold: {key} -->"
+    return f"{ANY_MARKER}{key} -->"
 
 
-def _body(run: Run, *leads: str) -> str:
-    link = f"[The job that ran it]({url})" if (url := job_url()) else ""
-    lead = "".join(f"{part}\n\n" for part in (*leads, outage_words(run), link) if part)
-    return lead + markdown(run, _BODY_BYTES - len(lead.encode()))
+def body(run: Run, *leads: str, link: str, approved: Run | None = None, steps: Sequence[str] | None = None) -> str:
+    """`link` is the page of the job that made the run."""
+    lead = "".join(
+        f"{part}\n\n" for part in (*leads, outage_words(run), link and f"[The job that ran it]({link})") if part
+    )
+    return lead + markdown(run, _BODY_BYTES - len(lead.encode()), approved, steps)
 
 
 class Issue:
     def __init__(self, run: Run, key: str, labels: Sequence[str]) -> None:
         if run.command in ("compare", "diff"):
             raise SnapgoldError(f"this run is a `{run.command}`, which finds no regression. Run: snapgold check")
-        self._run, self._labels, self._marker = run, list(labels), _marker(key)
+        self._run, self._labels, self._marker = run, list(labels), marker(key)
         self._suffix = "" if key == "default" else f" ({key})"
         self._title = TITLES[kind_of(run)] + self._suffix
         self._passes = run.verdict == "pass"
@@ -60,14 +51,15 @@ class Issue:
     def deliver(self) -> str:
         if self._nothing_to_do:
             return self._nothing_to_do
-        github = GitHub("issues")
+        github = GitHub("`issues: write`")
         return persistently(lambda: self._close(github) if self._passes else self._raise(github))
 
     def _opening(self) -> str:
-        return _body(self._run, self._marker, "snapgold adds later failures here, and closes this when a check passes.")
+        promise = "snapgold adds later failures here, and closes this when a check passes."
+        return body(self._run, self._marker, promise, link=job_url())
 
     def _comment(self) -> str:
-        return _body(self._run, "Recovered: the whole check passes again." if self._passes else "")
+        return body(self._run, "Recovered: the whole check passes again." if self._passes else "", link=job_url())
 
     def _open_issues(self, github: GitHub) -> list[Post]:
         """Our open issues, oldest first, so that an issue opened meanwhile does not shift the pages being read."""
@@ -99,33 +91,3 @@ class Issue:
             github.write("PATCH", f"issues/{issue.number}", **changes)
         github.write("POST", f"issues/{issue.number}/comments", body=self._comment())
         return f"{'Commented on' if issues else 'Reopened'} {issue.html_url}"
-
-
-class Comment:
-    def __init__(self, run: Run, key: str, number: int | None) -> None:
-        self._marker, self._number = _marker(key), number
-        self._text = _body(run, self._marker)
-        # Most pull requests change no prompt, so every case is skipped. They should get no comment.
-        self._is_news = run.verdict != "pass" or any(case.status != "skipped" for case in run.cases)
-
-    def preview(self) -> str:
-        action = "post or update the comment" if self._is_news else "update the comment, if there is one"
-        return f"Would {action}:\n\n{self._text}"
-
-    def deliver(self) -> str:
-        number, github = self._number or _pull_request_of_job(), GitHub("pull-requests")
-        return persistently(lambda: self._keep(github, number))
-
-    def _keep(self, github: GitHub, number: int) -> str:
-        if comment := next(github.marked(f"issues/{number}/comments", self._marker), None):
-            return f"Updated {github.write('PATCH', f'issues/comments/{comment.id}', body=self._text).html_url}"
-        if not self._is_news:
-            return "No case was called, so there is nothing to comment."
-        return f"Posted {github.write('POST', f'issues/{number}/comments', body=self._text).html_url}"
-
-
-def _pull_request_of_job() -> int:
-    try:
-        return msgspec.json.decode(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes(), type=_Event).pull_request.number
-    except (KeyError, OSError, msgspec.DecodeError):
-        raise SnapgoldError("this job was not started by a pull request. Name one with: --pr NUMBER") from None

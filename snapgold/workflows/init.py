@@ -17,7 +17,7 @@ from snapgold.text import to_json
 from snapgold.workflows.update import update
 
 _SUITE, _RECORDING = "support", "recordings/support.jsonl"
-_WORKFLOWS = ("snapgold-pull-request.yml", "snapgold-nightly.yml")
+_WORKFLOWS = ("snapgold-pull-request.yml", "snapgold-approve.yml", "snapgold-nightly.yml")
 # An underscore keeps it from being an account that anyone could register.
 ACTION_PLACEHOLDER = "YOUR_ORG/snapgold@YOUR_REF"
 
@@ -62,9 +62,17 @@ def workflows(folder: Path, action: str | None) -> dict[Path, str]:
     contents = {}
     for name in _WORKFLOWS:
         text = _starter(f"workflows/{name}").replace('PROJECT: "."', f"PROJECT: {to_json(shown(root, repository))}")
-        text = re.sub(f"{ACTION_PLACEHOLDER}.*", action, text) if action else text
-        contents[repository / ".github" / "workflows" / name] = text
+        contents[repository / ".github" / "workflows" / name] = _with_action(text, action) if action else text
     return contents
+
+
+def _with_action(workflow: str, action: str) -> str:
+    """The action that approves is in a folder of the other."""
+    place, at, ref = action.partition("@")
+    placeholder = ACTION_PLACEHOLDER.replace("@", "(/approve)?@") + ".*"
+    return re.sub(
+        placeholder, lambda found: f"{place.rstrip('/')}{found[1]}{at}{ref}" if found[1] else action, workflow
+    )
 
 
 def write_missing(contents: dict[Path, str], folder: Path) -> list[str]:

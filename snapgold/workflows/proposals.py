@@ -6,6 +6,7 @@ from snapgold.engine.approval.decision import Decision, decide, standing_as_save
 from snapgold.engine.approval.outcome import Proposal
 from snapgold.engine.approval.writer import Approval, CarryOver, carry_over_of, golden_of
 from snapgold.engine.judging.verdict import CaseVerdict
+from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.reasons import TooFewOutputs
 from snapgold.records import Templates
@@ -35,6 +36,17 @@ def propose_for_tests(session: Session, results: Sequence[Saved], policy: Policy
         decision = decide(standing_as_saved(result, saved.samples_wanted), policy or session.policy)
         templates = session.saved.templates(result.suite, result.templates_digest)
         yield Proposal(result, decision, _to_write(decision, result, len(result.replies), templates, redactions), True)
+
+
+def propose_as_judged(session: Session, planned: PlannedCase, result: CaseResult) -> Proposal:
+    """For a result whose checks must not run here. One that behaves as before always keeps its golden."""
+    setup = planned.with_prompt_of(result.replies[result.set_aside]).case.setup
+    lost_samples = any(cause.kind == "error" for cause in result.causes)
+    standing = standing_as_saved(result, planned.samples_wanted if lost_samples else planned.samples_needed)
+    standing = standing._replace(answered=result.meets_checks is not None)
+    decision = decide(standing._replace(has_all_samples=False) if standing.as_before else standing, session.policy)
+    approval = _to_write(decision, result, planned.samples_wanted, setup.templates, setup.redactions)
+    return Proposal(result, decision, approval, seen=True)
 
 
 def _to_write(

@@ -12,6 +12,7 @@ from snapgold.reports.reasons import set_reasons
 from snapgold.reports.wording import some_names
 from snapgold.run import CaseResult, Run
 from snapgold.store.results import Saved
+from snapgold.suites.selection import picks_and_exclusions
 from snapgold.text import count
 from snapgold.workflows.results import unjudged
 from snapgold.workflows.session import Session
@@ -25,6 +26,8 @@ class Taken(NamedTuple):
     of_tests: list[Saved]
     # What was asked for and cannot be had, each with the reason.
     refused: list[CaseResult]
+    # The results of a report that are not judged again, since no code may run.
+    as_judged: Sequence[tuple[PlannedCase, CaseResult]] = ()
 
 
 def last_outputs(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
@@ -51,7 +54,7 @@ def _tell_of_discarded(session: Session, reused: Sequence[Reuse]) -> None:
 
 def of_runs(session: Session, cases: Sequence[PlannedCase], of_tests: Sequence[Saved]) -> Taken:
     """`--run`: only the outputs of those runs. A case that is asked for by name must have one."""
-    runs, selectors = session.options.runs, session.options.selectors
+    runs, selectors = session.options.runs, set(picks_and_exclusions(session.options.selectors)[0])
     taken = Taken([], [saved for saved in of_tests if saved.run_id in runs], [])
     others = [saved.result for saved in of_tests if saved.run_id not in runs]
     for trial, saved, obstacle in session.saved.for_approval(cases, session.options):
@@ -77,7 +80,7 @@ def of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> Ta
             f"that report is of a `{report.command}` run, whose outputs are never approved. Use one of `check`."
         )
     results, runs = {(result.suite, result.id): result for result in report.cases}, session.options.runs
-    taken = Taken([], [], [])
+    taken, fitting = Taken([], [], []), []
     for planned in cases:
         golden, result = planned.golden, results.pop((planned.case.suite, planned.case.id), None)
         if result is None or not (result.needs_decision or golden is None):
@@ -85,13 +88,15 @@ def of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> Ta
         if runs and (result.run_id or report.id) not in runs:
             taken.refused.append(_refused(result, NotTaken("another run")))
         elif (obstacle := obstacle_to_taking(planned, result)) is None:
-            taken.trials.append(from_report(planned, result, report.flags.tolerance is not None))
+            fitting.append((planned, result))
         # Approving one report twice is no failure.
         elif not (golden and golden.output == result.shown_output and not planned.staleness):
             taken.refused.append(_refused(result, obstacle))
     if results and not (session.options.selectors or session.options.tags):
         session.run.notes.append(f"left out: {count(len(results), 'case')} of the report that no suite here declares")
-    return taken
+    if session.options.offline:
+        return taken._replace(as_judged=fitting)
+    return taken._replace(trials=[from_report(*each, report.flags.tolerance is not None) for each in fitting])
 
 
 def _refused(result: CaseResult, obstacle: NotTaken) -> CaseResult:

@@ -15,7 +15,7 @@ from snapgold.reports.reasons import add_reasons, sentences
 from snapgold.run import Run
 from snapgold.suites.project import Project
 from snapgold.workflows import sources
-from snapgold.workflows.proposals import propose, propose_for_tests
+from snapgold.workflows.proposals import propose, propose_as_judged, propose_for_tests
 from snapgold.workflows.pytest_run.selection import split_selection
 from snapgold.workflows.session import Session
 
@@ -23,7 +23,7 @@ from snapgold.workflows.session import Session
 def update(
     project: Project, options: RunOptions, progress: Progress | None = None, report: Run | None = None
 ) -> Update:
-    """With a `report`, only its outputs are approved and nothing is called."""
+    """With a `report`, only its outputs are approved and nothing is called. `offline` then runs no code either."""
     of_suites, of_tests = (options, []) if report else split_selection(project, options)
     cases = plan(project, of_suites) if of_suites else []
     with Session(project, options, "update", progress) as session:
@@ -38,6 +38,7 @@ def update(
             session.run.notes.append(f"{varying.planned.case.name}: {sentences([PromptVaries()])[0]}")
         proposals = [propose(session, verdict) for verdict in verdicts]
         proposals += propose_for_tests(session, taken.of_tests)
+        proposals += [propose_as_judged(session, *each) for each in taken.as_judged]
         if session.policy.leaves_changes and not (report or options.runs):
             proposals += _new_cases(session, cases, proposals)
         outcome = Update(session.run, refused=taken.refused)

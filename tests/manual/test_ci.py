@@ -4,13 +4,13 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 import tomllib
 from urllib.parse import unquote
 
 import pytest
 import yaml
-from github_server import TOKEN, serving
+from actions import action_in, run_action
+from github_server import serving
 from hypothesis import given
 from hypothesis import strategies as st
 from places import REPOSITORY
@@ -20,7 +20,7 @@ from snapgold.reports.github.annotations import annotations
 from snapgold.run import CaseResult, Run
 from snapgold.suites.options import Settings
 
-ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text(encoding="utf-8"))
+ACTION = action_in(REPOSITORY)
 SAME, OTHER = "the refund takes five days", "the refund is denied"
 
 
@@ -95,46 +95,6 @@ def test_any_text_makes_just_one_annotation(text):
     assert len(message) <= 4096
 
 
-# A job that has both SDKs. Installing prints its arguments, and what the file after --constraint holds.
-PIP = """pip() {
-  if [ "$1" = list ]; then printf '%s\\n' anthropic==0.49.0 click==8.1.0 openai==1.70.0 openai-agents==0.1; return; fi
-  echo "$* in $PWD"
-  while [ "$1" != --constraint ]; do shift || return; done
-  echo "holding $(xargs <"$2")."
-}
-"""
-
-
-def run_action(project, **inputs):
-    """Runs the steps as the runner does, and gives the last exit code and the log. Only pip is a stand-in."""
-    values = {f"inputs.{name}": each["default"] for name, each in ACTION["inputs"].items()}
-    values |= {f"inputs.{name.replace('_', '-')}": value for name, value in {"github_token": TOKEN, **inputs}.items()}
-    python = (
-        f'{PIP}python() {{ if [ "$2" = pip ]; then pip "${{@:3}}"; else {shlex.quote(sys.executable)} "$@"; fi; }}\n'
-    )
-
-    def filled(text):
-        return re.sub(r"\$\{\{ (.*?) \}\}", lambda match: values[match[1]], text)
-
-    log = ""
-    for step in ACTION["runs"]["steps"]:
-        assert (step["shell"], "${{" in step["run"]) == ("bash", False)
-        output = project.write("../output", "")
-        env = {"GITHUB_ACTION_PATH": str(REPOSITORY), "GITHUB_OUTPUT": str(output)}
-        done = subprocess.run(
-            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", python + step["run"]],
-            cwd=project.root.parent / filled(step.get("working-directory", ".")),
-            env=project.env | env | {name: filled(value) for name, value in step["env"].items()},
-            capture_output=True,
-            encoding="utf-8",
-        )
-        log += done.stdout + done.stderr
-        values |= dict(f"steps.{step['id']}.outputs.{line}".split("=") for line in output.read_text().split())
-        if done.returncode:
-            break
-    return done.returncode, log
-
-
 @needs("bash")
 def test_the_steps_of_the_action(project, job, github):
     def action(**inputs):
@@ -164,8 +124,9 @@ def test_the_steps_of_the_action(project, job, github):
 
 
 @needs("shellcheck")
-def test_shellcheck_passes_on_the_action():
-    script = "\n".join(["set -eo pipefail", *(step["run"] for step in ACTION["runs"]["steps"])])
+def test_shellcheck_passes_on_the_actions():
+    steps = [*action_in(REPOSITORY / "approve")["runs"]["steps"], *ACTION["runs"]["steps"]]
+    script = "\n".join(["set -eo pipefail", *(step["run"] for step in steps)])
     done = subprocess.run(["shellcheck", "--shell=bash", "-"], input=script, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
@@ -176,10 +137,11 @@ def test_actionlint_passes_on_the_workflows(tmp_path, flags):
     """With a local copy it also reads action.yml, and checks the inputs that the workflows give it."""
     repository = Workspace(tmp_path / "repository")
     (repository.root / ".git").mkdir()
-    repository.write("tools/snapgold/action.yml", (REPOSITORY / "action.yml").read_bytes())
+    for name in ("action.yml", "approve/action.yml"):
+        repository.write(f"tools/snapgold/{name}", (REPOSITORY / name).read_bytes())
     repository.run("init", *flags)
     done = subprocess.run(["actionlint", "-verbose"], cwd=repository.root, capture_output=True, text=True)
-    assert (done.returncode, "in 2 files" in done.stderr) == (0, True), done.stdout + done.stderr
+    assert (done.returncode, "in 3 files" in done.stderr) == (0, True), done.stdout + done.stderr
 
 
 def test_init_adds_workflows_to_the_repository_of_a_project(project, tmp_path):
@@ -195,6 +157,9 @@ def test_init_adds_workflows_to_the_repository_of_a_project(project, tmp_path):
     shown = project.run("init", "--action", "example-owner/snapgold@v1").out
     assert "wrote ../.github/workflows/snapgold-nightly.yml" in shown
     assert "uses: example-owner/snapgold@v1\n" in project.read("../.github/workflows/snapgold-nightly.yml")
+    (tmp_path / ".github/workflows/snapgold-approve.yml").unlink()
+    project.run("init", "--action", "example-owner/snapgold@v1")
+    assert "uses: example-owner/snapgold/approve@v1\n" in project.read("../.github/workflows/snapgold-approve.yml")
 
 
 def test_the_hook_stops_a_prompt_without_its_golden(project):

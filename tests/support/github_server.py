@@ -1,6 +1,7 @@
-"""A loopback GitHub: issues, pull requests and comments, as its REST API documents them."""
+"""A loopback GitHub: issues, pull requests, comments, artifacts and statuses, as its REST API documents them."""
 
 import re
+from itertools import count
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from model_server import ModelServer, Raw
@@ -22,11 +23,17 @@ class GitHubServer(ModelServer):
         super().__init__()
         self.issues, self.comments, self.before = [], [], []
         self.author, self.read_only = BOT, False
+        # By the number of a pull request: a function that gives it. By the id of a job: its artifact and the zip.
+        self.pulls, self.artifacts, self.rights, self.statuses = {}, {}, {}, {}
+        self._seconds = count()
         self.answer = lambda seen: (self.before.pop(0) if self.before else None) or self.route(seen)
 
     @property
     def hooks(self):
         return [seen.body for seen in self.requests if seen.path.startswith("/hook/")]
+
+    def now(self):
+        return "2030-01-01T00:{:02}:{:02}Z".format(*divmod(next(self._seconds), 60))
 
     def add_issue(self, **fields):
         number = len(self.issues) + 1
@@ -37,12 +44,15 @@ class GitHubServer(ModelServer):
     def add_comment(self, issue, **fields):
         number = len(self.comments) + 1
         place = {"id": number, "issue": issue, "html_url": f"{self.url}/issues/{issue}#issuecomment-{number}"}
-        self.comments.append({**place, **self.author, **fields})
+        self.comments.append({**place, "created_at": self.now(), **self.author, **fields})
         return self.comments[-1]
 
     def route(self, seen):
         if seen.path.startswith("/hook/"):
             return Raw(200, "ok")
+        if seen.path.startswith("/storage/"):
+            content = self.artifacts[int(seen.path.removeprefix("/storage/"))][1]
+            return Raw(401, "a signed address takes no token") if "authorization" in seen.headers else Raw(200, content)
         if seen.headers.get("authorization") != f"Bearer {TOKEN}":
             return refusal(401, "Bad credentials")
         if seen.path == "/api/v3/user" and self.author is not BOT:
@@ -54,6 +64,12 @@ class GitHubServer(ModelServer):
 
         url = urlsplit(seen.path)
         query, path = dict(parse_qsl(url.query)), url.path.removeprefix(f"/api/v3/repos/{REPOSITORY}/")
+        match seen.method, path.split("/"):
+            case "GET", ["collaborators", login, "permission"]:
+                return Raw(200, {"permission": self.rights.get(login, "read")})
+            case "POST", ["statuses", commit] if len(seen.body["description"]) <= 140:
+                self.statuses[commit] = seen.body
+                return Raw(201, {"id": 1})
         number = int(found[0]) if (found := re.search(r"\d+", path)) else 0
         match seen.method, re.sub(r"\d+", "N", path):
             case "GET", "issues":
@@ -68,6 +84,12 @@ class GitHubServer(ModelServer):
                 return self.page([each for each in self.comments if each["issue"] == number], url.path, query)
             case "POST", "issues/N/comments" if number <= len(self.issues):
                 return Raw(201, self.add_comment(number, **seen.body))
+            case "GET", "pulls/N" if number in self.pulls:
+                return Raw(200, self.pulls[number]())
+            case "GET", "actions/runs/N/artifacts" if number in self.artifacts:
+                return Raw(200, {"total_count": 1, "artifacts": [self.artifacts[number][0]]})
+            case "GET", "actions/artifacts/N/zip" if number in self.artifacts:
+                return Raw(302, "", {"location": f"{self.url}/storage/{number}"})
             case "PATCH", "issues/comments/N":
                 self.comments[number - 1] |= seen.body
                 return Raw(200, self.comments[number - 1])

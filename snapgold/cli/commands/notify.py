@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -54,19 +56,45 @@ def issue(key: str, labels: tuple[str, ...], reports: tuple[Path, ...], dry_run:
 @command.command()
 @_key
 @click.option("--pr", type=click.IntRange(1), metavar="NUMBER", help="By default, the one that started the job.")
+@click.option("--base", metavar="REV", help="Also show what the branch has approved since this git revision.")
 @_shared
-def comment(key: str, pr: int | None, reports: tuple[Path, ...], dry_run: bool) -> None:
+def comment(key: str, pr: int | None, base: str | None, reports: tuple[Path, ...], dry_run: bool) -> None:
     """Keep one pull-request comment up to date.
 
     Reads GITHUB_TOKEN, GITHUB_REPOSITORY and GITHUB_API_URL.
 
     \b
     Example:
-      snapgold notify comment --pr 42
+      snapgold notify comment --pr 42 --base origin/main
     """
-    from snapgold.notify.posts import Comment
+    from snapgold.notify.comment import Comment
 
-    _tell(Comment(run_to_tell(reports), key, pr), dry_run)
+    alert = Comment(run_to_tell(reports), key, pr, base)
+    _tell(alert, dry_run)
+    if alert.trouble:
+        raise alert.trouble
+
+
+@command.command()
+def approve() -> None:
+    """Answer a request to approve on a pull request: commit the outputs that its comment shows.
+
+    For the workflow snapgold-approve.yml. Runs none of the branch's code. Exits 1 if anything was refused.
+
+    \b
+    Example:
+      snapgold notify approve
+    """
+    from snapgold.notify.approval import Approval
+    from snapgold.notify.request import request_of_job
+
+    if (request := request_of_job()) is None:
+        show(["Nobody asked for an approval."])
+        return
+    with _unless_down():
+        answer = Approval(request).answer()
+    show([visible(answer.text)])
+    raise SystemExit(0 if answer.granted else 1)
 
 
 @command.command()
@@ -91,10 +119,16 @@ class _Alert(Protocol):
 
 
 def _tell(alert: _Alert, dry_run: bool) -> None:
+    with _unless_down():
+        show([visible(alert.preview() if dry_run else alert.deliver())])
+
+
+@contextmanager
+def _unless_down() -> Iterator[None]:
     from snapgold.notify.sending import Undelivered
 
     try:
-        show([visible(alert.preview() if dry_run else alert.deliver())])
+        yield
     except Undelivered as error:
         show_error(error)
         raise SystemExit(3) from None

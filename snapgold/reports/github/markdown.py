@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from snapgold.reports import wording
-from snapgold.reports.behaviour import behaviour_line
+from snapgold.reports.behaviour import lead_lines
 from snapgold.reports.diff.changes import PromptKey
 from snapgold.reports.github.cases import Cases
 from snapgold.reports.github.fitting import Block, Need, fitted
 from snapgold.reports.github.markup import fenced
-from snapgold.reports.tally import headline
 from snapgold.run import Run
 
 _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
@@ -37,7 +36,7 @@ def markdown(run: Run, limit: int = 65_000, approved: Run | None = None, steps: 
         cases = Cases(of_section, prompts_shown)
         blocks += [Block("\n\n".join(heading), Need.FRAME), *cases.blocks]
         diffs += cases.diffs
-    closing = [*(_next_steps(run) if steps is None else steps)]
+    closing = [*(next_steps(run) if steps is None else steps)]
     closing += [] if wording.since_base(run) else [f"<sub>{wording.cost_line(run)}</sub>"]
     return fitted(blocks, closing, diffs, limit)
 
@@ -49,15 +48,17 @@ def _title(run: Run) -> str:
 
 
 def _headlines(run: Run) -> list[str]:
-    lead, *rest = filter(None, [behaviour_line(run), headline(run)])
+    lead, *rest = *lead_lines(run), wording.summary_line(run)
     return [f"**{lead}**", *rest]
 
 
-def _next_steps(run: Run) -> list[str]:
+def next_steps(run: Run, to_approve: bool = True) -> list[str]:
+    """Without `to_approve`, the commands that approve are left out."""
+    left_out = ("snapgold review", *(() if to_approve else ["snapgold update"]))
+    steps = [step for step in wording.next_steps(run, after_diff=True) if not step[0].startswith(left_out)]
     # No comments in the block: an interactive zsh would pass them on as arguments.
-    steps = [step for step in wording.next_steps(run, after_diff=True) if not step[0].startswith("snapgold review")]
     blocks = [f"**Next:** {purpose}\n\n{fenced('sh', [command])}" for command, purpose in steps]
-    if run.command == "check" and any(map(wording.approvable, run.cases)):
+    if to_approve and run.command == "check" and any(map(wording.approvable, run.cases)):
         blocks.append(
             "If this ran on another machine, fetch its `--json` report and add `--from run.json` to `update`: "
             "that approves these very outputs, and needs no key."

@@ -16,14 +16,16 @@ env:
   TRUSTED: ${{ github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]' }}
 
 jobs:
-  check:
+  # Make this the required check. A commit that snapgold-approve.yml pushes gets a status of the same name.
+  snapgold:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+          fetch-depth: 0 # The comment shows what the branch has approved since it left its base.
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       # If a suite runs your own code, install its dependencies here.
@@ -37,7 +39,7 @@ jobs:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
 
-      # To approve these very outputs, download it and run: snapgold update --from run.json
+      # snapgold-approve.yml takes the outputs from here. So does: snapgold update --from run.json
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
