@@ -114,9 +114,10 @@ class Output(Struct, frozen=True, omit_defaults=True):
     @property
     def rounds(self) -> tuple[tuple[ToolCall, ...], ...]:
         """`all_calls`, grouped by the model turn that asked for them."""
-        return tuple(
-            each.tool_calls for reply in (*self.turns, self) for each in (*reply.steps, reply) if each.tool_calls
-        )
+        rounds: list[tuple[ToolCall, ...]] = []
+        for reply in (*self.turns, self):
+            rounds += [*(step.tool_calls for step in reply.steps), reply.tool_calls]
+        return tuple(filter(None, rounds))
 
     def with_strings(self, change: Callable[[str], str]) -> "Output":
         """A copy with `change` applied to every string in it, steps and tool results included."""

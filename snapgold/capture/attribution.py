@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
+from snapgold.capture.exchange import Exchange
 from snapgold.capture.recorder import Recorder
 
 # Async tasks inherit this by themselves. False marks work that belongs to no case, and None work that nobody marked.
@@ -46,6 +47,14 @@ def recorder_for_call() -> Recorder | None:
     if recorder and _owner.get() is None:
         recorder.threads.add(threading.current_thread())
     return recorder
+
+
+def poll_for_call(url: str) -> Exchange | None:
+    """The call in the background that a GET right here asks about. Any other GET is no sign of a case's thread."""
+    if _owner.get() is False:
+        return None
+    recorder = _running_alone[-1] if _running_alone else _inherited()
+    return recorder.poll(url) if recorder else None
 
 
 def _inherited() -> Recorder | None:

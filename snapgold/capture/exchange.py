@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -13,8 +13,9 @@ import msgspec
 
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
+from snapgold.providers.base import output_limit
 from snapgold.records import Reply
-from snapgold.wire import formats
+from snapgold.wire import formats, replies
 from snapgold.wire.turns import Sent
 
 # Google names the model in the path, and Azure its deployment.
@@ -35,6 +36,7 @@ class Exchange:
         self._chunks: list[bytes] = []
         self._encoding = ""
         self._broken_by = ""
+        self._response_id = ""
         self._last_read: tuple[object, Reply | ProviderError | None] = (None, None)
 
     @property
@@ -46,9 +48,26 @@ class Exchange:
         """Sends the request to `model` instead."""
         self.url = _MODEL_IN_URL.sub(lambda match: quote(model, safe=""), self.url)
         if "model" in self._body:
-            self._body = {**self._body, "model": model}
-            self.content = json.dumps(self._body).encode()
+            self.edit(lambda body: {**body, "model": model})
         self.rewritten = True
+
+    def edit(self, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+        """Sends another body instead."""
+        if (body := change(self._body)) != self._body:
+            self._body, self.content, self.rewritten = body, json.dumps(body).encode(), True
+
+    @property
+    def response_id(self) -> str:
+        return self._response_id if self.outcome else ""
+
+    def poll(self, url: str) -> "Exchange | None":
+        """A call in the background is answered by a later GET. If `url` is that, its response replaces the last."""
+        path = url.partition("?")[0]
+        if not (self._body.get("background") and self.outcome and path.endswith(f"/{self._response_id}")):
+            return None
+        self._chunks, self._broken_by, self.read_whole, self.rewritten = [], "", False, False
+        self._last_read = (None, None)
+        return self
 
     def respond(self, status: int, encoding: str = "") -> None:
         """`encoding` is the Content-Encoding of the chunks to come."""
@@ -95,6 +114,15 @@ class Exchange:
         return outcome if isinstance(outcome := self.outcome, Reply) else None
 
     @property
+    def cut_off(self) -> str:
+        """Why the reply is incomplete, unless the code wanted no more of it."""
+        if (reply := self.reply) is None or not reply.cut_off:
+            return ""
+        was_left_unread = reply.cut_off == replies.STREAM_CUT_OFF and not self.read_whole
+        # A classifier that asks for a single token always runs into that limit.
+        return "" if was_left_unread or output_limit(self.sent.params) == 1 else reply.cut_off
+
+    @property
     def may_be_charged(self) -> bool:
         """Only a server's refusal is surely free."""
         return self.status < 300
@@ -107,7 +135,12 @@ class Exchange:
         if not self._chunks:
             return None
         try:
-            return self._wire.decode_response(_with_one_choice(formats.response_body(self._wire, self._received())))
+            body = formats.response_body(self._wire, self._received())
+            if isinstance(body, dict):
+                self._response_id = str(body.get("id") or "")
+                if self._body.get("background") and body.get("status") in ("queued", "in_progress"):
+                    return ProviderError("it ran in the background, and the code did not wait for its end.")
+            return self._wire.decode_response(_with_one_choice(body))
         except ProviderError as error:
             return error if self.read_whole else None
 

@@ -2,9 +2,10 @@
 
 import json
 import secrets
+import socket
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from snapgold.errors import SnapgoldError
 from snapgold.providers.endpoint import new_client, trusted_certificates, valid_url
 
 _HOST = "127.0.0.1"
+_CHUNK_BYTES = 2**16
 # These describe one connection, and the forwarder has two.
 _NOT_PASSED_ON = frozenset(
     {"host", "connection", "keep-alive", "content-length", "transfer-encoding", "te", "trailer", "upgrade", "expect"}
@@ -26,12 +28,16 @@ _NOT_PASSED_ON = frozenset(
 
 
 class _Route(NamedTuple):
+    variable: str
     server: httpx2.URL
     recorder: Recorder
     timeout: float
 
     def url(self, path: str, query: str) -> str:
         base, _, base_query = str(self.server).partition("?")
+        # Some clients take ANTHROPIC_BASE_URL to end in /v1, and the address that they were given does not show that.
+        if self.variable.startswith("ANTHROPIC") and path.startswith("messages") and "/v1" not in self.server.path:
+            path = f"v1/{path}"
         whole_query = "&".join(filter(None, [base_query, query]))
         return f"{base.rstrip('/')}/{path}" + (f"?{whole_query}" if whole_query else "")
 
@@ -61,7 +67,7 @@ class Forwarder(ThreadingHTTPServer):
         """The variables for one run of a program. Its URLs stop working when that run ends."""
         tokens = {variable: secrets.token_hex(16) for variable in self.servers}
         for variable, token in tokens.items():
-            self.routes[token] = _Route(self.servers[variable], recorder, timeout)
+            self.routes[token] = _Route(variable, self.servers[variable], recorder, timeout)
         try:
             address = f"http://{_HOST}:{self.server_address[1]}"
             yield self._without_proxy | {variable: f"{address}/{token}" for variable, token in tokens.items()}
@@ -101,7 +107,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         url = route.url(path, query)
         try:
-            exchange = route.recorder.begin(url, dict(self.headers), content) if self.command == "POST" else None
+            exchange = route.recorder.poll(url) if self.command == "GET" else None
+            if self.command == "POST":
+                exchange = route.recorder.begin(url, dict(self.headers), content)
             response = self._send(url, content, route.timeout, exchange)
         except CallRefused as error:
             self._refuse(400, str(error))
@@ -109,7 +117,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(502, f"snapgold cannot reach the server: {error}")
         else:
             with closing(response):
-                self._pass_back(response, exchange)
+                if response.status_code == 101:
+                    self._tunnel(response)
+                else:
+                    self._pass_back(response, exchange)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = forward
 
@@ -124,11 +135,13 @@ class _Handler(BaseHTTPRequestHandler):
         return b"".join(chunks)
 
     def _send(self, url: str, content: bytes, timeout: float, exchange: Exchange | None) -> httpx2.Response:
-        if exchange:
+        if exchange and exchange.rewritten:
             url, content = exchange.url, exchange.content
         headers = _passed_on(self.headers.items())
         if encoding := self.headers.get("content-encoding"):
             headers.append(("content-encoding", encoding))
+        if self.headers.get("upgrade", "").lower() == "websocket":
+            headers += [("connection", "upgrade"), ("upgrade", "websocket")]
         limits = {"timeout": httpx2.Timeout(timeout).as_dict()}
         request = httpx2.Request(self.command, url, headers=headers, content=content, extensions=limits)
         with exchange.noting_failure() if exchange else nullcontext():
@@ -148,6 +161,30 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
             self.wfile.flush()
         self.wfile.write(b"0\r\n\r\n")
+
+    def _tunnel(self, response: httpx2.Response) -> None:
+        """A WebSocket is passed through unread, until either side hangs up."""
+        self.send_response_only(101)
+        for name, value in response.headers.multi_items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.flush()
+        self.close_connection, server = True, response.extensions["network_stream"]
+
+        def to_program() -> None:
+            with suppress(Exception):
+                while chunk := server.read(_CHUNK_BYTES):
+                    self.connection.sendall(chunk)
+            with suppress(OSError):
+                self.connection.shutdown(socket.SHUT_RDWR)
+
+        threading.Thread(target=to_program, daemon=True, name="snapgold-tunnel").start()
+        try:
+            while chunk := self.connection.recv(_CHUNK_BYTES):
+                server.write(chunk)
+        finally:
+            with suppress(OSError):
+                server.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
     def _refuse(self, status: int, message: str) -> None:
         body = json.dumps({"error": {"message": message}}).encode()

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from snapgold.capture.attribution import owned_by, recorder_for_call
+from snapgold.capture.attribution import owned_by, poll_for_call, recorder_for_call
 from snapgold.capture.exchange import Exchange
 
 _READING = ("read", "readany", "readline", "readuntil", "readexactly")
@@ -68,6 +68,8 @@ def watching_request(request: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _begin(session: Any, method: str, url: Any, options: dict[str, Any]) -> Exchange | None:
+    if method.upper() == "GET":
+        return poll_for_call(str(url))
     if method.upper() != "POST" or not (recorder := recorder_for_call()):
         return None
     body = options.get("data") if options.get("json") is None else json.dumps(options["json"], default=str)

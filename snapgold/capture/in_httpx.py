@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any
 
 from snapgold import user_code
-from snapgold.capture.attribution import owned_by, recorder_for_call
+from snapgold.capture.attribution import owned_by, poll_for_call, recorder_for_call
 from snapgold.capture.exchange import Exchange
 
 
@@ -67,6 +67,8 @@ class Library:
         return watched_send
 
     def _begin(self, request: Any) -> Exchange | None:
+        if request.method == "GET":
+            return poll_for_call(str(request.url))
         # A body that is no `ByteStream` is an upload, which can be read only once.
         if request.method != "POST" or not isinstance(request.stream, self.module.ByteStream):
             return None

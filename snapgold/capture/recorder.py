@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from snapgold.capture.exchange import Exchange, as_exchange
@@ -11,6 +12,7 @@ _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 
 # Is given the calls so far, the new one last. Says why that one must not be made, or gives "".
 Gate = Callable[[Sequence[Exchange]], str]
+Edit = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class CallRefused(Exception):
@@ -18,20 +20,22 @@ class CallRefused(Exception):
 
 
 class Recorder:
-    def __init__(self, model: str | None = None, gate: Gate | None = None) -> None:
-        """`model` replaces the one that each request names."""
+    def __init__(self, model: str | None = None, gate: Gate | None = None, edit: Edit | None = None) -> None:
+        """`model` replaces the one that each request names, and `edit` changes each on its way."""
         self.exchanges: list[Exchange] = []
         # Why no more calls are let through, once that is so.
         self.refusal = ""
         # Threads that the user's code started, and that then called a model.
         self.threads: set[threading.Thread] = set()
-        self._model, self._gate = model, gate
+        self._model, self._gate, self._edit = model, gate, edit
         self._lock = threading.Lock()
 
     def begin(self, url: str, headers: Mapping[str, str], content: bytes) -> Exchange | None:
         """Called before each POST is sent. None where it is no model call."""
         if (exchange := as_exchange(url, content)) is None:
             return None
+        if self._edit:
+            exchange.edit(self._edit)
         if self._model:
             exchange.ask(self._model)
         remember(*_keys_in(url, headers))
@@ -42,6 +46,10 @@ class Recorder:
                 raise CallRefused(f"snapgold did not make this model call: {self.refusal}")
             self.exchanges.append(exchange)
         return exchange
+
+    def poll(self, url: str) -> Exchange | None:
+        """Called before each GET is sent. None unless it asks how a call in the background went."""
+        return next(filter(None, (exchange.poll(url) for exchange in list(self.exchanges))), None)
 
 
 def _keys_in(url: str, headers: Mapping[str, str]) -> set[str]:

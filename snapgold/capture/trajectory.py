@@ -1,12 +1,20 @@
-"""Turns captured calls into the steps of a reply."""
+"""Turns captured calls into the steps of a reply, and into the prompts that the code sent.
 
-from collections.abc import Iterable, Sequence
+Calls belong together by what they carry, and never by when they were made: threads and tasks race.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
 
 from msgspec.structs import replace
 
 from snapgold.capture.exchange import Exchange
-from snapgold.records import Message, Output, Step, ToolCall
+from snapgold.capture.prompt import documents_in, prompt_of
+from snapgold.capture.stages.text import is_long, pieces_of
+from snapgold.records import Message, Output, SentPrompt, Step, ToolCall
+
+_NO_REPLY = Output("")
 
 
 def in_stable_order(exchanges: Iterable[Exchange]) -> list[Exchange]:
@@ -21,34 +29,175 @@ def in_stable_order(exchanges: Iterable[Exchange]) -> list[Exchange]:
     return [each for wave in waves for each in sorted(wave, key=lambda each: (len(each.content), each.content))]
 
 
-def with_steps(returned: Output, exchanges: Sequence[Exchange]) -> Output:
-    """What the code returned, with the model turns that led to it."""
-    steps = [
-        Step(reply.output.text, _with_results(reply.output.tool_calls, exchanges[at + 1 :]))
-        for at, exchange in enumerate(exchanges)
-        if (reply := exchange.reply)
-    ]
-    # The last turn is the answer and no step, unless it asks for tools that the output does not show.
-    if steps and (not steps[-1].tool_calls or _are_same(steps[-1].tool_calls, returned.tool_calls)):
-        steps.pop()
-    return replace(returned, steps=tuple(steps))
+class _Call:
+    """One model call, and its place among the calls before it."""
+
+    def __init__(self, exchange: Exchange, before: Sequence["_Call"], history: Sequence[Message]) -> None:
+        self.exchange, self.request = exchange, exchange.sent.request
+        self.output = reply.output if (reply := exchange.reply) else _NO_REPLY
+        self.is_continued = False
+        answered = [each for each in before if each.exchange.reply and (each.exchange.answered or 0) <= exchange.began]
+        # The call whose conversation this one goes on with.
+        self.parent = self._parent_among(answered)
+        self.results = [each.content for each in self._since_last_reply if each.role == "tool"]
+        self.messages = self._own_messages(answered, history)
+        self.follows = [each for each in answered if each is self.parent or self._quotes(each)]
+        self.depth: int = max((each.depth + 1 for each in self.follows), default=0)
+        self.calls = self.output.tool_calls
+        if parent := self.parent:
+            parent.is_continued = True
+            # A tool runs in the user's code, out of sight. Its result shows when a request hands it to the model.
+            if len(self.results) == len(parent.calls):
+                parent.calls = tuple(replace(c, result=got) for c, got in zip(parent.calls, self.results, strict=True))
+
+    @cached_property
+    def _since_last_reply(self) -> list[Message]:
+        return list(takewhile(lambda message: message.role != "assistant", reversed(self.request.messages)))[::-1]
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        """What another prompt can have only from this reply."""
+        own = "\n".join([self.request.system, *(each.content for each in self.request.messages)])
+        return [piece for piece in pieces_of(self.output) if is_long(piece) and piece not in own]
+
+    def _parent_among(self, earlier: Sequence["_Call"]) -> "_Call | None":
+        messages, params = self.request.messages, self.exchange.sent.params
+        if len(self._since_last_reply) < len(messages):
+            said = messages[-len(self._since_last_reply) - 1]
+            found = [each for each in earlier if each.said(said) or self._goes_on_from(each)]
+        # Where the server keeps the conversation, a request has only what is new.
+        elif previous := params.get("previous_response_id") or params.get("previous_interaction_id"):
+            found = [each for each in earlier if each.exchange.response_id == previous]
+        else:
+            kept = params.get("conversation")
+            found = [each for each in earlier if kept and each.exchange.sent.params.get("conversation") == kept]
+
+        def fit(call: _Call) -> tuple[bool, ...]:
+            return self._goes_on_from(call), call.request.system == self.request.system, not call.is_continued
+
+        # Two agents may have said the very same. Of those that fit equally, it is the latest.
+        return max(reversed(found), key=fit, default=None)
+
+    def _goes_on_from(self, call: "_Call") -> bool:
+        messages, known = self.request.messages, len(call.request.messages)
+        is_one_reply_on = known + 1 + len(self._since_last_reply) == len(messages)
+        return is_one_reply_on and messages[:known] == call.request.messages
+
+    def said(self, message: Message) -> bool:
+        same_text = message.content.strip() == self.output.text.strip()
+        return _are_same(message.tool_calls, self.output.tool_calls) and (same_text or bool(message.tool_calls))
+
+    def _own_messages(self, earlier: Sequence["_Call"], history: Sequence[Message]) -> tuple[Message, ...]:
+        """Without what is carried along from earlier calls or from earlier turns of the case."""
+        if self.parent and self._goes_on_from(self.parent):
+            return tuple(each for each in self._since_last_reply if each.role != "tool")
+        # The code may have wrapped the earlier turns in its own words, which the first turn showed.
+        messages = self._since_last_reply if history else self.request.messages
+        carried = self.parent.request.messages if self.parent else ()
+        return tuple(
+            message
+            for message in messages
+            if not (message.role == "tool" or message.tool_calls or message in carried)
+            and not (message.role == "assistant" and any(each.said(message) for each in earlier))
+        )
+
+    def _quotes(self, call: "_Call") -> bool:
+        if not (pieces := [piece for piece in call.pieces if piece in self._new_text]):
+            return False
+        # A tool's result may repeat what this conversation itself asked for.
+        return any(not self.parent or piece not in self.parent.pieces for piece in pieces)
+
+    @cached_property
+    def _new_text(self) -> str:
+        replies = (each.content for each in self.request.messages if each.role == "assistant")
+        return "\n".join([self.request.system, *(each.content for each in self.messages), *self.results, *replies])
+
+    @property
+    def is_a_further_step(self) -> bool:
+        """It only hands results to the same prompt."""
+        if self.parent is None or self.messages:
+            return False
+        before, now = self.parent.request, self.request
+        return (before.system, before.tools, before.output_schema) == (now.system, now.tools, now.output_schema)
 
 
-def _with_results(calls: tuple[ToolCall, ...], later: Sequence[Exchange]) -> tuple[ToolCall, ...]:
-    """A tool runs in the user's code, out of sight. Its result shows when a later request hands it to the model."""
-    for exchange in later if calls else ():
-        asked, results = _last_round(exchange.sent.request.messages)
-        # Where the server keeps the conversation, a request has the results without the calls.
-        if len(results) == len(calls) and (not asked or _are_same(asked, calls)):
-            return tuple(replace(call, result=result) for call, result in zip(calls, results, strict=True))
-    return calls
+class Trajectory:
+    """`history` has the earlier turns where the case is a conversation."""
 
+    def __init__(self, exchanges: Sequence[Exchange], history: Sequence[Message] = ()) -> None:
+        self._calls: list[_Call] = []
+        for exchange in exchanges:
+            self._calls.append(_Call(exchange, self._calls, history))
 
-def _last_round(messages: Sequence[Message]) -> tuple[tuple[ToolCall, ...], list[str]]:
-    """The calls of the model's last turn in a conversation, and the results that follow them."""
-    since = list(takewhile(lambda message: message.role != "assistant", reversed(messages)))
-    asked = messages[-len(since) - 1].tool_calls if len(since) < len(messages) else ()
-    return asked, [message.content for message in reversed(since) if message.role == "tool"]
+    def is_continued(self, exchange: Exchange) -> bool:
+        """Whether the code sent the reply back as it was, for the model to go on."""
+        return any(each.is_a_further_step and each.parent and each.parent.exchange is exchange for each in self._calls)
+
+    def told(self, returned: Output) -> tuple[Output, tuple[SentPrompt, ...], Exchange | None]:
+        """What the code returned with the steps that led to it, its prompts, and the call that gave the answer."""
+        answer = self._answer(returned)
+        steps: list[Step] = []
+        indexes: dict[_Call, range] = {}
+        # For each call, the steps that whatever follows it comes after.
+        last: dict[_Call, tuple[int, ...]] = {}
+        for call in self._in_order_of_steps():
+            first, after = len(steps), tuple(sorted({at for each in call.follows for at in last[each]}))
+            own = [] if call is answer else [Step(call.output.text, call.calls)]
+            for step in (*call.output.steps, *own):
+                is_usual = after == ((len(steps) - 1,) if steps else ())
+                steps.append(step if is_usual else replace(step, after=after))
+                after = (len(steps) - 1,)
+            indexes[call], last[call] = range(first, len(steps)), after
+        cited = (
+            each
+            for call in self._calls
+            for each in call.output.citations
+            if call is answer or each.claim in returned.text
+        )
+        output = replace(returned, steps=tuple(steps), citations=returned.citations or tuple(cited))
+        return output, tuple(self._prompts(indexes, answer)), answer.exchange if answer else None
+
+    def _answer(self, returned: Output) -> _Call | None:
+        """The call whose reply the code returned. It is no step, unless it asks for tools that the output lacks."""
+        endings = [
+            call
+            for call in self._calls
+            if call.exchange.reply and (not call.calls or _are_same(call.calls, returned.tool_calls))
+        ]
+        text = returned.text.strip()
+        if same := [call for call in endings if call.output.text.strip() == text]:
+            return max(reversed(same), key=lambda call: call.depth)
+        first, *others = self._calls
+        # With one prompt, whatever the code made of the last reply stands for it.
+        is_one_prompt = all(call.is_a_further_step or call.request == first.request for call in others)
+        return self._calls[-1] if is_one_prompt and self._calls[-1] in endings else None
+
+    def _in_order_of_steps(self) -> Iterator[_Call]:
+        """By content, so that a golden is the same after any race. Tools keep their order in time, for the checks."""
+        waiting = dict.fromkeys(call for call in self._calls if call.exchange.reply)
+        while waiting:
+            acting = set([call for call in waiting if call.calls or call.output.steps][1:])
+            ready = (call for call in waiting if call not in acting and waiting.keys().isdisjoint(call.follows))
+            call = min(ready, key=lambda call: (call.depth, call.request.system, [m.content for m in call.messages]))
+            del waiting[call]
+            yield call
+
+    def _prompts(self, indexes: dict[_Call, range], answer: _Call | None) -> Iterator[SentPrompt]:
+        openers: dict[_Call, _Call] = {}
+        for call in self._calls:
+            openers[call] = openers[call.parent] if call.parent and call.is_a_further_step else call
+        for opener in dict.fromkeys(openers.values()):
+            calls = [call for call in self._calls if openers[call] is opener]
+            sent, reply = opener.exchange.sent, opener.exchange.reply
+            of_vendor = (each.result for call in calls for step in call.output.steps for each in step.tool_calls)
+            results = (*(result for call in calls for result in call.results), *of_vendor)
+            yield SentPrompt(
+                prompt_of(sent, opener.messages, is_first=opener.parent is None),
+                (reply and reply.model) or opener.exchange.model,
+                (*documents_in(sent), *(result for result in results if isinstance(result, str))),
+                steps=tuple(at for call in calls for at in indexes.get(call, ())),
+                answers=answer in calls,
+            )
 
 
 def _are_same(first: Sequence[ToolCall], second: Sequence[ToolCall]) -> bool:

@@ -13,12 +13,12 @@ from snapgold.capture.exchange import Exchange
 from snapgold.capture.prompt import request_of
 from snapgold.capture.recorder import Recorder
 from snapgold.capture.servers import configured_servers
-from snapgold.capture.trajectory import in_stable_order, with_steps
+from snapgold.capture.trajectory import Trajectory, in_stable_order
 from snapgold.errors import ProviderError
 from snapgold.providers.base import Call, Provider
 from snapgold.records import Reply, Usage
-from snapgold.text import well_formed
-from snapgold.wire import replies
+from snapgold.scrubbing.scrubber import scrub
+from snapgold.text import shorten, well_formed
 
 if TYPE_CHECKING:
     from snapgold.capture.forwarder import Forwarder
@@ -52,7 +52,7 @@ class Watcher:
                 with hooks.watching(recorder, self._alone):
                     returned = run(call)
             self._check_calls(recorder, is_program)
-            return _captured_reply(returned, recorder.exchanges)
+            return _captured_reply(returned, list(recorder.exchanges), call)
         except ProviderError:
             if time.monotonic() >= deadline:
                 # A function that timed out runs on, and must not go on spending.
@@ -64,9 +64,6 @@ class Watcher:
             raise ProviderError(recorder.refusal)
         if not recorder.exchanges:
             raise ProviderError("no model call was captured.", advice=self._why_none(is_program))
-        # Code often turns an outage into a polite sentence, which must be neither drift nor a golden.
-        if isinstance(failure := recorder.exchanges[-1].outcome, ProviderError):
-            raise ProviderError(f"the code's last model call failed: {failure.message}")
         for thread in list(recorder.threads):
             thread.join(_THREAD_GRACE_SECONDS)
             if thread.is_alive():
@@ -105,23 +102,44 @@ class Watcher:
             self._forwarder = None
 
 
-def _captured_reply(returned: Reply, made: Sequence[Exchange]) -> Reply:
-    exchanges = in_stable_order(made)
-    answers = [reply for exchange in exchanges if (reply := exchange.reply)]
-    usages = [answer.usage for answer in answers if answer.usage]
+def _captured_reply(returned: Reply, made: Sequence[Exchange], call: Call) -> Reply:
+    # A call that went wrong and was made again, perhaps with another model or limit, is left out.
+    exchanges = in_stable_order(each for at, each in enumerate(made) if not _was_made_good(each, made[at + 1 :]))
+    for exchange in exchanges:
+        # Code often turns an outage into a polite sentence or a default, which must be neither drift nor a golden.
+        if isinstance(failure := exchange.outcome, ProviderError):
+            raise ProviderError(f"{_named(exchange, made)} failed: {failure.message}")
+    trajectory = Trajectory(exchanges, call.request.messages[:-1] if call.turn else ())
+    output, prompts, answer = trajectory.told(returned.output)
+    cut = next((each for each in exchanges if each.cut_off and not trajectory.is_continued(each)), None)
+    cut_off = "" if cut is None else cut.cut_off if len(made) == 1 else f"in {_named(cut, made)}, {cut.cut_off}"
+    usages = [each.reply.usage for each in made if each.reply and each.reply.usage]
+    first = request_of(exchanges[0].sent)
+    if any(turn.tool_calls for turn in first.messages):
+        first = first.with_strings(well_formed)
+    is_plain = len(prompts) == 1 and prompts[0].request == first and not prompts[0].given
+    main = answer or exchanges[0]
     return replace(
         returned,
-        output=with_steps(returned.output, exchanges),
-        model=(answers[0].model if answers else "") or exchanges[0].model,
-        cut_off=returned.cut_off or _cut_off(made[-1]),
+        output=output,
+        model=(main.reply and main.reply.model) or main.model,
+        cut_off=returned.cut_off or cut_off,
         usage=Usage.total(usages) if usages else None,
-        request=request_of(exchanges[0].sent).with_strings(well_formed),
+        request=first,
+        prompts=() if is_plain else prompts,
     )
 
 
-def _cut_off(last: Exchange) -> str:
-    reason = last.reply.cut_off if last.reply else ""
-    # Code may stop reading a stream once it has what it needs.
-    if reason == replies.STREAM_CUT_OFF and not last.read_whole:
-        return ""
-    return reason.replace("in `params`", "in the code")
+def _was_made_good(exchange: Exchange, later: Sequence[Exchange]) -> bool:
+    if exchange.reply and not exchange.cut_off:
+        return False
+    after_it = (each for each in later if each.began >= (exchange.answered or exchange.began))
+    return any(each.reply and each.sent.request == exchange.sent.request for each in after_it)
+
+
+def _named(exchange: Exchange, made: Sequence[Exchange]) -> str:
+    request = exchange.sent.request
+    if all(each.sent.request == request for each in made):
+        return "the code's model call"
+    opening = request.system or next((each.content for each in request.messages), "")
+    return f'the code\'s model call "{shorten(scrub(opening), 50)}"'

@@ -30,6 +30,9 @@ class Call(NamedTuple):
     environment: dict[str, str] | None = None
     # What reports and `--record` call the case. It differs from `id` where that holds redacted text.
     scrubbed_id: str = ""
+    # In a conversation: how many turns came before this one, and a name that all turns of one draw share.
+    turn: int = 0
+    conversation: str = ""
 
     def as_data(self) -> dict[str, Any]:
         """What `python:` and `exec:` providers receive."""
@@ -48,6 +51,7 @@ class Call(NamedTuple):
                     "output_schema": request.output_schema,
                     "params": self.params,
                     "vars": self.vars,
+                    **({"conversation": self.conversation} if self.conversation else {}),
                 }
             )
         )

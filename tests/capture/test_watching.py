@@ -82,7 +82,7 @@ def test_an_outage_that_the_code_turns_into_an_apology_is_no_golden(project, ser
     """
     application(project, source, provider)
     server.always(refused("overloaded", 529))
-    assert "the code's last model call failed" in project.run("update", code=3).text
+    assert "the code's model call failed" in project.run("update", code=3).text
     assert not project.goldens()
 
 

@@ -1,0 +1,141 @@
+"""What the project's own files say about a prompt: which sentences are written there, and where text is filled in."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from snapgold.errors import Place
+
+_CODE = {".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rb", ".java", ".kt", ".cs", ".rs", ".php"}
+_TEMPLATES = {".j2", ".jinja", ".jinja2", ".tmpl", ".hbs", ".mustache", ".prompt", ".prompty"}
+_TEXT = {".md", ".txt", ".rst", ".yaml", ".yml", ".toml", ".json", ".xml"}
+_NAMED_AS_PROMPT = re.compile("prompt|instruction|system|template|persona|agent", re.IGNORECASE)
+_NOT_THE_PROJECTS = {"node_modules", "site-packages", "__pycache__", "dist", "build", "_data", "_carried"}
+_MOST_FILES, _LARGEST_FILE = 3000, 256 * 2**10
+
+# Each turns one way of putting strings together into a single string with {holes}.
+_AS_ONE_STRING = (
+    (re.compile(r"""(["'])(?:\\n|[^\w"'\n]){0,8}\1\.join\("""), "join("),
+    (re.compile(r"""["'`]\s*\+\s*([A-Za-z_][^"'`+\n]*?)\s*\+\s*f?["'`]"""), r"{\1}"),
+    (re.compile(r"""["'`]\s*\+\s*([A-Za-z_][^"'`+\n]*)"""), r'{\1}"'),
+    (re.compile(r"""\b(\w+\)?)\s*\+\s*f?["'`]"""), r'"{\1}'),
+    (re.compile(r"""["'`]\s*\+?\s*[fr]{0,2}["'`]"""), ""),
+)
+# An escape or a string's prefix would otherwise read as a letter of the next word.
+_NO_LETTERS = re.compile(r"""\\[nrt]|(?<![\w'’])[fr]{1,2}(?=["'])(?<=[\s(=+,][fr])""")
+_HOLE = re.compile(r"\$?\{\{?\s*([A-Za-z_][^{}\n]{0,120}|\d?)\}\}?|%s")
+_STRING_EDGE = re.compile(r"""["`{}]|(?<!\w)'|'(?!\w)|%s""")
+_MATERIAL = re.compile(
+    r"(?<![a-z])(?:context|doc|document|passage|source|snippet|chunk|excerpt|result|article|hit|reference|evidence"
+    r"|knowledge|kb|retriev[a-z]*|search)s?(?![a-z])"
+)
+_WORDS_AT_AN_EDGE, _WINDOW = 4, 120
+_WORD = re.compile(r"\w+")
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.lower()))
+
+
+class Hole(NamedTuple):
+    """A place in a string of the code where something is filled in, known by the words on either side of it."""
+
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    # Its variable or its label says that it takes retrieved text, as `{docs}` and `Context:` do.
+    takes_material: bool
+
+
+class _File(NamedTuple):
+    name: str
+    text: str
+    # Its words alone, so that quotes, indentation and wrapped lines do not matter.
+    words: str
+    holds_prompts: bool
+
+
+class ProjectSource:
+    """The files are read on first use, which a run needs only when a prompt is new to it."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._found: dict[str, list[_File]] = {}
+
+    def has(self, text: str) -> bool:
+        return bool(self._files_with(text))
+
+    def has_in_code(self, text: str) -> bool:
+        """Whether it is written in code or in a prompt's file, and not merely in a document."""
+        return any(file.holds_prompts for file in self._files_with(text))
+
+    def place_of(self, text: str) -> Place | None:
+        sought = re.compile(r"\W+".join(map(re.escape, words_of(text))), re.IGNORECASE)
+        for file in sorted(self._files_with(text), key=lambda file: not file.holds_prompts):
+            if found := sought.search(file.text):
+                return Place(file.name, file.text.count("\n", 0, found.start()) + 1)
+        return None
+
+    @cached_property
+    def holes(self) -> dict[tuple[str, ...], list[Hole]]:
+        """By the last word before each, or by nothing where its string begins with it."""
+        holes: dict[tuple[str, ...], list[Hole]] = {}
+        found = {hole for file in self._files if file.holds_prompts for hole in _holes_in(self._read(file.name))}
+        for hole in sorted(found):
+            holes.setdefault(hole.before[-1:], []).append(hole)
+        return holes
+
+    def _files_with(self, text: str) -> list[_File]:
+        if text not in self._found:
+            words = words_of(text)
+            # A single word is in some file or other. Scripts without spaces have long ones.
+            sought = f" {' '.join(words)} " if len(words) > 1 or (len(text) > 5 and not text.isascii()) else None
+            self._found[text] = [file for file in self._files if sought in file.words] if sought else []
+        return self._found[text]
+
+    @cached_property
+    def _files(self) -> list[_File]:
+        files = []
+        names = sorted(islice(self._names(), 10 * _MOST_FILES), key=lambda name: (not _holds_prompts(name), name))
+        for name in names[:_MOST_FILES]:
+            text = _NO_LETTERS.sub(" ", self._read(name))
+            files.append(_File(name, text, f" {' '.join(words_of(text))} ", _holds_prompts(name)))
+        return files
+
+    def _names(self) -> Iterator[str]:
+        for folder, folders, files in os.walk(self._root):
+            own = (name for name in folders if name[0] != "." and name not in _NOT_THE_PROJECTS)
+            folders[:] = [] if "pyvenv.cfg" in files else sorted(own)
+            for path in (Path(folder, name) for name in files):
+                if path.suffix in _CODE or path.suffix in _TEMPLATES or path.suffix in _TEXT:
+                    yield path.relative_to(self._root).as_posix()
+
+    def _read(self, name: str) -> str:
+        path = self._root / name
+        try:
+            return path.read_text("utf-8", "replace") if path.is_file() and path.stat().st_size < _LARGEST_FILE else ""
+        except OSError:
+            return ""
+
+
+def _holds_prompts(name: str) -> bool:
+    return Path(name).suffix not in _TEXT or bool(_NAMED_AS_PROMPT.search(name))
+
+
+def _holes_in(code: str) -> Iterator[Hole]:
+    for pattern, joined in _AS_ONE_STRING:
+        code = pattern.sub(joined, code)
+    code = _NO_LETTERS.sub(" ", code)
+    for hole in _HOLE.finditer(code):
+        left = _STRING_EDGE.split(code[max(0, hole.start() - _WINDOW) : hole.start()])[-1]
+        right = _STRING_EDGE.split(code[hole.end() : hole.end() + _WINDOW])[0]
+        before, after = words_of(left)[-_WORDS_AT_AN_EDGE:], words_of(right)[:_WORDS_AT_AN_EDGE]
+        name = (hole[1] or "").strip()
+        label = " ".join(before[-2:]) if left.rstrip().endswith((":", ">")) else ""
+        # A name in capitals is a constant, and so a part of the prompt.
+        is_constant = name.isidentifier() and name.isupper()
+        if (before or after) and not is_constant:
+            yield Hole(before, after, bool(_MATERIAL.search(f"{name.lower()} {label}")))
