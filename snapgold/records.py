@@ -392,6 +392,20 @@ class Source(Struct, frozen=True, omit_defaults=True):
 Templates = dict[str, str]
 
 
+class Conditions(Struct, frozen=True, omit_defaults=True):
+    """What an output was judged under beside its prompt, in short hashes. `--changed` and `--offline` go by them."""
+
+    # The provider, the model behind its name, the params and, for code, the variables.
+    model: str = ""
+    # One for each check that a stored output cannot answer, such as a judge.
+    checks: tuple[str, ...] = ()
+    comparison: str = ""
+    # One for each mask and ignored path.
+    hidden: tuple[str, ...] = ()
+    # Of a tool loop.
+    max_steps: int = 0
+
+
 class ApprovedPrompt(Struct, frozen=True):
     """A prompt that a golden holds for: the one that it answered, or a later one that it was carried over to."""
 
@@ -399,6 +413,8 @@ class ApprovedPrompt(Struct, frozen=True):
     templates_digest: str
     # How many carry-overs it took to get here.
     edit: int = 0
+    # None in what was stored by release 0.1 or for a pytest test.
+    conditions: Conditions | None = None
 
 
 class Golden(Struct, frozen=True):
@@ -417,6 +433,15 @@ class Golden(Struct, frozen=True):
     digest: str = ""
     carried_to: tuple[ApprovedPrompt, ...] = ()
     stages: tuple[StageRecord, ...] = ()
+    conditions: Conditions | None = None
+    # Its file is not as snapgold wrote it: someone edited it, or git blended two versions.
+    edited: bool = False
+    # It names a file of samples that is not there.
+    samples_are_lost: bool = False
+
+    @property
+    def approvals(self) -> tuple[ApprovedPrompt, ...]:
+        return ApprovedPrompt(self.fingerprint, self.templates_digest, 0, self.conditions), *self.carried_to
 
     @property
     def samples(self) -> tuple[Output, ...]:
@@ -424,7 +449,4 @@ class Golden(Struct, frozen=True):
 
     def approved_prompt(self, prompt_hash: str = "") -> ApprovedPrompt:
         """The prompt with that hash if the golden holds for it, and otherwise the one that was approved last."""
-        own = ApprovedPrompt(self.fingerprint, self.templates_digest)
-        if not self.carried_to:
-            return own
-        return max((own, *self.carried_to), key=lambda each: (each.fingerprint.prompt_hash == prompt_hash, each.edit))
+        return max(self.approvals, key=lambda each: (each.fingerprint.prompt_hash == prompt_hash, each.edit))

@@ -22,7 +22,8 @@ PLACEHOLDER = re.compile(r"\[REDACTED(?::\w+)?\]")
 # The fields of a record that snapgold itself fills with names and hashes, which a rule such as `\d+` must not reach.
 # Every other field is scrubbed, so one that is added later is safe without a thought.
 _OWN_FIELD = re.compile(
-    r"id|suite|role|media_type|known_failures|findings|verbatim|fingerprint|prompt_parts|sha256|.*(digest|hash)"
+    r"id|suite|role|media_type|known_failures|findings|verbatim|fingerprint|prompt_parts|sha256|conditions"
+    r"|.*(digest|hash)"
 )
 # Thousands of requests share one list of tools and one schema.
 _SHARED_FIELDS, _MOST_SHARED = ("tools", "output_schema", "system"), 64

@@ -1,4 +1,4 @@
-"""The text of a carry-over file, which says that some goldens also hold for a newer prompt.
+"""The text of a carry-over file, which says that some goldens also hold for a newer prompt or another model.
 
 The file is named after its content and never edited, so two branches cannot conflict over one.
 """
@@ -8,13 +8,14 @@ from collections.abc import Mapping
 import msgspec
 
 from snapgold.errors import Place, PlacedError
-from snapgold.records import ApprovedPrompt, Fingerprint, Templates
+from snapgold.records import ApprovedPrompt, Conditions, Fingerprint, Templates
 from snapgold.text import to_json
 
-FORMAT_VERSION = 1
+# Version 2 only added `provider` and `checked`, so one reader serves both.
+FORMAT_VERSION = 2
 
 
-class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     # The digest of the golden's file, so that any change to the golden ends the carry-over.
     golden: str
     # 1 for the golden's first carry-over, 2 for the next, and so on.
@@ -23,10 +24,13 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     parts: dict[str, str]
     # A key of the file's `templates`.
     templates: str = ""
+    # Who answered. It is for the reader of a pull request, since `checked` holds only hashes.
+    provider: str = ""
+    checked: Conditions | None = None
 
     @property
     def prompt(self) -> ApprovedPrompt:
-        return ApprovedPrompt(Fingerprint(self.prompt_hash, self.parts), self.templates, self.edit)
+        return ApprovedPrompt(Fingerprint(self.prompt_hash, self.parts), self.templates, self.edit, self.checked)
 
 
 class CarryFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -51,7 +55,7 @@ def render(entries: Mapping[str, Entry], templates: Mapping[str, Templates]) -> 
 def parse(content: bytes, file: str) -> CarryFile:
     try:
         text = content.decode("utf-8-sig")
-        if (version := msgspec.json.decode(text, type=_Version).snapgold) != FORMAT_VERSION:
+        if (version := msgspec.json.decode(text, type=_Version).snapgold) not in (1, FORMAT_VERSION):
             message = f"this carry-over has format version {version}, not {FORMAT_VERSION}. Upgrade snapgold."
             raise PlacedError(Place(file), message)
         return msgspec.json.decode(text, type=CarryFile)

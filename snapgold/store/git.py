@@ -99,5 +99,12 @@ class Revision:
         return _DEEPEN if self._git.output("rev-parse", "--is-shallow-repository").strip() == b"true" else otherwise
 
 
+def has_stash(root: Path) -> bool:
+    try:
+        return bool(Git(root, "").commit("refs/stash"))
+    except SnapgoldError:
+        return False
+
+
 def _said(done: subprocess.CompletedProcess[bytes]) -> str:
     return done.stderr.decode(errors="replace").strip()

@@ -27,10 +27,6 @@ class Merge:
     def unmerged(self) -> set[str]:
         return {name for name, _ in self._stages}
 
-    @property
-    def is_under_way(self) -> bool:
-        return bool(self._incoming or self._stages)
-
     def sides(self) -> tuple[Files, Files]:
         """Ours and theirs. Commits are trusted over the index, where git may have taken two goldens for one renamed."""
         if self._incoming:

@@ -7,13 +7,15 @@ from typing import Any, Literal
 import msgspec
 
 from snapgold.errors import LimitError, Place, PlacedError
-from snapgold.records import Fingerprint, Golden, Output, Source, ToolCall
+from snapgold.records import Conditions, Fingerprint, Golden, Output, Source, ToolCall
 from snapgold.scoring.normalise import unify_line_ends
 from snapgold.scoring.shape import parse_json
 from snapgold.store import steps_format
 from snapgold.text import digest, map_strings, to_json, well_formed
 
-FORMAT_VERSION = 1
+# Version 2 only added keys to the header, so one reader serves both.
+FORMAT_VERSION = 2
+_FIRST_LINES = ("snapgold: 1\n", "snapgold: 2\n")
 
 _DIVIDER = "\n---\n"
 _TOOL_CALLS_DIVIDER = "--- tool calls ---\n"
@@ -38,6 +40,7 @@ class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     model: str
     params: dict[str, Any]
     vars: str = ""
+    checked: Conditions | None = None
     # Digests of files in the suite's data folder.
     templates: str = ""
     other_samples: str = ""
@@ -51,6 +54,8 @@ class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     one_line_json: Literal["", "compact", "spaced", "compact-ascii", "spaced-ascii"] = ""
     crlf: bool = False
     trailing: str = ""
+    # A hash of all the other lines. Any two recordings differ here, so git can never blend them without a conflict.
+    seal: str = ""
 
 
 _HEADER_DECODER = msgspec.json.Decoder(Header)
@@ -78,6 +83,7 @@ def render(golden: Golden, samples_digest: str = "") -> str:
         model=golden.model,
         params=golden.source.params,
         vars=golden.source.vars_digest,
+        checked=golden.conditions,
         templates=golden.templates_digest,
         other_samples=samples_digest,
         known_failures=golden.known_failures,
@@ -94,7 +100,17 @@ def render(golden: Golden, samples_digest: str = "") -> str:
         f"{key}: {json.dumps(value, ensure_ascii=False, sort_keys=True)}"
         for key, value in msgspec.to_builtins(header).items()
     ]
-    return "\n".join(lines) + _DIVIDER + (body and body + "\n")
+    head, rest = "\n".join(lines), _DIVIDER + (body and body + "\n")
+    return head + _seal_line(head + rest) + rest
+
+
+def _seal_line(unsealed: str) -> str:
+    return f'\nseal: "{digest(unsealed)}"'
+
+
+def _is_edited(header: Header, text: str) -> bool:
+    line = f'\nseal: "{header.seal}"'
+    return header.snapgold > 1 and line != _seal_line(text.replace(line, "", 1))
 
 
 def _laid_out(text: str) -> tuple[str, Any]:
@@ -149,6 +165,8 @@ def parse(content: bytes, file: str) -> tuple[Golden, str]:
         redacted=header.redacted,
         templates_digest=header.templates,
         digest=digest(text),
+        conditions=header.checked,
+        edited=_is_edited(header, text),
     )
     return golden, header.other_samples
 
@@ -167,7 +185,7 @@ def has_samples(content: bytes) -> bool:
 
 
 def _read_header(head: str, complete: bool, file: str) -> Header:
-    if not head.startswith(f"snapgold: {FORMAT_VERSION}\n"):
+    if not head.startswith(_FIRST_LINES):
         if version := re.match(r"snapgold: (\d+)\n", head):
             message = f"this golden has format version {version[1]}, not {FORMAT_VERSION}. Upgrade snapgold."
             raise PlacedError(Place(file, 1), message)

@@ -86,8 +86,9 @@ class GoldenReader(ABC):
         if (content := self.content(name)) is None:
             return None
         golden, samples_digest = golden_format.parse(content, self.shown(name))
-        if samples_digest and (samples := self._read_data(suite, samples_digest, tuple[Output, ...])):
-            golden = msgspec.structs.replace(golden, other_samples=samples)
+        if samples_digest:
+            samples = self._read_data(suite, samples_digest, tuple[Output, ...]) or ()
+            golden = msgspec.structs.replace(golden, other_samples=samples, samples_are_lost=not samples)
         if self._carry_overs and (prompts := self._carry_overs.get((f"{suite}/{golden.id}", golden.digest))):
             golden = msgspec.structs.replace(golden, carried_to=tuple(prompts))
         return golden

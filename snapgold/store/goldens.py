@@ -27,7 +27,8 @@ class GoldenStore(GoldenReader):
         self._project = project
         self._folder = project.goldens
         self._prefix = f"{self._folder}{os.sep}"
-        self._touched: set[str] = set()
+        # By suite: the data files that the goldens named which were replaced or deleted.
+        self._released: dict[str, set[str]] = {}
 
     def content(self, name: str) -> bytes | None:
         try:
@@ -60,11 +61,14 @@ class GoldenStore(GoldenReader):
 
     @contextmanager
     def writing(self, sweep: bool = True) -> Iterator[None]:
-        """`write` and `delete` go inside this. The sweep at its end removes the data files that no golden names."""
+        """`write` and `delete` go inside this. The sweep at its end removes the data files that they left unused.
+
+        It removes no other: a file that no golden here names may belong to one in a git stash.
+        """
         with locked(self._project.state, "goldens"):
             yield
-            while sweep and self._touched:
-                self._sweep(self._touched.pop())
+            while sweep and self._released:
+                self._sweep(*self._released.popitem())
 
     def sweep_up(self) -> None:
         """Makes up for the sweeps that `writing` was told to leave out."""
@@ -73,14 +77,14 @@ class GoldenStore(GoldenReader):
 
     def write(self, suite: str, golden: Golden, templates: Templates | None = None) -> bool:
         """Whether the file changed."""
-        self._touched.add(suite)
         golden = msgspec.structs.replace(golden, templates_digest=self._write_data(suite, templates))
         samples = [sample.with_short_results() for sample in golden.other_samples]
-        samples_digest = self._write_data(suite, msgspec.to_builtins(samples))
+        samples_digest = self._write_data(suite, msgspec.to_builtins(samples), owner=golden.id)
         content = golden_format.render(golden, samples_digest).encode()
         path = self.path(suite, golden.id)
         if path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content:
             return False
+        self._release(path)
         write_atomically(path, content, durable=True)
         return True
 
@@ -95,7 +99,7 @@ class GoldenStore(GoldenReader):
     def put(self, files: Mapping[str, bytes | None]) -> None:
         """Writes files as they are, in order. None deletes one."""
         for name, content in files.items():
-            self._touched.add(name.partition("/")[0])
+            self._release(self._folder / name)
             if content is None:
                 (self._folder / name).unlink(missing_ok=True)
             else:
@@ -104,30 +108,43 @@ class GoldenStore(GoldenReader):
 
     def delete(self, paths: Iterable[Path]) -> None:
         for path in paths:
-            self._touched.add(path.parent.name)
+            self._release(path)
             path.unlink(missing_ok=True)
         self._forget_carry_overs()
 
-    def _write_data(self, suite: str, data: Any) -> str:
+    def unused_data(self, suite: str) -> list[Path]:
+        """The data files that no golden of the suite names."""
+        files = (self._folder / suite / DATA_FOLDER).glob("*.json")
+        unused = {path.stem: path for path in files if DIGEST.fullmatch(path.stem)}
+        for golden in self.files(suite) if unused else ():
+            for name in golden_format.data_files(golden.read_bytes()):
+                unused.pop(name, None)
+        return sorted(unused.values())
+
+    def release(self, name: str, content: bytes) -> None:
+        """Lets the sweep take this data file, or those which this version of a golden names, if they are unused."""
+        named = golden_format.data_files(content) if name.endswith(SUFFIX) else [Path(name).stem]
+        self._released.setdefault(name.partition("/")[0], set()).update(named)
+
+    def _release(self, path: Path) -> None:
+        self.release(path.relative_to(self._folder).as_posix(), path.read_bytes() if path.is_file() else b"")
+
+    def _write_data(self, suite: str, data: Any, owner: str = "") -> str:
+        """A file with an `owner` is never shared, so no branch can delete it from under another branch's golden."""
         if not data:
             return ""
-        name, folder = digest(canonical_json(data)), self._folder / suite / DATA_FOLDER
+        name, folder = digest(owner + canonical_json(data)), self._folder / suite / DATA_FOLDER
         if not (folder / f"{name}.json").is_file():
             if not (folder / ".gitattributes").is_file():
                 write_atomically(folder / ".gitattributes", _FOLD_IN_REVIEWS)
             write_atomically(folder / f"{name}.json", (to_json(data, indent=1) + "\n").encode(), durable=True)
         return name
 
-    def _sweep(self, suite: str) -> None:
+    def _sweep(self, suite: str, released: set[str]) -> None:
         folder = self._folder / suite
         data = folder / DATA_FOLDER
-        unused = {path.stem: path for path in data.glob("*.json") if DIGEST.fullmatch(path.stem)}
-        for golden in self.files(suite):
-            if not unused:
-                break
-            for name in golden_format.data_files(golden.read_bytes()):
-                unused.pop(name, None)
-        for path in (*unused.values(), *folder.glob(f"**/.*{TEMPORARY_SUFFIX}")):
+        unused = (path for path in self.unused_data(suite) if path.stem in released)
+        for path in (*unused, *folder.glob(f"**/.*{TEMPORARY_SUFFIX}")):
             path.unlink(missing_ok=True)
         if data.is_dir() and os.listdir(data) == [".gitattributes"]:
             (data / ".gitattributes").unlink()

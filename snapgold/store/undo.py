@@ -10,7 +10,6 @@ from snapgold.store.goldens import GoldenStore
 
 
 class Backup(NamedTuple):
-    suite: str
     path: Path
     # The bytes of the data files that the golden names, and last its own. Empty where there was no golden.
     files: dict[Path, bytes]
@@ -22,15 +21,14 @@ class UndoableGoldens(GoldenStore):
     def back_up(self, suite: str, case_id: str) -> Backup:
         path = self.path(suite, case_id)
         if not path.is_file():
-            return Backup(suite, path, {})
+            return Backup(path, {})
         content = path.read_bytes()
-        golden, samples_digest = golden_format.parse(content, str(path))
-        names = [f"{digest}.json" for digest in (golden.templates_digest, samples_digest) if digest.isalnum()]
+        names = [f"{digest}.json" for digest in golden_format.data_files(content)]
         data = [path.parent / DATA_FOLDER / name for name in (".gitattributes", *names)]
-        return Backup(suite, path, {file: file.read_bytes() for file in data if file.is_file()} | {path: content})
+        return Backup(path, {file: file.read_bytes() for file in data if file.is_file()} | {path: content})
 
     def restore(self, backup: Backup) -> None:
-        self._touched.add(backup.suite)
+        self._release(backup.path)
         if not backup.files:
             self.delete([backup.path])
         for path, content in backup.files.items():

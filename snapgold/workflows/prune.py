@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from snapgold.run import PYTEST_SUITE
 from snapgold.store.carry_format import Entry
+from snapgold.store.git import has_stash
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.case_ids import file_stem
 from snapgold.suites.cases import Case
@@ -18,6 +19,8 @@ from snapgold.text import nfc
 class Leftovers(NamedTuple):
     goldens: list[Path]
     carry_overs: list[Path]
+    # Samples and prompts that no golden names, as a merge or a crash can leave them.
+    data: list[Path]
 
 
 def leftovers(project: Project, selectors: Sequence[str] = ()) -> Leftovers:
@@ -35,7 +38,10 @@ def leftovers(project: Project, selectors: Sequence[str] = ()) -> Leftovers:
     }
     chosen = Selection(selectors).choose([*files, *(case.name for case in cases)])
     orphans = [path for name, path in files.items() if name in chosen]
-    return Leftovers(orphans, list(_spent_carry_overs(project, store, cases, set(orphans), Selection(selectors))))
+    carry_overs = list(_spent_carry_overs(project, store, cases, set(orphans), Selection(selectors)))
+    data = [] if selectors else [path for suite in store.suites() for path in store.unused_data(suite)]
+    # `git stash` takes a changed golden and leaves its new samples behind.
+    return Leftovers(orphans, carry_overs, [] if data and has_stash(project.root) else data)
 
 
 def _spent_carry_overs(
@@ -50,7 +56,7 @@ def _spent_carry_overs(
         if golden is None or golden.digest != entry.golden or store.path(suite, case_id) in orphans:
             return False
         # A prompt that lives in code is not known here, so any approved one may be today's.
-        return name not in hashes or entry.prompt == golden.approved_prompt(hashes[name])
+        return name not in hashes or entry.prompt_hash == golden.approved_prompt(hashes[name]).fingerprint.prompt_hash
 
     for name, file in store.carry_files.items():
         all_selected = selection.choose(list(file.goldens), strict=False) == file.goldens.keys()

@@ -50,10 +50,14 @@ def resolve(project: Project, side: MergeSide, selectors: Sequence[str] = ()) ->
         goldens = {name: content for name, content in (present | contents).items() if name.endswith(SUFFIX) and content}
         lost = {name for golden, content in goldens.items() for name in _data_of(golden, content)} - present.keys()
         others: dict[str, bytes | None] = {}
-        for name in sorted(lost | (conflicts.keys() - choices.keys())) if conflicts or merge.is_under_way else ():
-            others[name] = ours.get(name) or theirs.get(name) or merge.as_first_committed(name)
+        for name in sorted(lost | (conflicts.keys() - choices.keys())):
+            content = ours.get(name) or theirs.get(name) or merge.as_first_committed(name)
+            if content or name in conflicts:
+                others[name] = content
         # As in any write, the samples come before the golden that names them.
         store.put(others | contents)
+        for name in contents:
+            store.release(name, ours.get(name, b"") + theirs.get(name, b""))
     merge.mark_resolved({*others, *contents, *(present.keys() - store.all_files())})
     kept = [choices[name][0] for name, content in sorted(contents.items()) if content is not None]
     return Resolution(kept, len(others), len(choices) - len(contents))

@@ -80,8 +80,8 @@ def test_a_damaged_golden_is_read_or_refused_by_name(output, start, length, junk
 
 def test_the_body_reads_well_in_a_pull_request():
     assert file_of(Output('He said "hi"\\n ünï\n\tok')).decode().endswith('\n---\nHe said "hi"\\n ünï\n\tok\n')
-    assert file_of(Output('{"a":1,"b":[2]}')).endswith(b'"compact"\n---\n{\n  "a": 1,\n  "b": [\n    2\n  ]\n}\n')
-    assert file_of(Output("x")).startswith(b'snapgold: 1\nid: "a"\n')
+    assert file_of(Output('{"a":1,"b":[2]}')).endswith(b'"\n---\n{\n  "a": 1,\n  "b": [\n    2\n  ]\n}\n')
+    assert file_of(Output("x")).startswith(b'snapgold: 2\nid: "a"\n')
 
 
 @given(st.lists(st.text(min_size=1) | st.text("aA./~ ", min_size=1), unique=True))
@@ -133,7 +133,7 @@ def test_a_checkout_with_crlf_and_boms_still_passes(project):
     [
         (lambda text: text.replace("reply", "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> main"), "merge conflict"),
         (lambda text: "<<<<<<< HEAD\n" + text, "merge conflict"),
-        (lambda text: text.replace("snapgold: 1", "snapgold: 2"), "version 2"),
+        (lambda text: text.replace("snapgold: 2", "snapgold: 3"), "version 3"),
         (lambda text: text[:40], "ends before"),
         (lambda text: "", "header"),
     ],

@@ -6,6 +6,9 @@ import pytest
 from repository import commit, git, unmerged
 from shop_assistant import Shop
 
+from snapgold.store.goldens import GoldenStore
+from snapgold.suites.project import Project
+
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
 
@@ -129,10 +132,65 @@ def test_one_sides_output_never_stands_under_the_other_sides_prompt(project):
         project.run("update", "--fresh")
 
     files = branches(project, new_prompt, new_output)
-    git(project.root, "merge", "--no-commit", "theirs")
+    assert merge(project) == ["project/goldens/s/a.golden"]
+    git(project.root, "merge", "--abort")
+    # With this option git blends the two without a word.
+    git(project.root, "merge", "--no-commit", "--strategy-option=ours", "theirs")
     assert project.goldens() not in files.values()
     project.run("resolve")
     assert project.goldens() == files["ours"]
+
+
+def samples(project, case_id):
+    return [each.text for each in GoldenStore(Project(project.root)).read("s", case_id).samples]
+
+
+def test_two_goldens_with_equal_samples_keep_them_through_a_clean_merge(project):
+    project.suite(["a"])
+    project.replies(a=["Yes"] * 5, b=["Yes"] * 5)
+    project.run("update")
+
+    def record_again():
+        project.replies(a=["No"] * 5, b=["Yes"] * 5)
+        project.run("update", "--fresh")
+
+    branches(project, record_again, lambda: (project.suite(["a", "b"]), project.run("update")))
+    assert merge(project) == []
+    assert (samples(project, "a"), samples(project, "b")) == (["No"] * 5, ["Yes"] * 5)
+
+
+@pytest.mark.parametrize("recorded_meanwhile", ["s/a", "s/b"])
+def test_a_stashed_golden_comes_back_with_its_samples(project, recorded_meanwhile):
+    def record(word, *selectors):
+        rows = [f"{word} {number}" for number in range(5)]
+        project.replies(a=rows, b=rows)
+        project.run("update", "--fresh", *selectors)
+        return rows
+
+    project.suite(["a", "b"])
+    record("first")
+    git(project.root, "init")
+    commit(project.root)
+    stashed = record("stashed", "s/a")
+    git(project.root, "stash", "--", "goldens")
+    record("later", recorded_meanwhile)
+    project.run("prune", "--yes")
+    commit(project.root)
+    git(project.root, "stash", "pop", check=False)
+    project.run("resolve", "--theirs")
+    assert (sorted(samples(project, "a")), len(samples(project, "b"))) == (stashed, 5)
+    assert len([name for name in project.goldens() if name.endswith(".json")]) == 2
+
+
+def test_prune_deletes_the_samples_that_no_golden_names(project):
+    project.suite()
+    project.replies(a=["Yes"] * 5)
+    project.run("update")
+    whole = project.goldens()
+    project.write("goldens/s/_data/0123456789abcdef.json", "[]")
+    assert "No golden needs 1 data file" in project.run("prune").out
+    project.run("prune", "--yes")
+    assert project.goldens() == whole
 
 
 def test_what_cannot_be_resolved_is_left_and_named(project, shop):

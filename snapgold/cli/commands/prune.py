@@ -24,13 +24,14 @@ def command(selectors: tuple[str, ...], yes: bool) -> None:
       snapgold prune triage --yes
     """
     project = open_project()
-    goldens, carry_overs = prune.leftovers(project, selectors)
-    if not (paths := [*goldens, *carry_overs]):
+    goldens, carry_overs, data = prune.leftovers(project, selectors)
+    if not (paths := [*goldens, *carry_overs, *data]):
         show(["Every golden belongs to a case."])
         return
     names = [one_line(shown(path, project.root)) for path in paths]
     orphaned = count(len(goldens), "golden") if goldens else ""
-    spent = count(len(carry_overs), "carry-over file") if carry_overs else ""
+    files = {"carry-over file": carry_overs, "data file": data}
+    spent = " and ".join(count(len(found), noun) for noun, found in files.items() if found)
     if yes:
         prune.delete(project, paths)
         show([*names, f"Deleted {' and '.join(filter(None, (orphaned, spent)))}."])
