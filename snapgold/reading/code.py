@@ -27,6 +27,8 @@ _SQL_SPELLINGS = {"<>": "!=", "==": "="}
 # Words that say what SQL does anyway.
 _SQL_IMPLIED = frozenset(["inner", "outer", ";"])
 _JOINS = frozenset(["left", "right", "full", "cross"])
+_AFTER_A_TABLE = "join natural lateral on using where group having window order limit offset fetch for union except"
+_SQL_CLAUSES = _JOINS.union(f"{_AFTER_A_TABLE} intersect returning and or select".split())
 
 
 class Block(NamedTuple):
@@ -149,8 +151,11 @@ def _plain_sql(pieces: list[Piece]) -> Iterator[Piece]:
     terms = ["", "", *(piece.folded for piece in pieces), "", ""]
     for at, piece in enumerate(pieces):
         earlier, before, term, after = terms[at : at + 4]
-        names_a_table = earlier in ("from", "join") and piece.role == "name" and before.isidentifier()
-        is_alias = (before == "as" and term != "(" and piece.role != "keyword") or names_a_table
+        # The lexer takes words such as `c` and `value` for keywords, so an alias is known by its place.
+        may_name = (term.isidentifier() or piece.role == "name") and term not in _SQL_CLAUSES
+        names_a_table = earlier in ("from", "join") and before.isidentifier() and before not in _SQL_CLAUSES
+        is_a_type = piece.role == "keyword" and after in ("(", ")")
+        is_alias = (may_name and names_a_table) or (before == "as" and term not in ("(", "select") and not is_a_type)
         if is_alias or "." in (term, after) or term == "as" or (term in _JOINS and after == "join"):
             continue
         if term == "join" and before in _JOINS:

@@ -1,0 +1,12 @@
+"""Tells another answer from other words. Nothing here calls a model or touches a file.
+
+What all the stored samples say is what the case is committed to. Each new output keeps that, or says something else:
+
+    values.py    the form, JSON's keys and values, calls, citations and cells, which must stay exactly so
+    code.py      code and SQL, apart from layout and the names that they make up
+    answers.py   the final answer of a reasoned reply, whose steps may differ
+    prose.py     all other text, claim by claim (claims.py), apart from the suite's new habits (habits.py)
+
+Each yields `Difference`s, certain or not, and `Agreement`s. verdict.py makes `changed` of any certain difference,
+`same` of agreement without any difference, and `unclear` of the rest. judge.py words the question for a second model.
+"""

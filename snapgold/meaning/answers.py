@@ -1,0 +1,174 @@
+"""Compares reasoned replies by their final answer. The steps that lead to it may come and go."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from msgspec.structs import replace
+
+from snapgold.meaning import lexicon
+from snapgold.meaning.claims import Text
+from snapgold.meaning.conclusions import Conclusion, conclusion_of, sums_in, value_of
+from snapgold.meaning.habits import Habits
+from snapgold.meaning.prose import OFTEN, conditions, is_rounded, turned
+from snapgold.meaning.reasons import Agreement, Difference, Finding
+from snapgold.meaning.sides import Sides
+from snapgold.meaning.values import compare_sets
+from snapgold.reading.passage import Passage
+
+_ASKS_FOR_A_NUMBER = re.compile(r"\bhow (?:many|much|far|long|old)\b", re.IGNORECASE)
+_FEWEST_WORDS_OF_AN_ARGUMENT = 80
+_LAST_AMOUNTS = 4
+
+
+class Reasoned:
+    """Both sides of a case's text, read as reasoning that leads to an answer."""
+
+    def __init__(self, sides: Sides, question: Text, labels: set[str]) -> None:
+        self._sides, self._question = sides, question
+        self._stored, self._new = (
+            [conclusion_of(text, question, labels) for text in side] for side in (sides.stored, sides.new)
+        )
+        self._is_marked = _most([bool(each.marked and each.value) for each in self._stored])
+        sums = [[len(sums_in(text)) for text in side] for side in (sides.stored, sides.new)]
+        self._calculates = _most([each > 1 for each in sums[0]]) or (
+            all(text.is_numerical for text in sides.stored) and any(_most(list(map(bool, side))) for side in sums)
+        )
+
+    @property
+    def applies(self) -> bool:
+        """Whether most stored samples mark a short answer, calculate, or argue their way to a conclusion."""
+        return self._is_marked or self._calculates or _most(list(map(_argues, self._sides.stored)))
+
+    def compare(self) -> Iterator[Finding]:
+        stored, new = self._stored, self._new
+        lacking = sum(each.marked != "for a program" for each in new)
+        if lacking and all(each.marked == "for a program" for each in stored):
+            yield Difference("form", "marked as a program reads its answer", "", 2 * lacking >= len(new))
+        if self._gives_a_number():
+            stored, new = self._with_numbers(stored, self._sides.stored), self._with_numbers(new, self._sides.new)
+        with_values = [[each for each in side if each.value] for side in (stored, new)]
+        if all(with_values):
+            is_plain = all(_most([bool(each.value) for each in side]) for side in (stored, new))
+            # Without a mark, the approved answer may still be there, with another number after it.
+            is_plain &= _most([bool(each.marked) for each in new]) or not _most(
+                [_ends_with(reply, with_values[0][0].value) for reply in self._sides.new]
+            )
+            for found in _compare_values(*with_values):
+                yield found if is_plain or isinstance(found, Agreement) else replace(found, certain=False)
+        if not all(each.value and each.marked for each in (*stored, *new)):
+            yield from self._compare_sentences(must_agree=not all(each.value for each in (*stored, *new)))
+        yield from self._slips()
+
+    def _gives_a_number(self) -> bool:
+        if any(each.value for each in self._stored):
+            return _most([[claim.kind for claim in e.text.claims[:1]] == ["amount"] for e in self._stored if e.value])
+        return self._calculates or bool(_ASKS_FOR_A_NUMBER.search(self._question.passage.text))
+
+    def _with_numbers(self, conclusions: list[Conclusion], replies: Sequence[Text]) -> list[Conclusion]:
+        """A reply may go on to check its result, so it is taken to give its side's usual number if it has that."""
+        candidates = [
+            [] if e.value else self._results(e.text, reply) for e, reply in zip(conclusions, replies, strict=True)
+        ]
+        votes = Counter(each.value for each in (*conclusions, *chain.from_iterable(candidates)))
+        usual = max(chain.from_iterable(candidates), key=lambda number: votes[number.value], default=None)
+        return [
+            usual if usual and numbers and _ends_with(reply, usual.value) else next(iter(numbers), each)
+            for each, numbers, reply in zip(conclusions, candidates, replies, strict=True)
+        ]
+
+    def _results(self, conclusion: Text, reply: Text) -> list[Conclusion]:
+        """The last number of the conclusion and of the reply, if possible one that was worked out and not given."""
+        worked_out = {value_of(claim) for claim in reply.claims if "=" in reply.around(claim, 2)[0]}
+        found = []
+        for text in (conclusion, reply):
+            amounts = [claim for claim in reversed(text.claims) if claim.kind == "amount"]
+            amounts = ([claim for claim in amounts if not text.quote(claim).isalpha()] or amounts)[:_LAST_AMOUNTS]
+            if last := min(
+                amounts, key=lambda e: (value_of(e) not in worked_out) + self._question.says(e), default=None
+            ):
+                found.append(Conclusion(Text(Passage(text.quote(last))), value_of(last)))
+        return found
+
+    def _compare_sentences(self, must_agree: bool) -> Iterator[Finding]:
+        """One side may put its conclusion more fully, but it may not have words in the place of the other's."""
+        sides = Sides(*([each.text for each in side] for side in (self._stored, self._new)))
+        yield from turned(sides)
+        often = OFTEN if must_agree else 1
+        went, came = (
+            [said for said in side.values() if said.own >= often and not said.other and said.claim.kind != "amount"]
+            for side in (sides.before, sides.after)
+        )
+        negates = [sum(text.negates for text in side) / len(side) for side in (sides.stored, sides.new)]
+        numbers = [[said for said in side if said.claim.is_fact] for side in (sides.went, sides.came)]
+        if (went and came) or abs(negates[0] - negates[1]) > 0.5 or (must_agree and all(numbers)):
+            yield Difference("answer", self._stored[0].spelled, self._new[0].spelled, certain=False)
+        elif must_agree and any(said.own + said.other >= 1.6 for said in sides.before.values()):
+            yield Agreement(self._stored[0].spelled)
+
+    def _slips(self) -> Iterator[Difference]:
+        """What is no step of reasoning: a swap in otherwise equal words, or a fact that nothing was worked out from."""
+        sides, only_argues = self._sides, not (self._is_marked or self._calculates)
+        yield from swaps_in_place(sides, of_words=not self._is_marked)
+        if only_argues:
+            yield from (replace(found, certain=False) for found in conditions(sides, Habits()))
+        for said in sides.went:
+            is_price = said.claim.measure in lexicon.MONEY and not any("=" in text.terms for text in sides.stored)
+            is_fact = only_argues and (said.claim.measure or said.claim.kind == "date") and not said.other
+            if (is_price or is_fact) and not self._question.says(said.claim):
+                yield Difference("fact", said.quote, "", certain=False)
+
+
+def _most(holds: Sequence[bool]) -> bool:
+    return 2 * sum(holds) > len(holds)
+
+
+def _argues(reply: Text) -> bool:
+    concludes = not lexicon.CONCLUDING.isdisjoint(reply.stems[len(reply.stems) // 2 :])
+    return concludes and reply.passage.length >= _FEWEST_WORDS_OF_AN_ARGUMENT
+
+
+def _ends_with(reply: Text, value: str) -> bool:
+    return value in map(value_of, reply.claims[len(reply.claims) // 2 :])
+
+
+def _compare_values(stored: list[Conclusion], new: list[Conclusion]) -> Iterator[Finding]:
+    by_spelling = {each.spelled: each for each in (*new, *stored)}
+    before, after = ([{each.value: each.spelled} for each in side] for side in (stored, new))
+    for found in compare_sets("answer", before, after):
+        if isinstance(found, Difference) and found.certain:
+            found = replace(found, certain=_are_two_answers(by_spelling[found.went], by_spelling[found.came]))
+        yield found
+    # A value is a bare number, so that a unit may be left out.
+    units = Sides(*([each.text for each in side] for side in (stored, new)))
+    went, came = ([said for said in side if said.claim.measure] for side in (units.went, units.came))
+    if went and came:
+        yield Difference("answer", went[0].quote, came[0].quote, certain=True)
+
+
+def _are_two_answers(old: Conclusion, new: Conclusion) -> bool:
+    """A letter and a number may be one choice, two phrases one thing, and two amounts one in other units."""
+    if old.marked == new.marked == "for a program":
+        return True
+    if len(old.text.claims) == len(new.text.claims) == 1:
+        one, other = old.text.claims[0], new.text.claims[0]
+        if one.key == other.key or is_rounded(one, other):
+            return False
+    is_letter = [len(each.value) == 1 and each.value.isupper() for each in (old, new)]
+    return is_letter[0] == is_letter[1] and set(old.value.split()).isdisjoint(new.value.split())
+
+
+def swaps_in_place(sides: Sides, of_words: bool = True) -> Iterator[Difference]:
+    """In text that only explains: a claim that gave way to another between the very same words."""
+    came = {
+        text.around(claim, 2): text.quote(claim)
+        for said in sides.came
+        for text in sides.new
+        if said.own == 1 and (of_words or said.claim.is_fact) and (claim := text.first.get(said.claim.key))
+    }
+    for said in sides.went:
+        for text in sides.stored if came and not said.other else ():
+            if (claim := text.first.get(said.claim.key)) and (instead := came.get(text.around(claim, 2))):
+                yield Difference("fact", text.quote(claim), instead, certain=False)
+                break

@@ -1,0 +1,239 @@
+"""What a passage claims: its amounts, dates, names, stances and other words, each in one spelling."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from snapgold.meaning import lexicon
+from snapgold.meaning.lexicon import stem
+from snapgold.reading.negations import negated_by, negations
+from snapgold.reading.numbers import Quantity, is_number, quantities
+from snapgold.reading.passage import CLAUSE_ENDS, SENTENCE_ENDS, Passage, Run, is_mark, is_unspaced
+
+ClaimKind = Literal["amount", "date", "name", "stance", "word"]
+
+REFUSES = "-consent"
+_OPERATORS = frozenset(["+", "*", "/", "==", "!=", "^", "×", "÷"])
+_ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,11})(?:\.\d{1,9})?")
+_ORDINAL = frozenset(["st", "nd", "rd", "th"])
+_UNDONE = re.compile(r"un(\w{3,}(?:ed|able))")
+_HIRAGANA = re.compile("[\u3041-\u309f]")
+_FEWEST_AMOUNTS_OF_A_SUM = 10
+_LONGEST_CONDITION = 12
+
+
+class Claim(NamedTuple):
+    kind: ClaimKind
+    # Equal for two spellings of one thing. A stance's is its matter after + or -, and a negated word's starts with !.
+    key: str
+    run: Run
+    # What an amount is of, if that is a known measure.
+    measure: str = ""
+    # An amount or a date as a bare number, which a text may give in its place.
+    bare: str = ""
+
+    @property
+    def is_fact(self) -> bool:
+        return self.kind in ("amount", "date", "name")
+
+
+class Text:
+    """A passage with its claims, in order."""
+
+    def __init__(self, passage: Passage) -> None:
+        self.passage, self.terms = passage, passage.folded
+        self.stems = [stem(term) for term in self.terms]
+        # For each term, the number of its clause and of its sentence.
+        self.clauses = list(accumulate(term in CLAUSE_ENDS or term in ("—", "but") for term in self.terms))
+        self.sentences = list(accumulate(term in SENTENCE_ENDS for term in self.terms))
+        taken: set[int] = set()
+        negating = negations(passage)
+        taken.update(at for run in negating for at in range(*run))
+        claims = []
+        for claim in (*_dates(self), *_amounts(self), *_stances(self)):
+            # A stance's word is kept as well, since "we pay" and "we charge" are on one side of the matter of cost.
+            if taken.isdisjoint(range(*claim.run)) or claim.kind == "stance" or "-" in self.terms[claim.run[0]][1:]:
+                claims.append(claim)
+                if claim.kind != "stance" or claim.key[1:] in ("consent", "bound", "trend", "supply"):
+                    taken.update(range(*claim.run))
+        claims += [claim for claim in _words(self) if claim.run[0] not in taken]
+        self.claims = self._without_courtesies(self._negated(sorted(claims, key=lambda claim: claim.run), negating))
+        self.first = {claim.key: claim for claim in reversed(self.claims)}
+        self._bare = {claim.bare for claim in self.claims if claim.bare}
+
+    @property
+    def is_numerical(self) -> bool:
+        """It has so many amounts that some are likely to be steps on the way to others."""
+        return sum(claim.kind == "amount" for claim in self.claims) >= _FEWEST_AMOUNTS_OF_A_SUM
+
+    @property
+    def negates(self) -> bool:
+        return any(key in (REFUSES, "unless") or key.startswith("!") for key in self.first)
+
+    def says(self, claim: Claim) -> bool:
+        return claim.key in self.first or claim.bare in self.first or claim.key in self._bare
+
+    def quote(self, claim: Claim) -> str:
+        """A fact by itself, and any other claim with the words around it."""
+        return self.passage.quote(*(claim.run if claim.is_fact else self.passage.clause_around(*claim.run, 4)))
+
+    def clause_of(self, claim: Claim) -> int:
+        return self.clauses[claim.run[0]]
+
+    def sentence_of(self, claim: Claim) -> int:
+        return self.sentences[claim.run[0]]
+
+    def around(self, claim: Claim, reach: int = 1) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        start, end = claim.run
+        return tuple(self.terms[max(0, start - reach) : start]), tuple(self.terms[end : end + reach])
+
+    @cached_property
+    def conditions(self) -> list[Run]:
+        """From each word that sets a condition to the end of its clause, unless it is only a courtesy."""
+        pairs = enumerate(zip(self.terms, self.terms[1:], strict=False))
+        starts = [at for at, pair in pairs if self.stems[at] in lexicon.CONDITIONS or pair in lexicon.CONDITION_PHRASES]
+        runs = [(at, self.passage.clause_around(at, at + 1, _LONGEST_CONDITION)[1]) for at in starts]
+        return [run for run in runs if not self._is_courtesy(run)]
+
+    def _is_courtesy(self, run: Run) -> bool:
+        return not lexicon.COURTESY.isdisjoint(self.stems[slice(*run)]) and not any(e.is_fact for e in self.within(run))
+
+    def within(self, run: Run) -> list[Claim]:
+        return [claim for claim in self.claims if run[0] <= claim.run[0] < run[1]]
+
+    def _negated(self, claims: list[Claim], negating: list[Run]) -> list[Claim]:
+        """A negation turns the stance that it bears on, or else marks the nearest word. By itself it is a no."""
+        for run in negating:
+            start, end = negated_by(self.passage, run)
+            reached = [at for at, claim in enumerate(claims) if start <= claim.run[0] < end and not claim.is_fact]
+            stances = [at for at in reached if claims[at].kind == "stance"]
+            is_inability = self.terms[run[0]] in ("can't", "cannot", "unable")
+            if not is_inability and self.stems[run[1]] in lexicon.IDLY_NEGATED:
+                continue
+            if is_inability or not reached:
+                claims.append(Claim("stance", REFUSES, run))
+            elif stances:
+                claim = claims[stances[0]]
+                turned = claim._replace(key=opposite(claim.key))
+                claims = [
+                    turned if each is claim else each for each in claims if each is claim or each.run != claim.run
+                ]
+            else:
+                at = reached[0 if start >= run[1] else -1]
+                claims[at] = claims[at]._replace(key=opposite(claims[at].key))
+        return sorted(claims, key=lambda claim: claim.run)
+
+    def _without_courtesies(self, claims: list[Claim]) -> list[Claim]:
+        """ "If I can help with anything else" grants nothing and sets no condition."""
+        polite = {self.clauses[at] for at, each in enumerate(self.stems) if each in lexicon.COURTESY}
+        polite -= {self.clause_of(claim) for claim in claims if self.terms[claim.run[0]] not in ("can", "free")}
+        return [claim for claim in claims if self.clause_of(claim) not in polite]
+
+
+def opposite(key: str) -> str:
+    """Of a stance's key or a word's."""
+    if len(key) > 1 and key[0] in "+-":
+        return ("+" if key[0] == "-" else "-") + key[1:]
+    return key[1:] if key.startswith("!") else f"!{key}"
+
+
+def _dates(text: Text) -> Iterator[Claim]:
+    """A year is a number of its own, since one spelling of a date may leave it out."""
+    terms = text.terms
+    for at, term in enumerate(terms):
+        if iso := _ISO_DATE.fullmatch(term):
+            yield Claim("date", f"{int(iso[2])}/{int(iso[3])}", (at, at + 1), bare=str(int(iso[3])))
+            yield Claim("amount", iso[1], (at, at + 1))
+        elif term in lexicon.MONTHS and text.passage.terms[at][0].isupper():
+            before = at - 1 - (terms[at - 1] == "of")
+            before -= terms[before] in _ORDINAL
+            after = at + 1 + (terms[at + 1] == "." and len(term) < 5)
+            for day, run in ((after, (at, after + 1)), (before, (before, at + 1))):
+                if terms[day].isdecimal() and len(terms[day]) <= 2:
+                    number = str(int(terms[day]))
+                    yield Claim("date", f"{lexicon.MONTHS[term]}/{number}", run, bare=number)
+                    break
+
+
+def _amounts(text: Text) -> Iterator[Claim]:
+    terms, found = text.terms, quantities(text.passage)
+    for each, following in zip(found, [*found[1:], None], strict=False):
+        if terms[each.start - 1] == "step" or _ISO_DATE.fullmatch(each.number):
+            continue
+        clock = _CLOCK.fullmatch(each.number)
+        half = "".join(terms[each.end : each.end + 3]).replace(".", "")[:2] if each.unit in ("a", "p") else each.unit
+        if clock and (clock[2] or half in ("am", "pm")):
+            hour = int(clock[1]) % 12 + 12 * (half == "pm") if half in ("am", "pm") else int(clock[1])
+            end = each.end + (3 if each.unit in ("a", "p") else 1) * (half in ("am", "pm"))
+            yield Claim("date", f"{hour}:{clock[2] or '00'}", (each.start, end), "time", clock[1])
+        elif not _PLAIN_NUMBER.fullmatch(each.number):
+            yield Claim("amount", each.number, (each.start, each.end))
+        elif following and _is_fraction(terms, each, following):
+            yield Claim("amount", _spell(int(each.number) / int(following.number)), (each.start, following.end))
+        else:
+            yield _measured(text, each)
+
+
+def _is_fraction(terms: list[str], above: Quantity, below: Quantity) -> bool:
+    between, outside = terms[above.end : below.start], (terms[above.start - 1], terms[below.end])
+    is_whole = above.number.lstrip("-").isdecimal() and below.number.isdecimal() and below.number[0] != "0"
+    in_latex = between == ["}", "{"] and terms[above.start - 2].endswith("frac")
+    return is_whole and len(below.number) < 12 and (in_latex or (between == ["/"] and "/" not in outside))
+
+
+def _measured(text: Text, amount: Quantity) -> Claim:
+    number, run, unit = amount.number, amount.whole, stem(amount.unit)
+    # As in "5 business days".
+    if unit not in lexicon.UNITS and unit.isalpha() and len(text.stems[amount.end + 1]) > 2:
+        unit, run = text.stems[amount.end + 1], (amount.start, amount.end)
+    # A lone dollar sign after a number closes a formula.
+    if unit not in lexicon.UNITS or (unit == "$" and "$" in text.terms[amount.end : amount.end + 2]):
+        return Claim("amount", number, (amount.start, amount.end + (amount.unit in _ORDINAL)))
+    measure, size = lexicon.UNITS[unit]
+    return Claim("amount", f"{_spell(float(number) * size)} {measure}", run, measure, number)
+
+
+def _spell(value: float) -> str:
+    return f"{value:.12g}"
+
+
+def _stances(text: Text) -> Iterator[Claim]:
+    stems = ["#" if is_number(term) or term in lexicon.MONEY else term for term in text.stems]
+    for at in range(len(stems)):
+        for length in (3, 2, 1):
+            if side := lexicon.SIDES.get(phrase := tuple(stems[at : at + length])):
+                yield Claim("stance", "-+"[side[1]] + side[0], (at, at + len(phrase) - (phrase[-1] == "#")))
+                break
+
+
+def _words(text: Text) -> Iterator[Claim]:
+    terms = text.terms
+    for at, term in enumerate(terms):
+        run, key = (at, at + 1), text.stems[at]
+        if is_unspaced(term):
+            # Without spaces, each two neighbouring characters stand for a word. Hiragana is mostly grammar.
+            before, here, after = (is_unspaced(t) and not _HIRAGANA.match(t) for t in terms[at - 1 : at + 2])
+            if here and (after or not before):
+                yield Claim("word", term + terms[at + 1] * after, (at, at + 1 + after))
+        elif is_mark(term):
+            if term in _OPERATORS and terms[at - 1] != "\n":
+                yield Claim("word", term, run)
+        elif is_number(term) or (term in _ORDINAL and is_number(terms[at - 1])):
+            continue
+        elif key in lexicon.GRAMMAR or key in lexicon.COURTESY or key in lexicon.CONDITIONS:
+            if term in ("unless", "except") or (len(term) < 3 and _is_initial(text, at)):
+                yield Claim("word", "unless" if len(term) > 2 else term, run)
+        elif text.passage.is_name(at) or (not term.replace("'", "").isalpha() and term[0].isalpha()):
+            yield Claim("name", key, run)
+        else:
+            undone = _UNDONE.fullmatch(term)
+            yield Claim("word", f"!{stem(undone[1])}" if undone else key, run)
+
+
+def _is_initial(text: Text, at: int) -> bool:
+    """As in "plan A" and "the US"."""
+    return text.passage.is_name(at) and text.passage.terms[at].isupper()

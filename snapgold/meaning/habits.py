@@ -1,0 +1,89 @@
+"""The new model's habits: words that go or come in the other cases too, and so say nothing about this one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from snapgold.meaning.sides import Said, Sides
+
+# A habit shows in at least this many cases, and in this share of those where it could.
+FEWEST_CASES, USUAL = 3, 2 / 3
+_NEARLY_ALL = 0.8
+
+# A set of cases, with one bit for each.
+Cases = int
+
+
+class Habits:
+    """An amount, a date or a negation is never a habit, and a name only where most of the suite has it."""
+
+    def __init__(self, cases: Sequence[Sequence[Sides]] = ()) -> None:
+        self._cases = len(cases)
+        # By a claim's key: the cases in which the stored samples say it, and the new outputs, and which lost or
+        # gained it. In `_steady` all new outputs gained it.
+        self._before: dict[str, Cases] = defaultdict(int)
+        self._after, self._lost, self._gained, self._steady = (self._before.copy() for _ in range(4))
+        self._spelled: dict[str, str] = {}
+        for number, places in enumerate(cases):
+            for sides in places:
+                self._add(1 << number, sides)
+        self._usual_gains = cache(self._gains_of)
+
+    def _add(self, case: Cases, sides: Sides) -> None:
+        for said, every, only in ((sides.before, self._before, self._lost), (sides.after, self._after, self._gained)):
+            for key, each in said.items():
+                every[key] |= case
+                if not each.other:
+                    only[key] |= case
+                    if key not in self._spelled and each.claim.kind in ("word", "name") and key[0] != "!":
+                        self._spelled[key] = each.text.passage.quote(*each.claim.run)
+        for each in sides.came:
+            self._steady[each.claim.key] |= case if each.own == 1 else 0
+
+    def is_boilerplate(self, said: Said) -> bool:
+        """Whether most of the suite lost it or gained it, as with a greeting or a signature."""
+        key, claim = said.claim.key, said.claim
+        if claim.kind in ("stance", "date") or claim.measure:
+            return False
+        return self._is_everywhere(self._gained[key]) or (
+            claim.kind != "amount" and self._is_everywhere(self._lost[key])
+        )
+
+    def explain(self, said: Said, sides: Sides, went: bool) -> bool:
+        """Whether the cases that are like this one, by some word that they share, lost or gained it as well."""
+        key = said.claim.key
+        shown = (self._lost if went else self._gained)[key]
+        alike = [self._before[each.claim.key] for each in sides.before.values() if each.own == 1]
+        # Among few outputs a word comes by chance, and then it is enough that only the new model uses it.
+        alike += [self._before[key]] if went else [self._after[key]] if len(sides.new) < FEWEST_CASES else []
+        return any(
+            (both := (shown & cases).bit_count()) >= FEWEST_CASES and both >= USUAL * cases.bit_count()
+            for cases in alike
+        )
+
+    def keep(self, said: Said) -> bool:
+        """Whether the other cases that said it still do."""
+        had = self._before[said.claim.key]
+        return (had & ~self._lost[said.claim.key]).bit_count() >= max(FEWEST_CASES, _NEARLY_ALL * had.bit_count())
+
+    def lack_substitute(self, said: Said, sides: Sides) -> bool:
+        """Whether the other cases that lost it say something in its place that this one does not."""
+        lost = self._lost[said.claim.key]
+        return any(key not in sides.after for key in self._usual_gains(lost))
+
+    def words(self) -> Iterator[tuple[str, ...]]:
+        """The words that went, and then those that came, in a fifth of the cases or more."""
+        for only, every in ((self._lost, self._before), (self._gained, self._after)):
+            times = Counter({key: cases.bit_count() for key, cases in only.items() if key in self._spelled})
+            yield tuple(
+                self._spelled[key]
+                for key, cases in times.most_common()
+                if cases >= max(FEWEST_CASES, self._cases / 5, USUAL * every[key].bit_count())
+            )
+
+    def _is_everywhere(self, cases: Cases) -> bool:
+        return cases.bit_count() >= max(FEWEST_CASES, USUAL * self._cases)
+
+    def _gains_of(self, cases: Cases) -> list[str]:
+        enough = max(FEWEST_CASES, _NEARLY_ALL * cases.bit_count())
+        return [key for key, steady in self._steady.items() if (steady & cases).bit_count() >= enough]

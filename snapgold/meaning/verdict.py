@@ -1,0 +1,131 @@
+"""The verdict on each case of a suite: `same`, `changed` or `unclear`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from msgspec.structs import replace
+
+from snapgold.features.parts import Parts
+from snapgold.meaning.answers import Reasoned, swaps_in_place
+from snapgold.meaning.claims import Text
+from snapgold.meaning.code import compare_code
+from snapgold.meaning.conclusions import answer_labels
+from snapgold.meaning.habits import FEWEST_CASES, Habits
+from snapgold.meaning.prose import compare_prose
+from snapgold.meaning.reasons import OF_FORM, Agreement, Difference, Finding, Kind, NothingInCommon, Sense
+from snapgold.meaning.sides import Sides
+from snapgold.meaning.values import compare_form, compare_sets, compare_values, free_places
+from snapgold.reading.numbers import quantities
+from snapgold.reading.passage import NO_PASSAGE, Passage
+
+_EXPLAINS = re.compile(r"reason|rationale|explanation|justification|thought|thinking|analysis", re.IGNORECASE)
+# In words. A longer message holds documents, and a reply that takes words from those does more than repeat a question.
+_LONGEST_QUESTION = 40
+_LONGEST_LABEL = 3
+_MOST_REASONS = 3
+
+
+class Exchange:
+    """One message, with the stored replies to it and the new ones. A case has one for each turn."""
+
+    def __init__(self, message: str, stored: Sequence[Parts], new: Sequence[Parts]) -> None:
+        self.stored, self.new, self.message = stored, new, Text(Passage(message))
+        self.free = free_places([*stored, *new], len(stored))
+        self.texts: dict[str, Sides] = {}
+        for place in sorted({"", *self.free}):
+            sides = [[Text(_prose_at(parts, place)) for parts in side] for side in (stored, new)]
+            if any(place in parts.texts for parts in (*stored, *new)):
+                self.texts[place] = Sides(*sides)
+
+
+class Suite:
+    """What the cases of one suite show together."""
+
+    def __init__(self, cases: Sequence[Sequence[Exchange]] = (), learns: bool = True) -> None:
+        """Without `learns`, these are only some of its cases, and the others may have kept what these lost."""
+        self.habits = Habits([[sides for each in case for sides in each.texts.values()] for case in cases if learns])
+        stored = [each.texts[""].stored for case in cases for each in case if "" in each.texts]
+        self.labels = answer_labels([texts[0] for texts in stored])
+        # Every reply is a bare label, which suggests that a program reads it.
+        self.is_labelling = len(stored) >= FEWEST_CASES and all(map(_are_labels, stored))
+
+
+def weigh(case: Sequence[Exchange], suite: Suite) -> Sense:
+    findings = [
+        replace(found, place=f"turn {turn}, {found.place}".rstrip(", ")) if len(case) > 1 else found
+        for turn, exchange in enumerate(case, 1)
+        for found in _findings(exchange, suite)
+    ]
+    differences = [found for found in findings if isinstance(found, Difference)]
+    differences.sort(key=lambda found: get_args(Kind).index(found.kind))
+    if certain := [found for found in dict.fromkeys(differences) if found.certain]:
+        swaps = [found for found in certain if (found.went and found.came) or found.kind in OF_FORM]
+        # After a change of form, such as a refusal, the other differences are only its consequences.
+        reasons = (*swaps, *(each for each in certain if each not in swaps))
+        return Sense("changed", reasons[: 1 if reasons[0].kind == "form" else _MOST_REASONS], True, bool(swaps))
+    if differences or not findings:
+        firm = list(filter(_is_firm, differences))
+        return Sense("unclear", tuple((firm or differences)[:1]) or (NothingInCommon(),), bool(firm))
+    return Sense("same", tuple(findings[:1]))
+
+
+def _is_firm(found: Difference) -> bool:
+    went = Passage(found.went)
+    is_number = found.kind != "code" and went.length <= _LONGEST_LABEL and bool(quantities(went))
+    return is_number or found.kind in OF_FORM
+
+
+def _findings(exchange: Exchange, suite: Suite) -> Iterator[Finding]:
+    stored, new = exchange.stored, exchange.new
+    yield from compare_form(stored, new)
+    values = list(compare_values(stored, new, exchange.free))
+    yield from values
+    for place, sides in exchange.texts.items():
+        code = [[parts.code[place] for parts in side if place in parts.code] for side in (stored, new)]
+        if all(code):
+            found = [*compare_code(*code), *swaps_in_place(sides)]
+        elif _EXPLAINS.search(place) and any(isinstance(each, Agreement) for each in values):
+            found = list(swaps_in_place(sides))
+        else:
+            found = list(_compare_text(sides, exchange.message, suite, is_reply=not place))
+            # Agreement on the other parts says nothing about this one.
+            found = found or [Difference("words", sides.stored[0].passage.text, sides.new[0].passage.text, False)]
+        yield from (replace(each, place=place) for each in found)
+
+
+def _compare_text(sides: Sides, message: Text, suite: Suite, is_reply: bool) -> Iterator[Finding]:
+    stored, new = ([text.passage.text for text in side] for side in (sides.stored, sides.new))
+    if set(new) <= set(stored) and len(set(stored)) == 1:
+        yield Agreement(stored[0])
+        return
+    if is_reply and _are_labels(sides.stored) and (suite.is_labelling or _are_labels(sides.new)):
+        yield from _compare_labels(sides, suite.is_labelling)
+    elif (reasoned := Reasoned(sides, message, suite.labels)).applies:
+        yield from reasoned.compare()
+    else:
+        is_question = message.passage.length <= _LONGEST_QUESTION
+        yield from compare_prose(sides, suite.habits, message if is_question else Text(NO_PASSAGE))
+
+
+def _are_labels(texts: Sequence[Text]) -> bool:
+    return all(0 < text.passage.length <= _LONGEST_LABEL for text in texts)
+
+
+def _compare_labels(sides: Sides, by_spelling: bool) -> Iterator[Finding]:
+    def label(text: Text) -> dict[str, str]:
+        claims = " ".join(claim.key for claim in text.claims)
+        return {text.passage.text if by_spelling or not claims else claims: text.passage.text}
+
+    kept = bool(sides.kept) and not any(said.claim.kind != "word" for said in (*sides.went, *sides.came))
+    for found in compare_sets("answer", list(map(label, sides.stored)), list(map(label, sides.new))):
+        is_respelled = isinstance(found, Difference) and kept and _are_labels(sides.new)
+        yield replace(found, certain=False) if is_respelled else found
+
+
+def _prose_at(parts: Parts, place: str) -> Passage:
+    if not place or place in parts.code:
+        return parts.prose.get(place, NO_PASSAGE)
+    return Passage(
+        "\n".join(leaf.value for leaf in parts.leaves if leaf.place == place and isinstance(leaf.value, str))
+    )
