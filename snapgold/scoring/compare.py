@@ -7,6 +7,7 @@ from snapgold.scoring.reasons import FormChanged, GoldenIsNotJson, OtherToolsCal
 from snapgold.scoring.rules import SAME, Comparison, Rules, broken
 from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.structural import compare_trees
+from snapgold.scoring.swaps.reasons import swapped_facts
 from snapgold.scoring.tokens import text_similarity, word_count
 from snapgold.scoring.trajectory.fixed import compare_steps
 from snapgold.scoring.trees import tool_call_tree
@@ -67,7 +68,8 @@ def _compare_text(golden_text: str, new_text: str, rules: Rules) -> Comparison:
     elif rules.method == "structural":
         return broken(text_similarity(golden, new), GoldenIsNotJson())
     else:
-        result = _at_tolerance(text_similarity(golden, new), rules)
+        similarity, too_unlike = _at_tolerance(text_similarity(golden, new), rules)
+        result = Comparison(similarity, (*swapped_facts(golden, new), *too_unlike))
     return broken(result.similarity, *changes, *result.reasons) if changes else result
 
 
@@ -89,7 +91,7 @@ def _compare_surroundings(was: Shape, now: Shape, rules: Rules) -> Comparison:
         return SAME
     similarity = text_similarity(old, new)
     too_unlike = (TooUnlike(similarity, rules.tolerance, "around the JSON"),)
-    return Comparison(similarity, too_unlike if similarity < rules.tolerance else ())
+    return Comparison(similarity, (*swapped_facts(old, new), *(too_unlike if similarity < rules.tolerance else ())))
 
 
 def _first_difference(golden: str, new: str) -> Reason:

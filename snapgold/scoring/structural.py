@@ -8,6 +8,7 @@ from snapgold.scoring.json_diff import Difference, differences
 from snapgold.scoring.paths import leaves, spell
 from snapgold.scoring.reasons import MoreDifferences, TooUnlike, ValueDiffers
 from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, broken
+from snapgold.scoring.swaps.reasons import swapped_facts
 from snapgold.scoring.tokens import text_similarity
 from snapgold.scoring.trees import line_up, path_overrides, prepare, rule_at
 from snapgold.text import canonical_json
@@ -37,6 +38,8 @@ def compare_trees(golden: Any, new: Any, rules: Rules) -> Comparison:
             similarity = text_similarity(difference.old, difference.new)
             tolerance = rules.tolerance if rule.tolerance is None else rule.tolerance
             lowest = min(lowest, similarity)
+            if "jaccard" not in (rule.compare, rules.method) and rules.method != "semantic":
+                reworded += swapped_facts(difference.old, difference.new, difference.location)
             if similarity < tolerance:
                 reworded.append(TooUnlike(similarity, tolerance, difference.location))
         elif not _is_close(difference, rule.margin(rules)):

@@ -1,5 +1,7 @@
 """At a fixed tolerance, a fact that changes in an otherwise matching passage is drift, and other words are not."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -168,3 +170,47 @@ texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(ma
 def test_any_two_texts_can_be_compared_and_a_swap_names_something(start, old, new, end):
     assert swaps(start + old + end, start + old + end) == []
     assert all(swap.old or swap.new for swap in swaps(start + old + end, start + new + end))
+
+
+def in_json(text):
+    return json.dumps({"items": [{"answer": text}]})
+
+
+def in_a_call(text):
+    return {"tool_calls": [{"name": "send", "arguments": {"body": text}}]}
+
+
+def in_a_step(text):
+    return {"output": "Sent.", "steps": [in_a_call(text)]}
+
+
+@pytest.mark.parametrize(
+    ("wrap", "lead"),
+    [
+        (str, ""),
+        (in_json, "$.items[0].answer: "),
+        (in_a_call, "$.tool_calls[0].arguments.body: "),
+        (in_a_step, "step 1, send: body: "),
+    ],
+)
+def test_a_golden_of_one_sample_sees_a_swap_wherever_its_prose_is(project, wrap, lead):
+    project.suite(samples=1)
+    project.replies(a=wrap(AROUND.format("You can return it within 30 days.")))
+    project.run("update")
+    project.replies(a=wrap(AROUND.format("You may return it within thirty days.")))
+    project.run("check")
+    project.replies(a=wrap(AROUND.format("You can return it within 14 days.")))
+    assert project.check(code=1).case()["reasons"] == [f'{lead}"30 days" became "14 days"']
+    project.suite(samples=1, compare="jaccard")
+    project.run("check")
+
+
+def test_a_swap_after_a_prompt_edit_is_not_approved_as_unchanged(project):
+    project.suite(samples=1)
+    project.replies(a=AROUND.format("It is eligible."))
+    project.run("update")
+    stored = project.goldens()
+    project.suite(samples=1, system_text="Be brief.")
+    project.replies(a=AROUND.format("It is not eligible."))
+    project.run("update", "--unchanged", code=None)
+    assert project.goldens() == stored

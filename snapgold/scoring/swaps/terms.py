@@ -15,7 +15,7 @@ from snapgold.scoring.tokens import is_prose
 
 NOT = "not"
 # An address, a file's name and the placeholder of a secret are each one name.
-_WHOLE_NAME = re.compile(r"\[REDACTED:\w+\]|(?<![\w.+-])[\w.+-]*\w(?:://|@|\.(?=[a-z]{2,4}\b))[\w./@?=&%#+-]*\w", re.A)
+_WHOLE_NAME = re.compile(r"\[REDACTED[:\w]*]|(?<![\w.+-])[\w.+-]*\w(?:://|@|\.(?=[a-z]{2,4}\b))[\w./@?=&%#+-]*\w", re.A)
 _HEADING = re.compile(r"^(?:#+ .*|\*\*[^*\n]+(?:\*\*:|:\*\*|\*\*$))", re.MULTILINE)
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
@@ -99,9 +99,9 @@ def _read(passage: Passage, at: int, earlier: list[Term], in_heading: bool) -> _
         # Away from a number, a single letter is more likely the "s" of "it's" or the name of an option.
         is_firm = follows_number or (is_mark(word) and beside_number)
         if is_firm or len(word) > 2:
-            return unit, "unit", is_firm
+            return unit, "unit", is_firm and word not in words.LOOSE
     if word in words.DATES and (word not in words.ALSO_WORDS or passage.is_name(at)):
-        return words.DATES[word], "date", True
+        return words.DATES[word], "date", word not in words.LOOSE
     for family, spellings in words.OPERATORS.items():
         # At the start of a line, a sign is a bullet or a quotation's mark.
         if word in spellings and not (before == "\n" and is_mark(word)):

@@ -25,7 +25,8 @@ DATES = _spellings(
 )
 # These are dates only with a capital.
 ALSO_WORDS = frozenset(["may", "march", "mar", "wed", "sat", "sun"])
-# Numbers that are often something else, and so count only where another number takes their place.
+# These are often something else, as in "How can I help today?", so they count only where another takes their place.
+LOOSE = frozenset(["today", "working"])
 LOOSE_NUMBERS = _spellings("1/one/once/first 2/twice/second 3/third 4/fourth 5/fifth 0.5/half 12/dozen")
 LOOSE_NUMBERS |= _spellings("0/〇/零 1/一 2/二/两 3/三 4/四 5/五 6/六 7/七 8/八 9/九 10/十 100/百 1000/千 万 億/亿")
 # A word of one of these families counts where another of the same family takes its place.
