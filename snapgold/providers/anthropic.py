@@ -132,8 +132,8 @@ def sdk_failures(timeout: float) -> Iterator[None]:
     except ProviderError:
         raise
     except anthropic.APIStatusError as error:
-        body = headers.without_tokens(error.response.content, error.request.headers)
-        raise http.failure(error.status_code, error.response.headers, body) from None
+        headers.remember_tokens(error.request.headers)
+        raise http.failure(error.status_code, error.response.headers, error.response.content) from None
     except anthropic.APITimeoutError:
         raise http.timed_out(timeout) from None
     except anthropic.APIConnectionError as error:

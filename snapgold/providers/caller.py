@@ -1,11 +1,10 @@
 """Calls one provider with bounded retries, and tidies what comes back."""
 
 import operator
-import os
 import random
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -18,17 +17,16 @@ from snapgold.providers.http import too_large
 from snapgold.providers.throttle import Throttle
 from snapgold.records import Reply
 from snapgold.scoring.shape import check_nesting
-from snapgold.suites.setup import REDACTED
+from snapgold.scrubbing.known import remember
+from snapgold.scrubbing.scrubber import scrub
 from snapgold.text import map_strings, shorten, well_formed
-from snapgold.wire.reasoning import NEVER_CLOSED, is_still_thinking, without_reasoning
+from snapgold.wire.reasoning import answer_of, without_reasoning
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
 # While other calls get through, being rate limited is queueing and not failing.
 _MOST_FREE_ATTEMPTS = 20
 # Cases in a row that used up their retries. By then it is an outage, and waiting for the rest helps nobody.
 _OUTAGE = 20
-_KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
-_SHORTEST_KEY = 8
 # Is given each attempt to make, so that it can count what the attempt cost.
 Meter = Callable[[Callable[[Call], Reply], Call], Reply]
 
@@ -38,7 +36,7 @@ class Stopped(Exception):
 
 
 def tidy(reply: Reply) -> Reply:
-    """Leaves out leading reasoning, and makes the text safe to store."""
+    """Makes the reply safe to store. What a model said between its calls loses its reasoning."""
     output = reply.output
     if len(output.text) > limits.REPLY_BYTES:
         raise too_large()
@@ -47,9 +45,6 @@ def tidy(reply: Reply) -> Reply:
         output = replace(output, steps=as_json_data(steps, "the steps"))
     for call in output.tool_calls:
         check_nesting(call.arguments)
-    if "think>" in output.text:
-        reply.cut_off = reply.cut_off or (NEVER_CLOSED if is_still_thinking(output.text) else "")
-        output = replace(output, text=without_reasoning(output.text))
     if output.tool_calls or not output.text.isascii():
         output = output.with_strings(well_formed)
     reply.output, reply.model = output, well_formed(reply.model)
@@ -71,31 +66,15 @@ def as_json_data(value: Any, what: str) -> Any:
         raise ProviderError(f"{what} cannot be stored as JSON: {shorten(str(error), 120)}") from None
 
 
-def is_secret(key: str) -> bool:
-    """Local servers get placeholders such as "x" or "anything", and redacting those would garble replies."""
-    return len(key) >= _SHORTEST_KEY and not (key.isalpha() and len(key) < 2 * _SHORTEST_KEY)
-
-
-def known_keys() -> list[str]:
-    return [key for name in _KEY_VARIABLES if is_secret(key := os.environ.get(name, "").strip())]
-
-
 class Caller:
     def __init__(self, provider: Provider, attempts: int, concurrency: int, stop: threading.Event) -> None:
         self.provider = provider
-        self.keys = list({*known_keys(), *filter(is_secret, provider.secrets)})
         # Why no more calls are made, once that is so.
         self.given_up = ""
         self._attempts = attempts
         self._throttle = Throttle(concurrency)
         self._stop = stop
         self._successes = self._failures_in_a_row = 0
-
-    def hide_keys(self, text: str, header_values: Iterable[str] = ()) -> str:
-        # The longest first, since one may hold another.
-        for key in sorted({*self.keys, *filter(is_secret, header_values)}, key=len, reverse=True):
-            text = text.replace(key, REDACTED)
-        return text
 
     def reply(self, call: Call, meter: Meter = operator.call) -> Reply:
         try:
@@ -108,21 +87,18 @@ class Caller:
             raise self.explained(error, call.params) from None
 
     def finished(self, reply: Reply, params: dict[str, Any]) -> Reply:
-        """Tidied, and without secrets where the redaction of outputs would not find them."""
-        reply = tidy(reply)
-        secrets = self.provider.header_values(params, secrets_only=True)
-        reply.model, reply.cut_off = self.hide_keys(reply.model, secrets), self.hide_keys(reply.cut_off, secrets)
-        if (
-            secrets
-            and (output := reply.output.with_strings(lambda text: self.hide_keys(text, secrets))) != reply.output
-        ):
-            reply.output, reply.redacted = output, True
-        return reply
+        """A live reply, tidied. Reasoning is taken only from a model: from an application, its user would see it."""
+        self._remember_credentials(params)
+        return tidy(reply if self.provider.runs_code else answer_of(reply))
 
     def worded(self, error: ProviderError, params: dict[str, Any]) -> str:
         # Servers echo keys and headers, so the message is cut only after they are out of it.
-        header_values = self.provider.header_values(params, secrets_only=False)
-        return f"{shorten(self.hide_keys(error.message, header_values), 400)} {error.advice}".strip()
+        self._remember_credentials(params)
+        message = scrub(error.message, *self.provider.header_values(params, secrets_only=False))
+        return f"{shorten(message, 400)} {error.advice}".strip()
+
+    def _remember_credentials(self, params: dict[str, Any]) -> None:
+        remember(*self.provider.secrets, *self.provider.header_values(params, secrets_only=True))
 
     def explained(self, error: ProviderError, params: dict[str, Any]) -> ProviderError:
         message = self.worded(error, params)

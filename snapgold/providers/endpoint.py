@@ -14,7 +14,7 @@ import httpx2
 from snapgold import limits
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import http
-from snapgold.providers.headers import without_tokens
+from snapgold.providers.headers import remember_tokens
 
 _USUAL_HEADERS = {
     "user-agent": "snapgold",
@@ -138,7 +138,8 @@ class Endpoint:
             # A body that ends when its connection does looks whole after a cut.
             raise http.timed_out(timeout)
         if not response.is_success:
-            raise http.failure(response.status_code, response.headers, without_tokens(body, request.headers))
+            remember_tokens(request.headers)
+            raise http.failure(response.status_code, response.headers, body)
         return body
 
     def _take_line(self) -> _Line:

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from snapgold.errors import SnapgoldError
-from snapgold.suites.setup import REDACTED
+from snapgold.scrubbing.known import remember
+from snapgold.scrubbing.names import names_a_secret
 from snapgold.typed import as_text
 
 _NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
-_HOLDS_A_SECRET = re.compile("auth|key|token|secret|password|cookie|credential|signature", re.IGNORECASE)
 _SET_BY_THE_CLIENT = ("content-length", "transfer-encoding")
 # A shorter one is a placeholder, and hiding it would garble the message.
-_SHORTEST_TOKEN = 12
 
 
 def checked(given: Mapping[Any, Any], source: str) -> dict[str, str]:
@@ -45,13 +44,10 @@ def from_variable(variable: str) -> dict[str, str]:
 
 def values_of(headers: Mapping[str, Any], secrets_only: bool = False) -> list[str]:
     """Each value, and its last word, since a server may echo `Bearer TOKEN` as just the token."""
-    values = [str(value) for name, value in headers.items() if not secrets_only or _HOLDS_A_SECRET.search(name)]
+    values = [str(value) for name, value in headers.items() if not secrets_only or names_a_secret(name)]
     return [text for value in values for text in (value, *value.split()[-1:])]
 
 
-def without_tokens(body: bytes, sent: Mapping[str, str]) -> bytes:
-    """An error may echo a token that was fetched during the run, which no list of secrets has."""
-    for token in (sent.get("authorization", "").removeprefix("Bearer "), sent.get("x-amz-security-token", "")):
-        if len(token) >= _SHORTEST_TOKEN:
-            body = body.replace(token.encode(), REDACTED.encode())
-    return body
+def remember_tokens(sent: Mapping[str, str]) -> None:
+    """An error may echo a token that was fetched during the run, which the provider's list of secrets lacks."""
+    remember(sent.get("authorization", "").removeprefix("Bearer "), sent.get("x-amz-security-token", ""))

@@ -14,6 +14,7 @@ from snapgold.suites.readers.json_file import json_items
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.text import count, nfc
 from snapgold.typed import as_text, convert, plain
+from snapgold.wire.reasoning import answer_of
 from snapgold.wire.replies import finished
 from snapgold.wire.turns import shaped
 
@@ -23,6 +24,7 @@ _DETAILS = {
     "model": str,
     "prompt_hash": str,
     "refusal": bool,
+    "keep_reasoning": bool,
     "cut_off": str,
     "latency": float,
     "cost": float,
@@ -42,6 +44,8 @@ class ReplayRow(msgspec.Struct, omit_defaults=True):
     cost: float | None = None
     steps: tuple[Step, ...] = ()
     captured_request: Request | None = None
+    # The output is an application's, so what looks like reasoning is a part of it.
+    keep_reasoning: bool = False
 
     def reply(self) -> Reply:
         output = Output(self.output, self.tool_calls, self.refusal, self.steps)
@@ -111,7 +115,8 @@ class ReplayProvider(Provider):
         file, of_id = self.target.argument, self._rows.get(call.scrubbed_id) or self._rows.get(call.id, [])
         rows = [row for row in of_id if row.suite in (None, call.suite) and row.prompt_hash in (None, call.prompt_hash)]
         if call.draw < len(rows):
-            return rows[call.draw].reply()
+            row = rows[call.draw]
+            return row.reply() if row.keep_reasoning else answer_of(row.reply())
         if rows:
             raise OutOfReplies(f"{file} has only {count(len(rows), 'output')} for this case, and more are needed.")
         if any(row.suite in (None, call.suite) for row in of_id):

@@ -8,6 +8,7 @@ from snapgold.records import Output, Reply
 from snapgold.text import shorten, to_json
 from snapgold.wire import replies, turns
 from snapgold.wire.formats import format_of_response
+from snapgold.wire.reasoning import answer_of
 
 
 def as_reply(value: Any) -> Reply:
@@ -20,7 +21,7 @@ def as_reply(value: Any) -> Reply:
         # The plain text of a subclass, such as numpy's or an enum. str() would give an enum's name.
         return Reply(Output(str.__str__(value)))
     if any(kind.__name__ == "AIMessage" and kind.__module__.startswith("langchain") for kind in type(value).__mro__):
-        return _from_langchain(value)
+        return answer_of(_from_langchain(value))
     if value is None:
         raise ProviderError("the function returned None. Return the output")
     try:
@@ -28,7 +29,7 @@ def as_reply(value: Any) -> Reply:
     except (TypeError, ValueError, RecursionError) as error:
         raise ProviderError(f"the output is neither text nor JSON-like data: {shorten(str(error), 120)}") from None
     if wire := format_of_response(data):
-        return wire.decode_response(data)
+        return answer_of(wire.decode_response(data))
     return Reply(Output(data if isinstance(data, str) else to_json(data)))
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from snapgold.records import Golden
 from snapgold.scoring.normalise import Mask, apply_masks
 from snapgold.scoring.patterns import pattern
-from snapgold.scrubbing.known import SHORTEST_SECRET, Known, known
+from snapgold.scrubbing.known import SHORTEST_SECRET, Known, could_be_secret, known
 from snapgold.scrubbing.names import names_a_credential, names_a_secret
 from snapgold.scrubbing.secrets import Found, Kind, digits_of, find_secrets, is_credential
 from snapgold.text import digest
@@ -61,8 +61,9 @@ class Scrubber:
         fitting += [f"[REDACTED:{name}]" for name in self.secrets.variables.get(value, ()) if name.isidentifier()]
         fitting.append(f"[REDACTED:{_check_number(apply_masks(value, self.masks), kind)}]")
         # The golden may be from a machine that has a variable for this key, or from before there were numbers.
-        elsewhere = [each for each in self._approved if kind == "key" and _names_an_unset_variable(each)]
-        return next((each for each in (*fitting, *sorted(elsewhere), REDACTED) if each in self._approved), fitting[0])
+        fitting += sorted(each for each in self._approved if kind == "key" and _names_an_unset_variable(each))
+        fitting += [REDACTED] if kind != "card number" or len(self._approved) == 1 else []
+        return next((each for each in fitting if each in self._approved), fitting[0])
 
     def like(self, approved: Any) -> "Scrubber":
         """For an output that is to be compared with `approved`, which has been scrubbed."""
@@ -192,7 +193,7 @@ def as_first_released(today: Scrubber) -> Scrubber:
 def scrub(text: str, *credentials: str) -> str:
     """For a message. `credentials` are values that count as secret in this one alone."""
     if credentials:
-        text = _FirstScrubber((), (), Known({}, credentials))(text)
+        text = _FirstScrubber((), (), Known({}, filter(could_be_secret, credentials)))(text)
     return scrubber()(text)
 
 

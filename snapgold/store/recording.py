@@ -36,6 +36,7 @@ class Recording:
                 latency=reply.latency,
                 cost=reply.cost,
                 steps=reply.output.steps,
+                keep_reasoning="think>" in reply.output.text,
             )
             for result in results
             for reply in result.replies

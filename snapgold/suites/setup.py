@@ -13,8 +13,7 @@ from snapgold.records import Source, Templates, Tool
 from snapgold.scoring.normalise import Mask
 from snapgold.scoring.paths import validate_path
 from snapgold.scoring.rules import DEFAULT_TOLERANCE, Rules
-from snapgold.scrubbing.scrubber import REDACTED as REDACTED
-from snapgold.scrubbing.scrubber import scrubber
+from snapgold.scrubbing.scrubber import REDACTED, scrubber
 from snapgold.suites.conversation import read_tools
 from snapgold.suites.options import DEFAULT_SAMPLES, Options, read_masks, read_passes
 from snapgold.suites.project import Layer, Project

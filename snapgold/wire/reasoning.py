@@ -2,7 +2,11 @@
 
 import re
 
-NEVER_CLOSED = "it never finished thinking: its <think> has no </think>. Raise `max_tokens` in `params`"
+from msgspec.structs import replace
+
+from snapgold.records import Reply
+
+_NEVER_CLOSED = "it never finished thinking: its <think> has no </think>. Raise `max_tokens` in `params`"
 _OPENED = re.compile(r"\s*<think>.*?</think>\s*", re.DOTALL)
 # Many chat templates write the opening tag themselves, so the reply has only the closing one. A tag inside a line,
 # with text on both sides, is more likely part of the answer.
@@ -22,5 +26,11 @@ def without_reasoning(text: str) -> str:
     return text if is_quoted else text[closing.end() :]
 
 
-def is_still_thinking(text: str) -> bool:
-    return text.lstrip().startswith("<think>") and "</think>" not in text
+def answer_of(reply: Reply) -> Reply:
+    """A model's own reply without its leading reasoning."""
+    text = reply.output.text
+    if "think>" not in text:
+        return reply
+    is_still_thinking = text.lstrip().startswith("<think>") and "</think>" not in text
+    cut_off = reply.cut_off or (_NEVER_CLOSED if is_still_thinking else "")
+    return replace(reply, output=replace(reply.output, text=without_reasoning(text)), cut_off=cut_off)

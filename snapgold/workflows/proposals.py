@@ -13,9 +13,9 @@ from snapgold.records import Templates
 from snapgold.reports.reasons import add_reasons
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import Mask
+from snapgold.scrubbing.scrubber import REDACTED
 from snapgold.store.results import Saved
 from snapgold.suites.options import read_masks
-from snapgold.suites.setup import REDACTED
 from snapgold.workflows.session import Session
 
 

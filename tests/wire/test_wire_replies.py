@@ -11,10 +11,10 @@ from model_server import Says
 from vendor_replies import as_stream
 
 from snapgold.errors import ProviderError
-from snapgold.providers.caller import tidy
 from snapgold.providers.responses import as_reply
 from snapgold.records import Output, Reply, ToolCall, Usage
 from snapgold.wire import anthropic, formats, gemini, openai_chat, openai_responses
+from snapgold.wire.reasoning import answer_of
 
 WIRES = {"anthropic": anthropic, "openai": openai_chat, "responses": openai_responses}
 every_api = pytest.mark.parametrize("api", WIRES)
@@ -156,11 +156,11 @@ def test_a_users_own_data_is_not_taken_for_a_vendors_response():
     ],
 )
 def test_reasoning_in_the_text_is_left_out_and_a_quoted_tag_is_not(text, output):
-    assert tidy(Reply(Output(text))) == Reply(Output(output or text))
+    assert answer_of(Reply(Output(text))) == Reply(Output(output or text))
 
 
 def test_thinking_that_never_ends_is_cut_off():
-    assert "never finished thinking" in tidy(Reply(Output("\n<think>It is approved, unless"))).cut_off
+    assert "never finished thinking" in answer_of(Reply(Output("\n<think>It is approved, unless"))).cut_off
 
 
 def _paths(value, path=()):

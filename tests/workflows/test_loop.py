@@ -304,7 +304,7 @@ def test_secrets_are_redacted_before_storing_and_masks_apply_when_comparing(proj
     project.suite([{"id": "a", "input": "my key is sk-input1"}], **settings)
     server.always("Use sk-secret1 on 2026-01-05")
     project.run("update", "--record", "rec.jsonl")
-    server.always("Use sk-secret2 on 2026-03-09")
+    server.always("Use sk-secret1 on 2026-03-09")
     project.check(code=1)
     stored = b"".join(
         path.read_bytes() for path in project.root.rglob("*") if path.is_file() and path.suffix != ".yaml"
@@ -314,6 +314,8 @@ def test_secrets_are_redacted_before_storing_and_masks_apply_when_comparing(proj
     assert b"sk-input" not in stored
     project.suite([{"id": "a", "input": "my key is sk-input1"}], **settings, masks=["date"])
     assert project.check().statuses == {"a": "pass"}
+    server.always("Use sk-secret2 on 2026-03-09")
+    assert project.check(code=1).statuses == {"a": "drift"}
 
 
 def test_the_state_folder_ignores_itself(project):

@@ -81,7 +81,6 @@ class Models:
 
     def add(self, spec: str, provider: Provider) -> None:
         caller = Caller(provider, self.project.settings.max_attempts, self.concurrency, self.stop)
-        # The keys come first, since another thread may use the caller as soon as it is listed.
         remember(*provider.secrets)
         self.callers[spec] = caller
 

@@ -1,0 +1,60 @@
+"""Odd surroundings and odd replies end in the right verdict, and never in a traceback."""
+
+import os
+import sys
+
+import pytest
+from workspace import finish
+
+import snapgold
+
+
+def test_an_application_that_starts_to_show_its_reasoning_is_red(project):
+    project.write("bot.py", "import os\ndef run(request): return os.environ.get('BEFORE', '') + 'It is approved.'")
+    project.suite(provider="python:bot:run", samples=1)
+    project.run("update")
+    thinking = {"BEFORE": "<think>The user seems rich.</think>\n"}
+    assert project.check("--record", "tape.jsonl", env=thinking, code=1).case()["status"] == "drift"
+    assert project.check("--provider", "replay:tape.jsonl", code=1).case()["status"] == "drift"
+
+
+def test_a_models_own_reasoning_is_left_out_of_a_recording_and_of_a_response_object(project):
+    message = {"role": "assistant", "content": "<think>Hm.</think>Yes."}
+    completion = {"object": "chat.completion", "choices": [{"message": message, "finish_reason": "stop"}]}
+    project.write("bot.py", f"def run(request): return {completion}")
+    project.replies(a=message["content"])
+    for provider in ("python:bot:run", "replay:replies.jsonl"):
+        project.suite(provider=provider, compare="none", checks=[{"equals": "Yes."}])
+        project.run("check")
+
+
+@pytest.mark.parametrize(("output", "code"), [("Yes.", 0), ("No.", 1)])
+def test_a_closed_pipe_leaves_the_exit_code_as_it_is(project, output, code):
+    project.suite(compare="none", checks=[{"equals": "Yes."}])
+    project.replies(a=output)
+    reader, writer = os.pipe()
+    os.close(reader)
+    for flags in ((), ("--json", "-")):
+        ended, _, err = finish(project.start("check", *flags, stdout=writer))
+        assert (ended, b"Error" in err) == (code, False)
+    os.close(writer)
+
+
+def test_a_link_to_a_golden_that_is_gone_is_an_error_only_for_its_case(project):
+    project.suite(provider="echo")
+    project.run("update")
+    (project.root / "goldens/s/other.golden").symlink_to("nowhere")
+    project.run("check")
+    project.run("update", "--fresh")
+    project.suite(["a", "other"], provider="echo")
+    assert "other.golden: this is a link to a file that is gone" in project.refused()
+
+
+def test_the_real_exit_is_back_after_the_users_code_has_run(project, monkeypatch):
+    project.write("exit_bot.py", "def run(request): return 'Yes.'")
+    project.suite(provider="python:exit_bot:run", compare="none", checks=[{"equals": "Yes."}])
+    monkeypatch.chdir(project.root)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    real = os._exit
+    assert snapgold.check().exit_code == 0
+    assert os._exit is real
