@@ -19,8 +19,7 @@ _running: "set[subprocess.Popen[bytes]]" = set()
 @contextmanager
 def started(command: list[str], **options: Any) -> "Iterator[subprocess.Popen[bytes]]":
     try:
-        # In its own session, so that Ctrl-C lets a reply that is being paid for arrive.
-        process = subprocess.Popen(command, start_new_session=True, **options)
+        process = subprocess.Popen(command, **_in_its_own_group(), **options)
     except OSError as error:
         raise ProviderError(f"cannot run {Path(command[0]).name}: {_why(command[0], error)}", fatal=True) from None
     _running.add(process)
@@ -29,6 +28,13 @@ def started(command: list[str], **options: Any) -> "Iterator[subprocess.Popen[by
             yield process
     finally:
         _running.discard(process)
+
+
+def _in_its_own_group() -> dict[str, Any]:
+    """So that Ctrl-C lets a reply that is being paid for arrive."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
 
 
 def _why(program: str, error: OSError) -> str:
@@ -49,11 +55,16 @@ def _why(program: str, error: OSError) -> str:
 
 def kill(process: "subprocess.Popen[bytes]") -> None:
     """Ends the program and all that it started."""
-    with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
+        return
+    # Windows finds the children through their parent, so this goes first. Its path is whole, since Windows would
+    # otherwise look in the project for it.
+    taskkill = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", "taskkill.exe")
+    with suppress(OSError, subprocess.TimeoutExpired):
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True, timeout=30)
+    process.kill()
 
 
 @atexit.register
