@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from snapgold.errors import SnapgoldError
-from snapgold.importers import agentprobe, case_lists, golden_files, promptdrift
+from snapgold.importers import agentprobe, case_lists, github_models, golden_files, promptdrift
 from snapgold.importers.draft import Draft, listed
 from snapgold.importers.promptfoo import suites as promptfoo
 from snapgold.importers.reading import read_document
+from snapgold.suites.prompt_files.reading import GITHUB_ENDINGS
 from snapgold.suites.readers.text_file import shown
 
 _CONFIGS = ("promptfooconfig.yaml", "promptfooconfig.yml", "promptfooconfig.json", "promptdrift.json")
 _KNOWN = (
-    "Give a promptfoo config, a promptdrift.json, a folder of agentprobe scenarios, "
+    "Give a promptfoo config, a promptdrift.json, a .prompt.yml, a folder of agentprobe scenarios, "
     "a folder with prompts/, fixtures/ and goldens/, or a list of cases. For logs of model calls, add --sample N."
 )
 
@@ -29,7 +30,9 @@ def read_source(draft: Draft, path: Path) -> None:
         case_lists.convert(draft, listed(document), path)
         return
     _refuse_prompt_flags(draft)
-    if keys & {"prompts", "providers", "tests"}:
+    if path.name.lower().endswith(GITHUB_ENDINGS) or keys >= {"messages", "testData"}:
+        github_models.convert(draft, document, path)
+    elif keys & {"prompts", "providers", "tests"}:
         promptfoo.convert(draft, document, path)
     elif "cases" in keys and any(isinstance(case, dict) and "prompt" in case for case in listed(document["cases"])):
         promptdrift.convert(draft, document, file)

@@ -24,7 +24,7 @@ class CommonParams(NamedTuple):
 
 
 def read(params: dict[str, Any]) -> CommonParams:
-    stop = params.get("stop_sequences", params.get("stop"))
+    stop = params.get("stop", params.get("stop_sequences"))
     limit = output_limit(params)
     if limit is None and params.get("max_tokens") is not None:
         raise SnapgoldError("`max_tokens` in `params` is a whole number. Correct it.")

@@ -134,7 +134,7 @@ class HostedProvider(Provider):
         except http.Filtered:
             return http.Filtered.reply()
         reply = self.decode(answer)
-        if call.keep_turn:
+        if call.keep_turn or reply.paused:
             reply.verbatim = self.wire.model_turn(answer)
         return reply
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, field
 
@@ -24,6 +24,9 @@ from snapgold.suites.setup import Setup, build_setup, merge
 from snapgold.suites.templates.rendering import Renderer, Template
 from snapgold.text import canonical_json, nfc
 from snapgold.typed import as_text, convert, place_of, plain
+
+if TYPE_CHECKING:
+    from snapgold.suites.prompt_files.base import PromptFile
 
 
 class Case(Struct, frozen=True):
@@ -191,6 +194,9 @@ class CaseBuilder:
         turns: list[Message] = []
         if entry.get("messages"):
             turns = self._turns(entry, variables, place, mention)
+        if setup.prompt_file:
+            turns = self._file_turns(setup.prompt_file, turns, variables, mention, bool(setup.attachments))
+        if turns:
             system = "\n\n".join(filter(None, [system, *(turn.content for turn in turns if turn.role == "system")]))
             turns = [turn for turn in turns if turn.role != "system"]
         files = self._files(setup, variables, mention) if setup.attachments else ()
@@ -199,11 +205,28 @@ class CaseBuilder:
             # The files alone are the user's turn, as when the system prompt says what to do with a receipt.
             turns.append(Message("user"))
         # Add the suite's user turn, unless the case's `messages` already make a whole conversation.
-        elif not turns or has_input or (setup.prompt and turns[-1].role == "assistant"):
+        elif not setup.prompt_file and (not turns or has_input or (setup.prompt and turns[-1].role == "assistant")):
             turns.append(Message("user", self._render(setup.prompt or self._default_prompt, variables, mention)))
         if files:
             turns = attached(turns, files)
         return Request(tuple(turns), system, setup.tools, setup.output_schema)
+
+    def _file_turns(
+        self, file: "PromptFile", history: list[Message], variables: dict[str, Any], mention: str, has_files: bool
+    ) -> list[Message]:
+        """A file that only holds instructions is followed by the case's `input`, or by its attachments alone."""
+        try:
+            turns = file.turns(variables, history, self._attachments.read)
+            roles = [turn.role for turn in turns if turn.role != "system"]
+            unsent = None if "input" in file.template.variables else variables.get("input")
+            if roles[-1:] != ["user"] and (unsent is not None or (has_files and not roles)):
+                return [*turns, Message("user", as_text("" if unsent is None else unsent))]
+            if not roles:
+                raise SnapgoldError("this prompt has no user turn. Add one to it, or give the case an `input`.")
+        except SnapgoldError as error:
+            self.problems.add_error(file.template.place, error, mention)
+            return [Message("user")]
+        return turns
 
     def _files(self, setup: Setup, variables: dict[str, Any], mention: str) -> tuple[Attachment, ...]:
         """A template may give no path, for a case without a file, or several paths on lines of their own."""

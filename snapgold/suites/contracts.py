@@ -9,7 +9,8 @@ from snapgold.checks.registry import CHECKS, Contract, read_contracts
 from snapgold.errors import Place, Problems, SnapgoldError, nearest, suggest
 from snapgold.scoring.paths import validate_path
 from snapgold.scrubbing.scrubber import scrubber
-from snapgold.suites.setup import Setup, read_data
+from snapgold.suites.readers.data_file import read_data
+from snapgold.suites.setup import Setup
 from snapgold.suites.templates.rendering import Renderer
 from snapgold.suites.templates.tags import has_placeholder
 from snapgold.text import canonical_json

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from snapgold.errors import Place, Problems, SnapgoldError
 from snapgold.records import Source, Templates, Tool
@@ -17,13 +17,16 @@ from snapgold.scrubbing.scrubber import REDACTED, scrubber
 from snapgold.suites.conversation import read_tools
 from snapgold.suites.options import DEFAULT_SAMPLES, Options, read_masks, read_passes
 from snapgold.suites.project import Layer, Project
-from snapgold.suites.readers.json_file import json_items
-from snapgold.suites.readers.text_file import inside, matching, read_bytes, read_text, shown
-from snapgold.suites.readers.yaml_file import read_yaml
+from snapgold.suites.prompt_files.reading import read_prompt_file, with_defaults
+from snapgold.suites.readers.data_file import read_data
+from snapgold.suites.readers.text_file import inside, matching, read_bytes, shown
 from snapgold.suites.templates.rendering import Renderer, Template
 from snapgold.suites.tool_results import ToolResults, read_tool_results
 from snapgold.text import canonical_json, digest, to_json
-from snapgold.typed import convert, plain
+from snapgold.typed import convert
+
+if TYPE_CHECKING:
+    from snapgold.suites.prompt_files.base import PromptFile
 
 _ALTERNATIVES = {"system": "system_text", "system_text": "system", "prompt": "prompt_text", "prompt_text": "prompt"}
 
@@ -55,6 +58,8 @@ class Setup:
     tool_results: ToolResults | None = None
     # Under `capture`, once the code has run: the texts of its prompt, which take the place of the suite's.
     captured: Templates | None = None
+    # Where `prompt` is another tool's file, which gives whole turns.
+    prompt_file: "PromptFile | None" = None
 
     @property
     def calibrated(self) -> bool:
@@ -118,16 +123,6 @@ def merge(layers: Sequence[Layer]) -> Layer:
     return Layer(values, places, written_tolerance)
 
 
-def read_data(root: Path, name: str) -> Any:
-    """Reads a JSON or YAML file of the project, such as a schema."""
-    path = inside(root, name)
-    text, file = read_text(path, root), shown(path, root)
-    if path.suffix.lower() != ".json":
-        return plain(read_yaml(text, file))
-    items = [plain(item) for _, item in json_items(text, file)]
-    return items[0] if len(items) == 1 and not text.lstrip().startswith("[") else items
-
-
 def build_setup(
     project: Project, renderer: Renderer, layer: Layer, fallback: Place, problems: Problems, like: Setup | None = None
 ) -> Setup:
@@ -135,7 +130,16 @@ def build_setup(
 
     `like` is an earlier setup. Files that it has already read are not read again.
     """
-    options, root = Options(**layer.values), project.root
+    root, prompt_file, is_broken = project.root, None, False
+    if name := layer.values.get("prompt"):
+        try:
+            prompt_file = like.prompt_file if like and like.options.prompt == name else read_prompt_file(root, name)
+        except SnapgoldError as error:
+            problems.add_error(layer.places["prompt"], error)
+            is_broken = True
+    if prompt_file:
+        layer = with_defaults(layer, prompt_file, project.settings.providers, problems)
+    options = Options(**layer.values)
 
     def read(key: str, reader: Any, default: Any = None) -> Any:
         if value := getattr(options, key):
@@ -149,8 +153,10 @@ def build_setup(
         return read(key, reader, default)
 
     def template(name: str) -> Template | None:
-        if getattr(options, name):
-            found = reuse(name, name, lambda file: _template_file(renderer, name, file))
+        if name == "prompt" and (prompt_file or is_broken):
+            found = prompt_file.template if prompt_file else None
+        elif getattr(options, name):
+            found = reuse(name, name, lambda file: _template_file(renderer, root, name, file))
         elif getattr(options, f"{name}_text"):
             place = layer.places.get(f"{name}_text", fallback)
             found = read(f"{name}_text", lambda text: renderer.from_text(text, _first_line(text, place)))
@@ -196,6 +202,7 @@ def build_setup(
         source=Source(options.provider, {**(named.params if named else {}), **options.params}),
         system=template("system"),
         prompt=template("prompt"),
+        prompt_file=prompt_file,
         tools=reuse("tools", "tools", lambda value: read_tools(data(value)), ()),
         tool_results=read("tool_results", lambda given: read_tool_results(given, options.max_steps)),
         output_schema=reuse(
@@ -226,9 +233,11 @@ def _first_line(text: str, key_place: Place) -> Place:
     return Place(key_place.file, key_place.line + text.endswith("\n"))
 
 
-def _template_file(renderer: Renderer, key: str, name: str) -> Template:
+def _template_file(renderer: Renderer, root: Path, key: str, name: str) -> Template:
     if "\n" in name or "{{" in name or (" " in name and not Path(name).suffix[1:].isalnum()):
         raise SnapgoldError(f"`{key}` names a file. For text written here, use `{key}_text`.")
+    if key == "system" and read_prompt_file(root, name):
+        raise SnapgoldError(f"{name} holds whole turns and settings. Name it under `prompt`.")
     return renderer.from_file(name)
 
 

@@ -86,16 +86,21 @@ class Variant:
         self._renderer = Renderer(project.root, project.settings.prompts_dir, included)
         self.source, schema = source_of(version), version[Part("output_schema")]
         prompt, results = version[Part("template", "prompt")], _values(version, "tool_result")
+        file = setup.prompt_file and setup.prompt_file.with_text(prompt, included)
         self._setup = dataclasses.replace(
             setup,
             system=self._template(version[Part("template", "system")], setup.system, setup),
-            prompt=self._template(prompt, setup.prompt, setup) if setup.prompt or prompt != "{{ input }}" else None,
+            prompt=file.template if file else self._user_turn(prompt, setup),
+            prompt_file=file,
             attachments=tuple(self._renderer.from_text(each.source, each.place) for each in setup.attachments),
             tools=tuple(_tool(version, part) for part, text in version.items() if part.kind == "tool" and text),
             output_schema=json.loads(schema) if schema else None,
             source=_with_credentials(self.source, setup),
             tool_results=read_tool_results(results, setup.options.max_steps) if results else None,
         )
+
+    def _user_turn(self, source: str, setup: Setup) -> Template | None:
+        return self._template(source, setup.prompt, setup) if setup.prompt or source != "{{ input }}" else None
 
     def _template(self, source: str, like: Template | None, setup: Setup) -> Template:
         return self._renderer.from_text(source, like.place if like else setup.place)
@@ -126,6 +131,8 @@ def place_in(project: Project, setup: Setup, part: Part, text: str = "", lines_a
     if part.kind == "include":
         file = Renderer(project.root, project.settings.prompts_dir).file_of(part.name)
         return Place(file, 1 + lines_above)
+    if part == Part("template", "prompt") and setup.prompt_file:
+        return _look_for(project, setup.prompt_file.template.place, text.partition("\n")[0])
     if part.kind == "template" and getattr(setup.options, part.name):
         return Place(getattr(setup, part.name).place.file, 1 + lines_above)
     setting = f"{part.name}_text" if part.kind == "template" else _SETTINGS.get(part.kind, part.kind)

@@ -113,7 +113,7 @@ class Renderer:
             except PlacedError as hidden:
                 error = hidden
                 if isinstance(error, MissingVariable) and error.name in template.variables - stand_ins.keys():
-                    found.append(_missing(error.place, error.name, variables))
+                    found.append(missing_variable(error.place, error.name, variables))
         return found
 
     def render_data(self, value: Any, variables: Mapping[str, Any], place: Place) -> Any:
@@ -201,14 +201,14 @@ class Renderer:
             limit = f"template work limit of {limits.TEMPLATE_STEPS:,} steps. Simplify its loops."
             return self._past(limit, template, place)
         if undefined := _UNDEFINED.search(detail):
-            return _missing(place, undefined[1], variables)
+            return missing_variable(place, undefined[1], variables)
         missing = sorted(template.variables.difference(variables))
         if missing and ("undefined" in detail.lower() or "name was not a string" in detail):
-            return _missing(place, missing[0], variables)
+            return missing_variable(place, missing[0], variables)
         return PlacedError(place, f"template error: {detail}.")
 
 
-def _missing(place: Place, name: str, variables: Mapping[str, Any]) -> MissingVariable:
+def missing_variable(place: Place, name: str, variables: Mapping[str, Any]) -> MissingVariable:
     """The error for a missing variable, with a hint. For `order.totl`, the hint suggests a key of `order`."""
     known: Any = variables
     for step in name.split("."):

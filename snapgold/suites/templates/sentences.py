@@ -27,7 +27,10 @@ _WRAPPED_AT, _WRAPPED_BEFORE_A_CAPITAL_AT = 40, 70
 _HEADING = re.compile(r"#{1,6} [^\n]*[^.!?\n]")
 _LABELLED_VARIABLE = re.compile(r"(?:[\w']+ ){0,2}\w+: *\W?{{[^{}]*}}\W?")
 _XML_TAG = re.compile(r"</?[\w-]+(?: [^<>]*)?>")
-_STATEMENT = re.compile(r"{%[-+]?\s*(\w+)")
+# Jinja's, with its name, or the like in a Dotprompt file.
+_STATEMENT = re.compile(r"{%[-+]?\s*(\w+)|{{~?\s*(?:[#/>^]|else\b|role [\"']|history}|media url=)")
+# Starts a turn in a Prompty file.
+_ROLE_LINE = re.compile(r"^#? ?(?:system|user|assistant):[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _BLOCKS = ("if", "for", "filter", "with")
 
 
@@ -78,9 +81,14 @@ def _spans(source: str) -> Iterator[tuple[int, int, Kind]]:
 
 def _masked(source: str) -> str:
     """The same length, with all that must stay whole blanked out. NUL marks what stands on lines of its own."""
-    masked = PIECE.sub(lambda tag: ("x" if tag[0].startswith("{{") else "\0") * len(tag[0]), source)
+    masked = PIECE.sub(lambda tag: ("x" if _is_value(tag[0]) else "\0") * len(tag[0]), source)
+    masked = _ROLE_LINE.sub(lambda line: "\0" * len(line[0]), masked)
     masked = _CODE_BLOCK.sub(lambda block: "\0" * len(block[0]), masked)
     return _INLINE_CODE.sub(lambda code: "x" * len(code[0]), masked)
+
+
+def _is_value(tag: str) -> bool:
+    return tag.startswith("{{") and not _STATEMENT.match(tag)
 
 
 def _cuts(masked: str) -> Iterator[int]:
@@ -103,7 +111,7 @@ def _runs_on(line: str, below: str) -> bool:
 def _is_whole(statements: list[str]) -> bool:
     """Whether each block that these tags open is closed by them, and they define nothing for later."""
     depth = 0
-    for name in (found[1] for statement in statements if (found := _STATEMENT.match(statement))):
+    for name in (found[1] or "" for statement in statements if (found := _STATEMENT.match(statement))):
         if name in _BLOCKS:
             depth += 1
         elif depth and name.removeprefix("end") in _BLOCKS:
@@ -115,8 +123,8 @@ def _is_whole(statements: list[str]) -> bool:
 
 def _kind_of(text: str) -> Kind:
     own_words = _XML_TAG.sub("", PIECE.sub(lambda tag: tag[0] if _is_raw(tag) else "", text))
-    is_frame = _HEADING.fullmatch(text) or _LABELLED_VARIABLE.fullmatch(text) or not any(map(str.isalpha, own_words))
-    return "frame" if is_frame else "sentence"
+    is_frame = any(frame.fullmatch(text) for frame in (_HEADING, _LABELLED_VARIABLE, _ROLE_LINE))
+    return "frame" if is_frame or not any(map(str.isalpha, own_words)) else "sentence"
 
 
 def _is_raw(tag: re.Match[str]) -> bool:
