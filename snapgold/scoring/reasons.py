@@ -8,6 +8,14 @@ from snapgold.scoring.json_diff import Difference
 from snapgold.scoring.paths import Location
 
 Trait = Literal["refusal", "json", "fence", "text before", "text after"]
+# What is said when an output gains each trait, and when it loses it.
+FORMS: dict[Trait, tuple[str, str]] = {
+    "refusal": ("now a refusal", "no longer a refusal"),
+    "json": ("now JSON", "no longer valid JSON"),
+    "fence": ("now in a code fence", "no longer in a code fence"),
+    "text before": ("now has text before the JSON", "no longer has text before the JSON"),
+    "text after": ("now has text after the JSON", "no longer has text after the JSON"),
+}
 
 
 class TooUnlike(Reason, frozen=True):

@@ -8,15 +8,6 @@ from snapgold.scoring import reasons
 from snapgold.scoring.paths import spell
 from snapgold.text import shorten, to_json
 
-# What is said when an output gains each trait, and when it loses it.
-FORMS: dict[reasons.Trait, tuple[str, str]] = {
-    "refusal": ("now a refusal", "no longer a refusal"),
-    "json": ("now JSON", "no longer valid JSON"),
-    "fence": ("now in a code fence", "no longer in a code fence"),
-    "text before": ("now has text before the JSON", "no longer has text before the JSON"),
-    "text after": ("now has text after the JSON", "no longer has text after the JSON"),
-}
-
 
 @worded.register
 def _too_unlike(reason: reasons.TooUnlike) -> Worded:
@@ -41,7 +32,7 @@ def _text_differs(reason: reasons.TextDiffers) -> Worded:
 
 @worded.register
 def _form_changed(reason: reasons.FormChanged) -> Worded:
-    gained, lost = FORMS[reason.trait]
+    gained, lost = reasons.FORMS[reason.trait]
     return Worded(gained if reason.gained else lost, Cause("form"))
 
 

@@ -5,10 +5,10 @@ A kind that has no entry here is told by its name, as in: the call count "1" bec
 
 from collections.abc import Callable, Iterable
 
-from snapgold.reports.reasons.comparison import FORMS
 from snapgold.reports.reasons.steps import describe_in_steps
 from snapgold.scoring.facts.base import Change, Fact, Kind
 from snapgold.scoring.facts.steps import OfSteps
+from snapgold.scoring.reasons import FORMS
 from snapgold.text import shorten
 
 _MOST_VALUES = 4
