@@ -73,6 +73,24 @@ class Profile(Struct, frozen=True):
     traits: frozenset[tuple[str, ...]] = frozenset()
 
 
+class Sketch(Struct, frozen=True, omit_defaults=True, gc=False):
+    """All that the test of a whole suite needs of one case. Its outputs are numbered, the stored samples first."""
+
+    stored: int
+    # Of each output to each earlier one.
+    similarities: tuple[tuple[float, ...], ...]
+    # In words.
+    lengths: tuple[int, ...]
+    # What only some outputs have, with a bit for each one that has it. Habits are counted in a sample of the cases.
+    forms: dict[str, int] = {}
+    facts: dict[str, int] = {}
+    habits: dict[str, int] | None = None
+
+    @property
+    def new(self) -> int:
+        return len(self.lengths) - self.stored
+
+
 class CaseResult(Struct, omit_defaults=True):
     suite: str
     id: str
