@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import count
+from typing import Any, Literal, NamedTuple
 
 from snapgold.reading.code import Code, split_code
 from snapgold.reading.passage import Passage
-from snapgold.records import Output, ToolCall
+from snapgold.records import Output, Step, ToolCall, earlier_steps
 from snapgold.scoring.normalise import apply_masks, normalise
 from snapgold.scoring.paths import Location, leaves, spell
 from snapgold.scoring.rules import Rules
@@ -17,7 +18,10 @@ from snapgold.scoring.trajectory.prepare import prepare_calls, rules_for_steps
 from snapgold.scoring.trees import path_overrides, prepare, rule_at, sort_unordered, tool_call_tree
 from snapgold.text import canonical_json, digest, to_json
 
+Part = Literal["whole", "prose", "code", "values", "calls"]
+
 _ARGUMENTS = ("tool_calls", 0, "arguments")
+_NUMBERS = count()
 
 
 class Leaf(NamedTuple):
@@ -37,9 +41,20 @@ class Leaf(NamedTuple):
 
 
 class Parts:
-    def __init__(self, output: Output, rules: Rules, fields: Mapping[str, Any] | None = None, prompt: str = "") -> None:
+    """Of a conversation, these are the parts of its last reply, and `replies` has those of every turn."""
+
+    def __init__(
+        self,
+        output: Output,
+        rules: Rules,
+        fields: Mapping[str, Any] | None = None,
+        prompt: str = "",
+        cut_off: bool = False,
+    ) -> None:
         """`fields` are the extracted ones, and `prompt` is all the text that the model was given."""
-        self.output, self.rules, self.prompt = output, rules, prompt
+        self.output, self.rules, self.prompt, self.cut_off = output, rules, prompt, cut_off
+        self.turns = [Parts(turn, rules, prompt=prompt) for turn in output.turns]
+        self.citations = output.citations
         # With no field found there is only the wording to go by.
         self.fields_only = rules.method == "fields" and any(value != [] for value in (fields or {}).values())
         text = normalise(output.text)
@@ -51,6 +66,8 @@ class Parts:
         self.trees = [sort_unordered(prepare(value, rules), rules) for value in values]
         # The calls of each model turn, without their results. Those of one turn have no order.
         self.rounds: list[tuple[ToolCall, ...]] = []
+        # For each round, those that had to come before it.
+        self.earlier_rounds: list[set[int]] = []
         self.leaves = [leaf for tree in self.trees for leaf in _leaves(tree, rules)]
         if output.steps or output.tool_calls:
             self._read_calls()
@@ -65,6 +82,23 @@ class Parts:
                 self.code[place] = code
         # What each family has read, by family.
         self.features: dict[object, Any] = {}
+        # By the other's number, since a reference to it would keep both in memory until the collector runs.
+        self._similarities: dict[int, float] = {}
+        self._number = next(_NUMBERS)
+
+    @property
+    def replies(self) -> list["Parts"]:
+        return [*self.turns, self]
+
+    @property
+    def has(self) -> set[Part]:
+        parts: dict[Part, object] = {
+            "prose": self.prose,
+            "code": self.code,
+            "values": self.leaves,
+            "calls": self.rounds,
+        }
+        return {"whole", *(part for part in parts if parts[part])}
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -86,7 +120,7 @@ class Parts:
         """What similarity counts: words and labels by their place, and which tool follows which."""
         if self.rules.method == "exact":
             return frozenset([self.identity])
-        if self.text and not (self.leaves or self.code or self.rounds):
+        if self.text and not (self.leaves or self.code or self.rounds or self.turns):
             return self.prose[""].words or frozenset([self.text])
         bag = {f"{leaf.place} {leaf.label}" for leaf in self.leaves if leaf.label}
         for place, prose in self.prose.items():
@@ -99,17 +133,24 @@ class Parts:
             tools = [call.name for call in calls]
             bag.update([f"{tool}()" for tool in tools], [f"{first} > {then}" for first in earlier for then in tools])
             earlier = tools
-        return frozenset(bag)
+        return frozenset(bag).union(*(turn.bag for turn in self.turns))
 
     def similarity(self, other: "Parts") -> float:
-        if self.rules.method == "semantic":
-            return cosine(*(embed(each.text, self.rules.embedding_model) for each in (self, other)))
-        return jaccard(self.bag, other.bag)
+        if (found := self._similarities.get(other._number)) is None:
+            if self.rules.method == "semantic":
+                found = cosine(*(embed(each.text, self.rules.embedding_model) for each in (self, other)))
+            else:
+                found = jaccard(self.bag, other.bag)
+            self._similarities[other._number] = other._similarities[self._number] = found
+        return found
 
     def _read_calls(self) -> None:
         rules = rules_for_steps(self.rules)
-        asked = Output("", () if self.fields_only else self.output.tool_calls, steps=self.output.steps).rounds
-        self.rounds = [kept for calls in asked if (kept := prepare_calls(calls, rules))]
+        steps = self.output.steps
+        steps += (Step("", () if self.fields_only else self.output.tool_calls, after=tuple(range(len(steps)))),)
+        kept = {at: calls for at, step in enumerate(steps) if (calls := prepare_calls(step.tool_calls, rules))}
+        self.rounds, earlier = list(kept.values()), earlier_steps(steps)
+        self.earlier_rounds = [{number for number, step in enumerate(kept) if step in earlier[at]} for at in kept]
         for number, call in enumerate(self.calls):
             self.leaves += _arguments(call, number, rules)
 

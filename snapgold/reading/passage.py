@@ -70,10 +70,10 @@ class Passage:
     def positions(self, wanted: Set[str]) -> list[int]:
         return list(compress(count(), map(wanted.__contains__, self.folded))) if wanted else []
 
-    def runs(self, words: Set[str]) -> list[Run]:
+    def runs(self, words: Set[str], as_written: bool = False) -> list[Run]:
         """Each unbroken stretch of these words."""
-        positions = set(self.positions(words))
-        if not words <= self.vocabulary:
+        positions = set(compress(count(), map(words.__contains__, self.terms if as_written else self.folded)))
+        if not self.text.isascii():
             pairs = (at for at, (first, second) in enumerate(pairwise(self.folded)) if first + second in words)
             positions.update(*((at, at + 1) for at in pairs if is_unspaced(self.folded[at])))
         return runs_of(sorted(positions))

@@ -1,0 +1,183 @@
+"""Words and names. They are known by their place and their capitals, with no list, so in any language."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence, Set
+from functools import cache
+from itertools import filterfalse
+from typing import NamedTuple
+
+from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, within
+from snapgold.features.parts import Parts
+from snapgold.reading.numbers import is_number
+from snapgold.reading.passage import NO_PASSAGE, Passage, Run
+from snapgold.scoring.tokens import is_prose
+
+# In Latin letters, shorter words are mostly grammar, and words that share this many first letters are one word.
+_STEM = 4
+
+
+class Words(Family):
+    """A word that all outputs keep, and another that takes its place between the same neighbours."""
+
+    name = "words"
+    moves = ("topic", "in place", "swap")
+    telling = ("topic", "in place")
+
+    def read(self, parts: Parts) -> Features:
+        return {(where,): prose.words for where, prose in parts.prose.items()}
+
+    def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
+        # Where the text is a mere label, `Values` watches it.
+        if not (went and is_prose(before[0].prose[place[0]].text)):
+            return []
+        swap = _swap(went, came, _passages(before, place), _passages(after, place)) if came else None
+        moves = [] if swap is None else ["in place", "swap"] if swap.in_place else ["swap"]
+        lost = _echoed(went, before[0].prompt)
+        return moves + ["topic"] * bool(lost and lost == _echoed(self.shared_by(before)[place], before[0].prompt))
+
+    def tell(self, change: Change, before: Side, after: Side) -> Told:
+        if "swap" not in change.moves:
+            prose = before[0].prose[change.place[0]]
+            lost = [prose.quote(*run) for run in prose.runs(_echoed(change.went, before[0].prompt))]
+            return became(change.place, "word", lost, [])
+        swap = _swap(change.went, change.came, _passages(before, change.place), _passages(after, change.place))
+        assert swap
+        return became(change.place, "word" * (" " not in swap.was.quote), [swap.was.quote], [swap.now.quote])
+
+    def describe(self, place: Place, values: Set[str], parts: Parts) -> str:
+        prose = parts.prose[place[0]]
+        words = dict.fromkeys(prose.quote(*run) for run in prose.runs(set(filter(_is_content, values))))
+        listed = f"the word{'s' * (len(words) > 1)} {', '.join(words)}{within(place)}"
+        return listed if words and is_prose(prose.text) else ""
+
+
+class Names(Family):
+    """Words with a capital inside a sentence. Chinese and Japanese have no capitals, so there it is any noun."""
+
+    name = "names"
+    moves = ("given", "in place", "swap", "loss")
+    telling = ("given", "in place", "swap")
+
+    def read(self, parts: Parts) -> Features:
+        return {(where,): _candidates(prose) for where, prose in parts.prose.items()}
+
+    def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> Iterator[str]:
+        old, new = _passages(before, place), _passages(after, place)
+        if not (went and is_prose(old[0].text) and (went := _names(went, old))):
+            return
+        yield "loss"
+        if came := _names(came, new):
+            yield "swap"
+            if (swap := _swap(went, came, old, new, as_written=True)) and swap.in_place:
+                yield "in place"
+            # A name that the prompt supplies is hardly ever swapped by chance for one that it does not.
+            prompt = before[0].prompt
+            if any(name in prompt for name in went) and not any(name in prompt for name in came):
+                yield "given"
+
+    def tell(self, change: Change, before: Side, after: Side) -> Told:
+        old, new = _passages(before, change.place), _passages(after, change.place)
+        went, came = _names(change.went, old), _names(change.came, new)
+        noun = "name" if any(map(str.isupper, "".join(went))) else "word"
+        if swap := _swap(went, came, old, new, as_written=True):
+            return became(change.place, noun, [swap.was.quote], [swap.now.quote])
+        return became(change.place, noun, _quoted(went, old[0]), _quoted(came, new[0]))
+
+    def describe(self, place: Place, values: Set[str], parts: Parts) -> str:
+        prose = parts.prose[place[0]]
+        names = dict.fromkeys(_quoted(_names(values, [prose]), prose))
+        return f"the name{'s' * (len(names) > 1)} {', '.join(names)}{within(place)}" if names else ""
+
+
+class _Phrase(NamedTuple):
+    passage: Passage
+    run: Run
+
+    @property
+    def quote(self) -> str:
+        return self.passage.quote(*self.run)
+
+    @property
+    def terms(self) -> list[str]:
+        return self.passage.folded[self.run[0] : self.run[1]]
+
+    @property
+    def neighbours(self) -> list[tuple[str, ...]]:
+        """One on each side, then two on the left, then two on the right."""
+        terms, (start, end) = self.passage.folded, self.run
+        return [
+            (terms[start - 1], "", terms[end]),
+            (*terms[max(0, start - 2) : start], ""),
+            ("", *terms[end : end + 2]),
+        ]
+
+
+class _Swap(NamedTuple):
+    was: _Phrase
+    now: _Phrase
+    # The neighbours are the same on both sides of it.
+    in_place: bool
+
+
+def _swap(
+    went: Set[str], came: Set[str], old: list[Passage], new: list[Passage], as_written: bool = False
+) -> _Swap | None:
+    """A phrase that went, and one that has the same neighbours in most of the outputs after."""
+
+    def phrases(words: Set[str], passage: Passage) -> list[_Phrase]:
+        return [_Phrase(passage, run) for run in passage.runs(set(filterfalse(is_number, words)), as_written)]
+
+    places = {key: phrase for each in old for phrase in phrases(went, each) for key in phrase.neighbours}
+    found = []
+    for passage in new:
+        matches = ((key, now) for now in phrases(came, passage) for key in now.neighbours if key in places)
+        swaps = [_Swap(places[key], now, bool(key[0] and key[-1])) for key, now in matches if _differ(places[key], now)]
+        found += sorted(swaps, key=lambda swap: not swap.in_place)[:1]
+    if 2 * len(found) <= len(new):
+        return None
+    in_place = [swap for swap in found if swap.in_place]
+    return in_place[0] if 2 * len(in_place) > len(new) else found[0]._replace(in_place=False)
+
+
+def _differ(old: _Phrase, new: _Phrase) -> bool:
+    """Whether two phrases are more than small words, or two forms of one word."""
+    was, now = old.terms, new.terms
+    stem = max(_STEM, min(len(was[0]), len(now[0])) - 2)
+    is_content = any(map(_is_content, [*was, *now])) or not new.passage.terms[new.run[0]].islower()
+    return is_content and (was[0][:stem] != now[0][:stem] or len(was) + len(now) > 2)
+
+
+def _is_content(word: str) -> bool:
+    return not is_number(word) and (len(word) >= _STEM or not word.isascii())
+
+
+def _echoed(words: Set[str], prompt: str) -> set[str]:
+    """Those that the prompt has too. An output that loses all of them has left the topic."""
+    prompt = prompt.casefold()
+    return {word for word in words if _is_content(word) and word in prompt}
+
+
+def _passages(side: Side, place: Place) -> list[Passage]:
+    return [parts.prose.get(place[0], NO_PASSAGE) for parts in side]
+
+
+def _candidates(prose: Passage) -> Set[str]:
+    capitalised = {term for term in filterfalse(str.islower, prose.terms) if term[0].isupper()}
+    return capitalised if prose.text.isascii() else capitalised | set(filter(_is_ideographic, prose.words))
+
+
+@cache
+def _is_ideographic(word: str) -> bool:
+    return all(unicodedata.name(character, "").startswith(("CJK", "KATAKANA")) for character in word)
+
+
+def _names(candidates: Set[str], passages: Sequence[Passage]) -> set[str]:
+    names = set(filter(_is_ideographic, candidates))
+    for passage in passages if len(names) < len(candidates) else ():
+        runs = passage.runs(candidates - names, as_written=True)
+        names.update([passage.terms[at] for run in runs for at in range(*run) if passage.is_name(at)])
+    return names
+
+
+def _quoted(names: Set[str], passage: Passage) -> list[str]:
+    return [passage.quote(*run) for run in passage.runs(names, as_written=True)]
