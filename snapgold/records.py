@@ -361,14 +361,20 @@ class StageRecord(Struct, frozen=True, omit_defaults=True):
     """What one stage of captured code had in the samples of a golden. It tells later where a change began."""
 
     name: str
-    # In how many samples it ran, and in how many of those it was given each passage.
+    # In how many runs of the code it ran, out of how many, and in how many of those it was given each passage.
     runs: int
+    out_of: int
     given: dict[str, int] = field(default_factory=dict)
     models: tuple[str, ...] = ()
     answers: bool = False
 
-    def with_strings(self, change: Callable[[str], str]) -> "StageRecord":
-        return replace(self, name=change(self.name), given=map_strings(self.given, change))
+
+class GivenChange(Struct, frozen=True):
+    """A passage that a stage was given, such as a retrieved document. One side is empty if it came or went."""
+
+    stage: str
+    before: str
+    after: str
 
 
 class Fingerprint(Struct, frozen=True):

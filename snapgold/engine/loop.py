@@ -8,6 +8,7 @@ from snapgold.engine.judging.evidence import Weigher
 from snapgold.engine.judging.more_draws import more_draws
 from snapgold.engine.judging.verdict import CaseVerdict, verdict
 from snapgold.engine.policy import Policy
+from snapgold.engine.staging import with_stages
 from snapgold.engine.trial import Trial
 from snapgold.reasons import Reason
 
@@ -24,6 +25,7 @@ class Examined(NamedTuple):
 def examine(trials: Sequence[Trial], policy: Policy, draw: DrawMore, fields: Fields) -> Examined:
     weigher = Weigher(policy, fields)
     while True:
+        trials = with_stages(trials, afresh=policy.approves == "all")
         evidence, findings = weigher.weigh(trials)
         wanted = {each.trial: more for each in evidence if (more := more_draws(each, policy))}
         if not wanted:

@@ -6,13 +6,15 @@ from functools import cache
 
 import msgspec
 
+from snapgold.capture.stages.known import KnownStages
+from snapgold.capture.stages.source import ProjectSource
 from snapgold.checks.judged import Judge, SameFacts
 from snapgold.engine.asking import how_to_ask
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import Aim, Capture, PlannedCase
 from snapgold.errors import Problems, SnapgoldError
 from snapgold.providers.registry import read_spec
-from snapgold.records import Source
+from snapgold.records import ApprovedPrompt, Source
 from snapgold.scrubbing.scrubber import scrubbed_golden, scrubber
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.cases import Case
@@ -39,7 +41,7 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
         run_code=not options.offline,
         problems=problems,
     )
-    goldens = GoldenStore(project)
+    goldens, source_files = GoldenStore(project), ProjectSource(project.root)
 
     @cache
     def source_of(setup: Setup) -> tuple[Setup, Source, bool, Capture | None]:
@@ -69,11 +71,23 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
                 # Sharing the equal records saves a twentieth of a large run's memory.
                 golden = msgspec.structs.replace(golden, fingerprint=case.fingerprint, source=source)
             each = PlannedCase(case, golden, source, aim)
-            planned.append(each.watched(capture) if capture else each)
+            if case.setup.options.capture:
+                each = each.watched(capture, known_stages(each, goldens, source_files))
+            planned.append(each)
         except SnapgoldError as error:
             problems.add_error(case.setup.place, error)
     problems.raise_any()
     return planned
+
+
+def known_stages(planned: PlannedCase, goldens: GoldenStore, source: ProjectSource) -> KnownStages:
+    case, golden = planned.case, planned.golden
+    own = [ApprovedPrompt(golden.fingerprint, golden.templates_digest), *golden.carried_to] if golden else []
+    approved = [
+        (each.fingerprint, case.scrubber.record(goldens.templates(case.suite, each.templates_digest) or {}))
+        for each in sorted(own, key=lambda each: -each.edit)
+    ]
+    return KnownStages(case, golden, approved, source)
 
 
 def _check_provider(project: Project, setup: Setup, options: RunOptions, problems: Problems) -> bool:

@@ -1,17 +1,14 @@
 """A case as a run sets out to judge it: with its golden, its provider, and what counts."""
 
-import dataclasses
-from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
-from snapgold.capture.prompt import masked, templates_of
+from snapgold.capture.stages.known import KnownStages
 from snapgold.engine.reasons import GoldenLacksSamples, PromptChanged
 from snapgold.reasons import Reason
-from snapgold.records import Fingerprint, Golden, Reply, Source
+from snapgold.records import Golden, Source
 from snapgold.suites.cases import Case
-from snapgold.suites.fingerprint import fingerprint
 from snapgold.text import digest
 
 # `compare` looks only at the checks. A screening model also leaves out those on latency and cost, which would say
@@ -31,6 +28,9 @@ class PlannedCase(Struct, frozen=True, eq=False):
     source: Source
     aim: Aim = "golden"
     capture: Capture | None = None
+    stages: KnownStages | None = None
+    # Once captured code has run: how its stages differ from the approved ones.
+    stage_edits: tuple[Reason, ...] = ()
 
     @property
     def prompt_is_unknown(self) -> bool:
@@ -43,31 +43,23 @@ class PlannedCase(Struct, frozen=True, eq=False):
             return self.approved_templates_digest
         return self.case.setup.templates_digest
 
-    def watched(self, capture: Capture) -> "PlannedCase":
-        """The case under `capture`. Until its code has run, the prompt is taken to be the last approved."""
-        case, source = self.case, self.source
-        # The suite's own prompt is now one more thing that the code is given.
-        given = digest(source.vars_digest + case.fingerprint.prompt_hash)
-        params = source.params | ({"model": capture.model} if capture.model else {})
-        if self.golden:
-            approved = self.golden.approved_prompt().fingerprint
-            case = structs.replace(case, fingerprint=_as_approved(case.fingerprint, approved))
-        return structs.replace(self, case=case, source=Source(source.provider, params, given), capture=capture)
+    def watched(self, capture: Capture | None, stages: KnownStages) -> "PlannedCase":
+        """The case under `capture`. Until its code has run, its stages are taken to be the last approved.
 
-    def with_prompt_of(self, reply: Reply) -> "PlannedCase":
-        """The case with the prompt that was captured along with `reply`, under today's masks."""
-        case, setup = self.case, self.case.setup
-        if reply.request is None or not setup.options.capture:
-            return self
-        request = masked(reply.request, setup.rules.masks)
-        setup = dataclasses.replace(setup, captured=templates_of(request, case.vars, setup.rules.masks))
-        case = structs.replace(case, setup=setup, fingerprint=fingerprint(request, setup.dependencies))
-        return structs.replace(self, case=case)
+        `capture` is None for a recording, which brings its prompts along.
+        """
+        if capture is None:
+            return structs.replace(self, stages=stages)
+        case, params = self.case, self.source.params | ({"model": capture.model} if capture.model else {})
+        for approved, templates in stages.approved[:1]:
+            case = structs.replace(case, fingerprint=stages.fingerprint(templates, approved))
+        source = Source(self.source.provider, params, self.given_digest)
+        return structs.replace(self, case=case, source=source, capture=capture, stages=stages)
 
-    def prompt_varies(self, replies: Iterable[Reply]) -> bool:
-        """Whether the code sent different prompts for this one case, even with the masks on."""
-        masks = self.case.setup.rules.masks
-        return len({fingerprint(masked(each.request, masks)).prompt_hash for each in replies if each.request}) > 1
+    @property
+    def given_digest(self) -> str:
+        """To captured code, the suite's own prompt is one more thing that it is given."""
+        return digest(self.source.vars_digest + self.case.fingerprint.prompt_hash)
 
     @property
     def compares(self) -> bool:
@@ -122,16 +114,11 @@ class PlannedCase(Struct, frozen=True, eq=False):
         today = self.case.fingerprint
         approved = self.golden.approved_prompt(today.prompt_hash).fingerprint
         if approved.prompt_hash != today.prompt_hash:
-            differing = approved.parts.items() ^ today.parts.items()
-            reasons.append(PromptChanged(frozenset(part for part, _ in differing)))
+            differing = {part for part, _ in approved.parts.items() ^ today.parts.items()}
+            if self.stage_edits:
+                differing &= approved.parts.keys() & {"case"} | {"depends_on"}
+            reasons += [PromptChanged(frozenset(differing))] if differing or not self.stage_edits else []
+            reasons += self.stage_edits
         if self.lacks_samples:
             reasons.append(GoldenLacksSamples(len(self.golden.samples), self.samples_needed))
         return reasons
-
-
-def _as_approved(own: Fingerprint, approved: Fingerprint) -> Fingerprint:
-    """The files of `depends_on` are the one part of a captured prompt that is known without running the code."""
-    files = own.parts.get("depends_on", "")
-    if files == approved.parts.get("depends_on", ""):
-        return approved
-    return Fingerprint(digest(approved.prompt_hash + files), approved.parts | {"depends_on": files})

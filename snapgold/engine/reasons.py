@@ -1,6 +1,6 @@
 """The reasons and notes that the engine gives, for one case and for a whole run."""
 
-from typing import Any
+from typing import Any, Literal
 
 from snapgold.reasons import Reason
 from snapgold.run import PassRate
@@ -31,6 +31,16 @@ class NoGolden(Reason, frozen=True):
 class PromptChanged(Reason, frozen=True):
     # The keys of `Fingerprint.parts` that differ.
     parts: frozenset[str]
+
+
+class StageChanged(Reason, frozen=True):
+    stage: str
+    kind: Literal["edited", "added", "removed"]
+    parts: frozenset[str]
+
+
+class GoldenPredatesStages(Reason, frozen=True):
+    stages: int
 
 
 class GoldenLacksSamples(Reason, frozen=True):

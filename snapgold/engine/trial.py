@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
+from snapgold.capture.stages.origin import Staged
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import CutOff, EmptyReply
 from snapgold.reasons import Reason
@@ -87,11 +88,11 @@ class Trial(Struct, frozen=True, eq=False):
     seen: Seen | None = None
     draws: tuple[Draw, ...] = ()
     end: End | None = None
+    # Under `capture`: what its draws show of its stages.
+    staged: Staged | None = None
 
     def plus(self, draws: Iterable[Draw], end: End | None = None) -> "Trial":
-        draws = (*self.draws, *draws)
-        planned = self.planned.with_prompt_of(draws[0].reply) if draws and not self.draws else self.planned
-        return structs.replace(self, planned=planned, draws=draws, end=end)
+        return structs.replace(self, draws=(*self.draws, *draws), end=end)
 
     def without_calls(self, why: End = NO_MORE) -> "Trial":
         return structs.replace(self, then=why)

@@ -26,8 +26,9 @@ _NEEDS_ESCAPE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]|^(?=<{7}|>{7}).", re.MULTILINE
 )
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]{1,4})\}")
-_DATA_FILE = re.compile(rb'^(templates|other_samples): "([0-9a-f]{16})"', re.MULTILINE)
+_DATA_FILE = re.compile(rb'^(templates|other_samples|stages): "([0-9a-f]{16})"', re.MULTILINE)
 _SEPARATORS = {"compact": (",", ":"), "spaced": (", ", ": ")}
+_NOTHING = Output("")
 _RESTORE = "Restore it from git, or delete it and run: snapgold update"
 
 
@@ -44,6 +45,7 @@ class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     # Digests of files in the suite's data folder.
     templates: str = ""
     other_samples: str = ""
+    stages: str = ""
     known_failures: tuple[str, ...] = ()
     refusal: bool = False
     redacted: bool = False
@@ -61,7 +63,7 @@ class Header(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 _HEADER_DECODER = msgspec.json.Decoder(Header)
 
 
-def render(golden: Golden, samples_digest: str = "") -> str:
+def render(golden: Golden, samples_digest: str = "", stages_digest: str = "") -> str:
     output = golden.output.with_short_results()
     text = output.text.rstrip()
     crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
@@ -69,8 +71,8 @@ def render(golden: Golden, samples_digest: str = "") -> str:
     if output.tool_calls:
         calls = to_json(msgspec.to_builtins(output.tool_calls), indent=2)
         body = f"{body}\n{_TOOL_CALLS_DIVIDER}{calls}" if body else f"{_TOOL_CALLS_DIVIDER}{calls}"
-    if output.steps:
-        body = steps_format.render(output.steps) + (body and "\n" + body)
+    if steps_format.is_needed(output):
+        body = steps_format.render(output) + (body and "\n" + body)
     escaped = bool(_NEEDS_ESCAPE.search(body))
     if escaped:
         body = _NEEDS_ESCAPE.sub(lambda match: f"\\u{{{ord(match[0]):x}}}", body.replace("\\u{", "\\u{5c}u{"))
@@ -86,11 +88,12 @@ def render(golden: Golden, samples_digest: str = "") -> str:
         checked=golden.conditions,
         templates=golden.templates_digest,
         other_samples=samples_digest,
+        stages=stages_digest,
         known_failures=golden.known_failures,
         refusal=output.refusal,
         redacted=golden.redacted,
         tool_calls=bool(output.tool_calls),
-        steps=bool(output.steps),
+        steps=steps_format.is_needed(output),
         escaped=escaped,
         one_line_json=layout,
         crlf=crlf,
@@ -135,8 +138,8 @@ def _one_line(value: Any, layout: str) -> str:
     return json.dumps(value, separators=_SEPARATORS[spacing], ensure_ascii=bool(charset))
 
 
-def parse(content: bytes, file: str) -> tuple[Golden, str]:
-    """The golden without its other samples, and the digest of the file that holds those."""
+def parse(content: bytes, file: str) -> tuple[Golden, Header]:
+    """The golden without what its data files hold, and the header that names those."""
     try:
         text = unify_line_ends(content.decode().removeprefix("\ufeff")).rstrip("\n") + "\n"
     except UnicodeDecodeError:
@@ -168,7 +171,7 @@ def parse(content: bytes, file: str) -> tuple[Golden, str]:
         conditions=header.checked,
         edited=_is_edited(header, text),
     )
-    return golden, header.other_samples
+    return golden, header
 
 
 def data_files(content: bytes) -> list[str]:
@@ -202,7 +205,7 @@ def _read_header(head: str, complete: bool, file: str) -> Header:
 def _read_body(body: str, header: Header) -> Output:
     if header.escaped:
         body = well_formed(_ESCAPE.sub(lambda match: chr(int(match[1], 16)), body))
-    steps, body = steps_format.parse(body) if header.steps else ((), body)
+    above, body = steps_format.parse(body) if header.steps else (_NOTHING, body)
     calls: tuple[ToolCall, ...] = ()
     if header.tool_calls:
         body, _, listed = body.rpartition(_TOOL_CALLS_DIVIDER)
@@ -213,4 +216,4 @@ def _read_body(body: str, header: Header) -> Output:
     if header.one_line_json:
         body = well_formed(_one_line(parse_json(body), header.one_line_json))
     text = (body.replace("\n", "\r\n") if header.crlf else body) + header.trailing
-    return Output(text, calls, header.refusal, steps)
+    return Output(text, calls, header.refusal, above.steps, above.citations, above.turns)

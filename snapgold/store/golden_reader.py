@@ -10,7 +10,7 @@ from typing import TypeVar
 import msgspec
 
 from snapgold.errors import Place, PlacedError
-from snapgold.records import ApprovedPrompt, Golden, Output, Templates
+from snapgold.records import ApprovedPrompt, Golden, Output, StageRecord, Templates
 from snapgold.store import carry_format, golden_format
 from snapgold.suites.case_ids import file_stem
 
@@ -85,9 +85,11 @@ class GoldenReader(ABC):
     def _read(self, suite: str, name: str) -> Golden | None:
         if (content := self.content(name)) is None:
             return None
-        golden, samples_digest = golden_format.parse(content, self.shown(name))
-        if samples_digest:
-            samples = self._read_data(suite, samples_digest, tuple[Output, ...]) or ()
+        golden, header = golden_format.parse(content, self.shown(name))
+        if header.stages and (stages := self._read_data(suite, header.stages, tuple[StageRecord, ...])):
+            golden = msgspec.structs.replace(golden, stages=stages)
+        if header.other_samples:
+            samples = self._read_data(suite, header.other_samples, tuple[Output, ...]) or ()
             golden = msgspec.structs.replace(golden, other_samples=samples, samples_are_lost=not samples)
         if self._carry_overs and (prompts := self._carry_overs.get((f"{suite}/{golden.id}", golden.digest))):
             golden = msgspec.structs.replace(golden, carried_to=tuple(prompts))

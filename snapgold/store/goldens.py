@@ -80,7 +80,8 @@ class GoldenStore(GoldenReader):
         golden = msgspec.structs.replace(golden, templates_digest=self._write_data(suite, templates))
         samples = [sample.with_short_results() for sample in golden.other_samples]
         samples_digest = self._write_data(suite, msgspec.to_builtins(samples), owner=golden.id)
-        content = golden_format.render(golden, samples_digest).encode()
+        stages_digest = self._write_data(suite, msgspec.to_builtins(golden.stages), owner=golden.id)
+        content = golden_format.render(golden, samples_digest, stages_digest).encode()
         path = self.path(suite, golden.id)
         if path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content:
             return False

@@ -1,16 +1,18 @@
-"""The steps at the top of a golden's body: a dash starts each step, and each value is JSON.
+"""All that stands above the answer in a golden's body: steps, earlier replies and citations.
 
-Steps have no numbers, so one that is added shows as its own lines alone in a pull request.
+A dash starts each block, and each value is JSON. Blocks have no numbers, so one that is added shows as its own lines
+alone in a pull request.
 """
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from snapgold.errors import LimitError
-from snapgold.records import Step, ToolCall
+from snapgold.records import Citation, Output, Step, ToolCall
 from snapgold.scoring.shape import parse_json
 from snapgold.text import map_strings, to_json, well_formed
 
@@ -19,7 +21,13 @@ _WIDEST_ARGUMENTS = 100
 _BARE_NAME = r"[\w.:/-]+"
 _CALL = re.compile(rf'({_BARE_NAME}|"(?:[^"\\]|\\.)*") (.*)', re.DOTALL)
 # A value goes on over the lines below it that are indented further.
-_ENTRY = re.compile(r"([- ]) (text|call|result): (.*(?:\n {4}.*)*)\n+")
+_ENTRY = re.compile(r"([- ]) (text|call|result|stage|after|reply|refusal|cites): (.*(?:\n {4}.*)*)\n+")
+_KINDS: dict[str, Any] = {
+    **dict.fromkeys(("text", "stage", "reply"), str),
+    "after": tuple[int, ...],
+    "refusal": bool,
+    "cites": Citation,
+}
 
 
 class DamagedSteps(Exception):
@@ -29,15 +37,34 @@ class DamagedSteps(Exception):
         self.line = line
 
 
-def render(steps: tuple[Step, ...]) -> str:
-    blocks = ["- " + "\n  ".join(_entries(step)) for step in steps]
-    return "\n".join([*blocks, _END])
+def is_needed(output: Output) -> bool:
+    return bool(output.steps or output.turns or output.citations)
 
 
-def _entries(step: Step) -> Iterator[str]:
-    if step.text or not step.tool_calls:
-        yield from (f"text: {to_json(line)}" for line in step.text.split("\n"))
-    for call in step.tool_calls:
+def render(output: Output) -> str:
+    blocks: list[list[str]] = []
+    for turn in output.turns:
+        blocks += map(_step, turn.steps)
+        refusal = ["refusal: true"] if turn.refusal else []
+        blocks.append([*_lines("reply", turn.text), *refusal, *_calls(turn.tool_calls), *_citations(turn)])
+    blocks += [*map(_step, output.steps), _citations(output)]
+    return "\n".join([*("- " + "\n  ".join(block) for block in blocks if block), _END])
+
+
+def _step(step: Step) -> list[str]:
+    lines = [f"stage: {to_json(step.stage)}"] if step.stage else []
+    # People count steps from 1.
+    lines += [] if step.after is None else [f"after: {to_json([at + 1 for at in step.after])}"]
+    lines += _lines("text", step.text) if step.text or not step.tool_calls else []
+    return [*lines, *_calls(step.tool_calls)]
+
+
+def _lines(key: str, text: str) -> list[str]:
+    return [f"{key}: {to_json(line)}" for line in text.split("\n")]
+
+
+def _calls(calls: tuple[ToolCall, ...]) -> Iterator[str]:
+    for call in calls:
         name = call.name if re.fullmatch(_BARE_NAME, call.name) else to_json(call.name)
         arguments = to_json(call.arguments)
         if len(arguments) > _WIDEST_ARGUMENTS:
@@ -47,35 +74,56 @@ def _entries(step: Step) -> Iterator[str]:
             yield f"result: {to_json(call.result)}"
 
 
-def parse(body: str) -> tuple[tuple[Step, ...], str]:
-    """The steps, and the rest of the body."""
-    steps: list[tuple[list[str], list[ToolCall]]] = []
+def _citations(output: Output) -> list[str]:
+    return [f"cites: {to_json({'source': each.source, 'claim': each.claim})}" for each in output.citations]
+
+
+def parse(body: str) -> tuple[Output, str]:
+    """An output with its steps, turns and citations alone, and the rest of the body."""
+    blocks: list[dict[str, list[Any]]] = []
     position = 0
     try:
         while entry := _ENTRY.match(body, position):
             dash, key, value = entry.groups()
-            if dash == "-" or not steps:
-                steps.append(([], []))
-            _add_entry(key, value, *steps[-1])
+            if dash == "-" or not blocks:
+                blocks.append({})
+            _add_entry(key, value, blocks[-1])
             position = entry.end()
         end, _, rest = body[position:].partition("\n")
         if end.rstrip() != _END:
-            raise ValueError(f"a line here starts with `text:`, `call:` or `result:`, or is `{_END}`")
-    except (ValueError, LimitError) as error:
+            raise ValueError(f"a line here starts with a key such as `text:`, `call:` or `result:`, or is `{_END}`")
+    except (ValueError, LimitError, msgspec.ValidationError) as error:
         raise DamagedSteps(str(error), body.count("\n", 0, position) + 1) from None
-    return tuple(Step("\n".join(lines), tuple(calls)) for lines, calls in steps), rest
+    return _put_together(blocks), rest
 
 
-def _add_entry(key: str, value: str, lines: list[str], calls: list[ToolCall]) -> None:
-    if key == "text" and isinstance(line := _read_json(value), str):
-        lines.append(line)
+def _add_entry(key: str, value: str, block: dict[str, list[Any]]) -> None:
+    if key in _KINDS:
+        block.setdefault(key, []).append(msgspec.convert(_read_json(value), _KINDS[key]))
     elif key == "call" and (call := _CALL.fullmatch(value)):
         name = _read_json(call[1]) if call[1].startswith('"') else call[1]
-        calls.append(ToolCall(name, _read_json(call[2])))
-    elif key == "result" and calls:
+        block.setdefault("call", []).append(ToolCall(name, _read_json(call[2])))
+    elif key == "result" and (calls := block.get("call")):
         calls[-1] = replace(calls[-1], result=_read_json(value))
     else:
         raise ValueError('a step has `text: "..."`, and `call: NAME {...}` with its `result:` below it')
+
+
+def _put_together(blocks: list[dict[str, list[Any]]]) -> Output:
+    turns: list[Output] = []
+    steps: list[Step] = []
+    citations: list[Citation] = []
+    for block in blocks:
+        calls = tuple(block.get("call", ()))
+        citations += block.get("cites", ())
+        if "reply" in block:
+            refusal = any(block.get("refusal", ()))
+            turns.append(Output("\n".join(block["reply"]), calls, refusal, tuple(steps), tuple(citations)))
+            steps, citations = [], []
+        elif block.keys() != {"cites"}:
+            after = tuple(at - 1 for each in block["after"] for at in each) if "after" in block else None
+            steps.append(Step("\n".join(block.get("text", ())), calls, "".join(block.get("stage", ())), after))
+    return Output("", steps=tuple(steps), citations=tuple(citations), turns=tuple(turns))
 
 
 def _read_json(text: str) -> Any:

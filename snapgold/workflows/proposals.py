@@ -9,6 +9,8 @@ from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.reasons import TooFewOutputs
+from snapgold.engine.staging import with_stages
+from snapgold.engine.trial import Checked, Draw, Trial
 from snapgold.records import Templates
 from snapgold.reports.reasons import add_reasons
 from snapgold.run import CaseResult
@@ -40,7 +42,8 @@ def propose_for_tests(session: Session, results: Sequence[Saved], policy: Policy
 
 def propose_as_judged(session: Session, planned: PlannedCase, result: CaseResult) -> Proposal:
     """For a result whose checks must not run here. One that behaves as before always keeps its golden."""
-    setup = planned.with_prompt_of(result.replies[result.set_aside]).case.setup
+    draws = tuple(Draw(reply, Checked({})) for reply in result.replies[result.set_aside :])
+    setup = with_stages([Trial(planned, draws=draws)])[0].planned.case.setup
     lost_samples = any(cause.kind == "error" for cause in result.causes)
     standing = standing_as_saved(result, planned.samples_wanted if lost_samples else planned.samples_needed)
     standing = standing._replace(answered=result.meets_checks is not None)

@@ -56,14 +56,14 @@ def test_a_mask_hides_the_date_in_a_prompt_and_nothing_else(shop):
     assert "Today is <date>. [-Look-]{+Always look+}" in shop.run("diff").out
 
 
-def test_a_prompt_that_differs_on_each_run_points_to_masks(shop):
+def test_an_id_that_is_new_in_each_run_is_learnt_as_filled_in(shop):
     edit(shop, "on_anthropic.py", "import anthropic\n", "import uuid\n\nimport anthropic\n")
     shop.write("on_anthropic.py", shop.read("on_anthropic.py").replace('["prompt"]', '["prompt"] + f" {uuid.uuid4()}"'))
     captured(shop, AGENT, samples=2)
-    assert "hide what varies with `masks`" in shop.run("update").text
-    captured(shop, AGENT, samples=2, masks=["uuid"])
     assert "masks" not in shop.run("update").text
     shop.check()
+    edit(shop, "on_anthropic.py", "uuid4()}", "uuid4()} Be brief.")
+    assert shop.check(code=1).case()["reasons"] == ["the user prompt changed"]
 
 
 def test_a_harmless_edit_is_the_same_and_is_carried_over_without_calls(approved, server):

@@ -249,7 +249,8 @@ def _tokens(text: str) -> list[str]:
 def _are_alike(first: str, second: str) -> bool:
     from rapidfuzz.distance import Indel
 
-    words = [[token for token in _tokens(text) if not token.isspace()] for text in (first, second)]
+    # All ids and numbers count as one word.
+    words = [[re.sub(r".*\d.*", "0", each) for each in _tokens(text) if not each.isspace()] for text in (first, second)]
     return Indel.normalized_similarity(*words) >= _ALIKE
 
 

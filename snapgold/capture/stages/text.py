@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from snapgold.records import Message, Output, Request, SentPrompt, Step, Templates
+from snapgold.records import Attachment, Message, Output, Request, SentPrompt, Step, Templates
 from snapgold.suites.setup import tool_data
 from snapgold.text import to_json
 
@@ -52,9 +52,14 @@ def texts_of(request: Request) -> Templates:
 
 
 def _turn(message: Message, with_role: bool) -> str:
-    files = (f"[{each.media_type} {each.sha256[:12]}]" for each in message.attachments)
-    text = "\n".join(filter(None, [*files, message.content, *map(str, message.tool_calls)]))
+    text = "\n".join(
+        filter(None, [*map(file_line, message.attachments), message.content, *map(str, message.tool_calls)])
+    )
     return f"{message.role}: {text}" if with_role else text
+
+
+def file_line(attachment: Attachment) -> str:
+    return f"[{attachment.media_type} {attachment.sha256[:12]}]"
 
 
 def values_in(data: Any) -> Iterator[str]:

@@ -53,7 +53,7 @@ def _had_other_max_steps(planned: PlannedCase, result: CaseResult) -> bool:
 
 def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) -> Trial:
     """Today's checks are run on it again, and so is a comparison that can be."""
-    planned, ruling = planned.with_prompt_of(result.replies[result.set_aside]), None
+    ruling = None
     # A calibrated verdict rests on the whole run, and a flag's tolerance is gone, so neither can be had again.
     was_judged = result.similarity is not None and (result.status != "stale" or result.behaviour is not None)
     if was_judged and (planned.calibrated or had_tolerance_flag):

@@ -16,7 +16,9 @@ def more_draws(evidence: Evidence, policy: Policy) -> int:
     samples = trial.planned.samples_wanted
     if samples <= len(attempt.draws) or not _may_become_a_golden(evidence, policy):
         samples = 0
-    return max(0, max(samples, ruling.outputs_wanted) - len(attempt.draws))
+    # A stage that seems to have come or gone may only run now and then, which further runs would show.
+    for_stages = trial.staged.matched.runs_wanted if trial.staged and not (trial.seen or attempt.flawed) else 0
+    return max(0, max(samples, ruling.outputs_wanted, for_stages) - len(attempt.draws))
 
 
 def _may_become_a_golden(evidence: Evidence, policy: Policy) -> bool:

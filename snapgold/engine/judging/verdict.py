@@ -53,6 +53,9 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
 
     faults = attempt.faults(shown or 0) if attempt.flawed or attempt.checks.too_many else []
     why = [*faults, *why_changed, *ruling.moved, *map(reasons.Undecided, filter(None, errors))]
+    has_moved = bool(ruling.moved or (attempt.failing and not attempt.flawed))
+    if trial.staged and has_moved and (began := trial.staged.began()):
+        why.append(began)
     if status == "skipped" or (end and end.kind == "stopped" and not attempt.draws):
         why.append(reasons.RunStopped())
     broken: tuple[str, ...] = ()
@@ -65,6 +68,7 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
     model = "" if shown is None else attempt.draws[shown].reply.model
     all_is_well = bool(meets_checks and not unchecked and not change)
     notes = (*ruling.notes, *_notes_on_attempts(evidence), *_notes_on_golden(planned, model, all_is_well))
+    notes += tuple(trial.staged.notes()) if trial.staged and not has_moved else ()
     behaviour = _behaviour(evidence, policy, status, cut_short=in_error or unfinished)
     return CaseVerdict(planned, status, change, tuple(why), notes, broken, unchecked, meets_checks, evidence, behaviour)
 
@@ -156,7 +160,7 @@ def _behaviour_by(ruling: Ruling, cut_short: bool) -> Behaviour:
 
 def _notes_on_attempts(evidence: Evidence) -> Iterator[Reason]:
     attempt = evidence.attempt
-    if attempt.planned.capture and attempt.planned.prompt_varies(draw.reply for draw in attempt.draws):
+    if evidence.trial.staged and evidence.trial.staged.prompt_varies:
         yield reasons.PromptVaries()
     if attempt.retried_for:
         yield reasons.Retried(attempt.retried_for)

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from snapgold import user_code
+from snapgold.capture.stages.source import ProjectSource
 from snapgold.engine.approval.writer import Approval, CarryOver, golden_of, write
 from snapgold.engine.options import RunOptions
+from snapgold.engine.plan import known_stages
 from snapgold.engine.planned import Capture, PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.trial import Trial
@@ -73,7 +75,7 @@ class Assertions:
         self._cases = AssertionCases(session.models)
         self._pending = {saved.result.id for saved in session.saved.of_tests()}
         self._results: dict[str, CaseResult] = {}
-        self._wrote = False
+        self._wrote, self._source = False, ProjectSource(project.root)
         self.project, self.goldens, self.run = project, session.goldens, session.run
         self.asserted: set[str] = set()
 
@@ -85,7 +87,7 @@ class Assertions:
         golden = self.goldens.read(PYTEST_SUITE, case_id)
         planned = PlannedCase(case, golden and scrubbed_golden(golden, case.scrubber), case.setup.source)
         if case.setup.options.capture:
-            planned = planned.watched(Capture())
+            planned = planned.watched(Capture(), known_stages(planned, self.goldens, self._source))
         trial = Trial(planned) if callable(value) else Trial(planned, (read_value(value),)).without_calls()
         self._functions.by_id[case_id] = value
         try:

@@ -1,0 +1,54 @@
+"""Stages among the templates that a golden keeps: `NAME: system` and so on, or plain `system` where there is one."""
+
+from collections.abc import Collection, Mapping
+
+from snapgold.capture.stages.text import PLACEHOLDER
+from snapgold.records import Templates
+from snapgold.text import slug
+
+Stages = dict[str, Templates]
+
+_PARTS = ("system", "prompt", "tools", "output_schema")
+_LONGEST_NAME = 32
+_OPENINGS = ("you-are-the-", "you-are-an-", "you-are-a-", "you-are-", "you-")
+
+
+def stages_in(templates: Templates) -> Stages:
+    stages: Stages = {}
+    for key, text in templates.items():
+        name, _, part = key.rpartition(": ")
+        if part in _PARTS:
+            stages.setdefault(name, {})[part] = text
+    return stages
+
+
+def as_templates(stages: Mapping[str, Templates]) -> Templates:
+    return {f"{name}: {part}" if name else part: text for name in sorted(stages) for part, text in stages[name].items()}
+
+
+def name_for(template: Templates, others: Collection[Templates], taken: Collection[str]) -> str:
+    """Its first words that no other stage has. An edit keeps the name that the stage was approved with."""
+    lines = _sentences(template)
+    shared = {line for other in others for line in _sentences(other)}
+    opening = next((line for line in lines if line not in shared), lines[0] if lines else "stage")
+    words = slug(opening, 2 * _LONGEST_NAME)
+    name = slug(next((words.removeprefix(each) for each in _OPENINGS if words.startswith(each)), words), _LONGEST_NAME)
+    return next(
+        each for number in range(len(taken) + 1) if (each := f"{name}-{number + 1}" if number else name) not in taken
+    )
+
+
+def _sentences(template: Templates) -> list[str]:
+    text = PLACEHOLDER.sub("\n", f"{template.get('system', '')}\n{template.get('prompt', '')}")
+    return [line.strip() for line in text.replace(". ", "\n").split("\n") if slug(line)]
+
+
+def likeness(first: Templates, second: Templates) -> float:
+    """Of their instructions, from 0 to 1."""
+    from rapidfuzz.distance import Indel
+
+    words = [" ".join(_sentences(each)).split() or " ".join(each.values()).split() for each in (first, second)]
+    shorter = min(map(len, words))
+    # A prompt that only gained or lost text is still the same one, however much that was.
+    kept = Indel.similarity(*words) / 2 / shorter if shorter > 3 else 0.0
+    return max(Indel.normalized_similarity(*words), 0.6 * kept)
