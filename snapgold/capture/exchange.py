@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -18,8 +18,10 @@ from snapgold.records import Reply
 from snapgold.wire import formats, replies
 from snapgold.wire.turns import Sent
 
-# Google names the model in the path, and Azure its deployment.
-_MODEL_IN_URL = re.compile(r"(?<=/models/)[^/:?]+(?=:)|(?<=/deployments/)[^/?]+(?=/)")
+# Google and Bedrock name the model in the path, and Azure its deployment.
+_MODEL_IN_URL = re.compile(
+    r"(?<=/models/)[^/:?]+(?=:)|(?<=/model/)[^/?]+(?=/(?:converse|invoke))|(?<=/deployments/)[^/?]+(?=/)"
+)
 
 
 class Exchange:
@@ -27,14 +29,17 @@ class Exchange:
         self.url, self.content = url, content
         # Whether `url` and `content` differ from what the user's code gave.
         self.rewritten = False
+        # What to send with them if they do, by names in lower case.
+        self.headers: dict[str, str] = {}
         self.began = time.monotonic()
         self.answered: float | None = None
         self.status = 0
+        # The Content-Encoding of the chunks that it receives.
+        self.encoding = ""
         # Whether the user's code read the response to its end.
         self.read_whole = False
         self._wire, self._body = wire, body
         self._chunks: list[bytes] = []
-        self._encoding = ""
         self._broken_by = ""
         self._response_id = ""
         self._last_read: tuple[object, Reply | ProviderError | None] = (None, None)
@@ -70,8 +75,7 @@ class Exchange:
         return self
 
     def respond(self, status: int, encoding: str = "") -> None:
-        """`encoding` is the Content-Encoding of the chunks to come."""
-        self.answered, self.status, self._encoding = time.monotonic(), status, encoding
+        self.answered, self.status, self.encoding = time.monotonic(), status, encoding
 
     def receive(self, chunk: bytes) -> None:
         self._chunks.append(chunk)
@@ -146,11 +150,11 @@ class Exchange:
 
     def _received(self) -> bytes:
         content = b"".join(self._chunks)
-        if not self._encoding:
+        if not self.encoding:
             return content
         import httpx2
 
-        return httpx2.Response(200, headers={"content-encoding": self._encoding}, content=content).content
+        return httpx2.Response(200, headers={"content-encoding": self.encoding}, content=content).content
 
 
 def _with_one_choice(body: Any) -> Any:
@@ -162,11 +166,14 @@ def _with_one_choice(body: Any) -> Any:
 
 
 def as_exchange(url: str, content: bytes) -> Exchange | None:
-    """None for a POST that is no model call. Paths such as `/responses` are common, so the body must fit too."""
-    if (wire := formats.format_of_path(url)) is None:
-        return None
-    try:
-        body = msgspec.json.decode(content)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return None
-    return Exchange(wire, url, content, body) if formats.format_of_request(body) else None
+    """None for a POST that is no model call."""
+
+    @cache
+    def body() -> Any:
+        try:
+            return msgspec.json.decode(content)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return None
+
+    wire = formats.format_of_call(url, body)
+    return Exchange(wire, url, content, body()) if wire else None

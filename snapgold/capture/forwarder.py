@@ -107,10 +107,11 @@ class _Handler(BaseHTTPRequestHandler):
             return
         url = route.url(path, query)
         try:
+            headers = route.recorder.headers_for(self.command, url, dict(_passed_on(self.headers.items())), content)
             exchange = route.recorder.poll(url) if self.command == "GET" else None
             if self.command == "POST":
-                exchange = route.recorder.begin(url, dict(self.headers), content)
-            response = self._send(url, content, route.timeout, exchange)
+                exchange = route.recorder.begin(url, headers, content)
+            response = self._send(url, headers, content, route.timeout, exchange)
         except CallRefused as error:
             self._refuse(400, str(error))
         except httpx2.HTTPError as error:
@@ -134,14 +135,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.readline()
         return b"".join(chunks)
 
-    def _send(self, url: str, content: bytes, timeout: float, exchange: Exchange | None) -> httpx2.Response:
+    def _send(
+        self, url: str, headers: dict[str, str], content: bytes, timeout: float, exchange: Exchange | None
+    ) -> httpx2.Response:
         if exchange and exchange.rewritten:
-            url, content = exchange.url, exchange.content
-        headers = _passed_on(self.headers.items())
+            url, headers, content = exchange.url, exchange.headers, exchange.content
         if encoding := self.headers.get("content-encoding"):
-            headers.append(("content-encoding", encoding))
+            headers["content-encoding"] = encoding
         if self.headers.get("upgrade", "").lower() == "websocket":
-            headers += [("connection", "upgrade"), ("upgrade", "websocket")]
+            headers |= {"connection": "upgrade", "upgrade": "websocket"}
         limits = {"timeout": httpx2.Timeout(timeout).as_dict()}
         request = httpx2.Request(self.command, url, headers=headers, content=content, extensions=limits)
         with exchange.noting_failure() if exchange else nullcontext():
@@ -187,7 +189,8 @@ class _Handler(BaseHTTPRequestHandler):
                 server.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
     def _refuse(self, status: int, message: str) -> None:
-        body = json.dumps({"error": {"message": message}}).encode()
+        # AWS's clients look for the message at the top.
+        body = json.dumps({"error": {"message": message}, "message": message}).encode()
         self.send_response_only(status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(body)))

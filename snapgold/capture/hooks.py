@@ -8,7 +8,7 @@ from functools import cache, wraps
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from snapgold.capture import attribution, in_aiohttp, in_httpx
+from snapgold.capture import attribution, in_aiohttp, in_httpx, in_urllib3, signatures
 from snapgold.capture.recorder import Recorder
 
 
@@ -32,6 +32,10 @@ def _hooks() -> list[_Hook]:
             hooks.append(_Hook(library.module.AsyncClient, "send", library.watching_async_send))
     with suppress(ImportError):
         hooks.append(_Hook(import_module("aiohttp").ClientSession, "_request", in_aiohttp.watching_request))
+    with suppress(ImportError):
+        hooks.append(_Hook(import_module("urllib3").HTTPConnectionPool, "urlopen", in_urllib3.watching_urlopen))
+    with suppress(ImportError):
+        hooks.append(_Hook(import_module("botocore.auth").SigV4Auth, "add_auth", signatures.noting_credentials))
     return hooks
 
 

@@ -50,14 +50,11 @@ def watching_request(request: Callable[..., Any]) -> Callable[..., Any]:
         if not (exchange := _begin(session, method, url, options)):
             return await request(session, method, url, **options)
         if exchange.rewritten:
-            headers = {name.lower(): value for name, value in dict(options.get("headers") or {}).items()}
-            headers.pop("content-length", None)
-            url = exchange.url
-            options |= {
-                "json": None,
-                "data": exchange.content,
-                "headers": headers | {"content-type": "application/json"},
-            }
+            from yarl import URL
+
+            # As it is, since a signature covers how the path is spelt.
+            url, headers = URL(exchange.url, encoded=True), {"content-type": "application/json", **exchange.headers}
+            options |= {"json": None, "data": exchange.content, "headers": headers}
         with owned_by(None), exchange.noting_failure():
             response = await request(session, method, url, **options)
         exchange.respond(response.status)

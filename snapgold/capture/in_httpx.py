@@ -78,10 +78,8 @@ class Library:
     def _to_send(self, request: Any, exchange: Exchange) -> Any:
         if not exchange.rewritten:
             return request
-        headers = request.headers.copy()
-        headers.pop("content-length", None)
         return self.module.Request(
-            "POST", exchange.url, headers=headers, content=exchange.content, extensions=request.extensions
+            "POST", exchange.url, headers=exchange.headers, content=exchange.content, extensions=request.extensions
         )
 
     def _copy(self, response: Any, exchange: Exchange) -> Any:

@@ -6,9 +6,11 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from snapgold.capture.exchange import Exchange, as_exchange
+from snapgold.capture.signatures import signed_again
+from snapgold.errors import SnapgoldError
 from snapgold.scrubbing.known import remember
 
-_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key", "x-amz-security-token")
 
 # Is given the calls so far, the new one last. Says why that one must not be made, or gives "".
 Gate = Callable[[Sequence[Exchange]], str]
@@ -39,6 +41,8 @@ class Recorder:
         if self._model:
             exchange.ask(self._model)
         remember(*_keys_in(url, headers))
+        if exchange.rewritten:
+            exchange.headers = self.headers_for("POST", exchange.url, headers, exchange.content)
         with self._lock:
             if self._gate and not self.refusal:
                 self.refusal = self._gate([*self.exchanges, exchange])
@@ -46,6 +50,15 @@ class Recorder:
                 raise CallRefused(f"snapgold did not make this model call: {self.refusal}")
             self.exchanges.append(exchange)
         return exchange
+
+    def headers_for(self, method: str, url: str, given: Mapping[str, str], content: bytes) -> dict[str, str]:
+        """For a request whose address or body is no longer the one that the code gave."""
+        headers = {name.lower(): value for name, value in given.items() if name.lower() != "content-length"}
+        try:
+            return headers | signed_again(method, url, headers, content)
+        except SnapgoldError as error:
+            self.refusal = str(error)
+            raise CallRefused(f"snapgold did not make this call: {error}") from None
 
     def poll(self, url: str) -> Exchange | None:
         """Called before each GET is sent. None unless it asks how a call in the background went."""

@@ -24,6 +24,9 @@ _VENDORS = (
         {"GOOGLE_GEMINI_BASE_URL": _GEMINI, "GEMINI_API_BASE": f"{_GEMINI}/v1beta"},
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     ),
+    # A cloud's credentials do not say that the program asks a model there, nor in which region.
+    _Vendor(dict.fromkeys(("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "ANTHROPIC_BEDROCK_BASE_URL")), ()),
+    _Vendor(dict.fromkeys(("GOOGLE_VERTEX_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL")), ()),
 )
 
 

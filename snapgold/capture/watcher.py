@@ -54,6 +54,9 @@ class Watcher:
             self._check_calls(recorder, is_program)
             return _captured_reply(returned, list(recorder.exchanges), call)
         except ProviderError:
+            if recorder.refusal:
+                # That is the cause, whatever error the code made of it.
+                raise ProviderError(recorder.refusal) from None
             if time.monotonic() >= deadline:
                 # A function that timed out runs on, and must not go on spending.
                 recorder.refusal = "its case has timed out"

@@ -1,7 +1,8 @@
 """Where Bedrock is, and who calls it. Credentials and signatures come from botocore, which an API key can spare."""
 
+import hashlib
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
@@ -67,36 +68,53 @@ def api_key(provider: Provider) -> str:
     """Empty where calls are to be signed. The credentials for that are then found now, before any call."""
     if key := provider.read_key(KEY_VARIABLE, required=False):
         return key
-    credentials = _credentials()
-    provider.secrets += [credentials.secret_key, credentials.token or ""]
+    found = credentials()
+    provider.secrets += [found.secret_key, found.token or ""]
     return ""
 
 
-def _credentials() -> Any:
+def credentials() -> Any:
     """botocore renews those of a role or of single sign-on when they near their end."""
     with _aws_errors():
-        if credentials := _session().get_credentials():
-            return credentials.get_frozen_credentials()
+        if found := _session().get_credentials():
+            return found.get_frozen_credentials()
     raise SnapgoldError(
         f"no AWS credentials were found. Set AWS_PROFILE, the access keys or {KEY_VARIABLE}, "
         "or check without calls: snapgold check --offline"
     )
 
 
-class Signature(httpx2.Auth):
+def signature(
+    signer: Any,
+    region: str,
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    content: bytes,
+    service: str = "bedrock",
+) -> dict[str, str]:
+    """The headers that sign a request with the credentials `signer`. All names are in lower case."""
+    from botocore.auth import SigV4Auth
+    from botocore.awsrequest import AWSRequest
+
+    # Other headers are left unsigned, so that a proxy may change them.
+    own = {name: value for name, value in headers.items() if name.startswith("x-amz-")}
+    if "x-amz-content-sha256" in own:
+        own["x-amz-content-sha256"] = hashlib.sha256(content).hexdigest()
+    request = AWSRequest(method, url, own, content)
+    SigV4Auth(signer, service, region).add_auth(request)
+    return {name.lower(): value for name, value in request.headers.items()}
+
+
+class Signing(httpx2.Auth):
     def __init__(self, region: str) -> None:
         self._region = region
 
     def auth_flow(self, request: httpx2.Request) -> Generator[httpx2.Request, httpx2.Response, None]:
-        from botocore.auth import SigV4Auth
-        from botocore.awsrequest import AWSRequest
-
-        # Other headers are left unsigned, so that a proxy may change them.
-        own = {name: value for name, value in request.headers.items() if name == "host" or name.startswith("x-amz-")}
-        signed = AWSRequest(request.method, str(request.url), own, request.read())
         try:
-            SigV4Auth(_credentials(), "bedrock", self._region).add_auth(signed)
+            signer = credentials()
         except SnapgoldError as error:
             raise ProviderError(str(error), fatal=True) from None
-        request.headers.update(dict(signed.headers))
+        url, content = str(request.url), request.read()
+        request.headers.update(signature(signer, self._region, request.method, url, request.headers, content))
         yield request

@@ -76,8 +76,11 @@ def _attachment_data(attachment: Attachment) -> dict[str, Any]:
 
 def output_limit(params: dict[str, Any]) -> int | None:
     """The most tokens that `params` allow a reply, under whichever API's name."""
-    limits = (params.get(name) for name in ("max_output_tokens", "max_completion_tokens", "max_tokens"))
-    return next((limit for limit in limits if isinstance(limit, int)), None)
+    for holder in (params.get("generation_config"), params.get("inferenceConfig"), params):
+        for name in ("max_output_tokens", "max_completion_tokens", "max_tokens", "maxTokens"):
+            if isinstance(holder, dict) and isinstance(limit := holder.get(name), int):
+                return limit
+    return None
 
 
 def thinking_budget(params: dict[str, Any]) -> int:

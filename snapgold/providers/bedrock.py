@@ -33,7 +33,7 @@ class BedrockProvider(HostedProvider):
         super().__init__(target)
         self.path = f"model/{quote(target.argument, safe='')}/converse"
         key = aws.api_key(self)
-        self.connect(self.key_headers(key), None if key else aws.Signature(aws.region(self.url.host)))
+        self.connect(self.key_headers(key), None if key else aws.Signing(aws.region(self.url.host)))
 
     @classmethod
     def default_address(cls) -> str:
@@ -58,10 +58,6 @@ class BedrockProvider(HostedProvider):
         for turn in request.messages:
             if turn.role == "user" and not turn.content.strip() and PDF in (f.media_type for f in turn.attachments):
                 raise SnapgoldError("Bedrock takes a PDF only with text beside it. Give the case an `input`.")
-
-    def most_output_tokens(self, params: dict[str, Any]) -> int | None:
-        limit = _in_converse_words(params).get("inferenceConfig", {}).get("maxTokens")
-        return limit if isinstance(limit, int) else None
 
     def body(self, call: Call) -> dict[str, Any]:
         request = schemas.narrowed(call.request, lambda schema: schemas.structure_only(schemas.spelled_out(schema)))

@@ -7,7 +7,7 @@ from snapgold.providers.base import output_limit
 from snapgold.wire.turns import without
 
 _NAMES = (
-    *("max_tokens", "max_completion_tokens", "max_output_tokens", "stop", "stop_sequences"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens", "maxTokens", "stop", "stop_sequences"),
     *("tool_choice", "reasoning_effort", "n", "extra_headers", "extra_body"),
 )
 

@@ -4,16 +4,19 @@ Calls go straight through httpx2, so Google's own API needs no further package.
 """
 
 import re
+import time
 from typing import Any
 from urllib.parse import quote
 
 from snapgold.errors import SnapgoldError
-from snapgold.providers import common_params, google_cloud, media_sizes
+from snapgold.providers import common_params, google_cloud, http, media_sizes
 from snapgold.providers.base import Call, Target
 from snapgold.providers.common_params import given_only
 from snapgold.providers.hosted import HostedProvider, check_objects, first_set
 from snapgold.providers.prices import Seller
+from snapgold.text import to_json
 from snapgold.wire import gemini, schemas
+from snapgold.wire.formats import parse_body
 from snapgold.wire.turns import without
 
 # These stand at the top of a request. All other params belong to its `generation_config`, as in the SDK's `config`.
@@ -47,11 +50,22 @@ class GeminiServer(HostedProvider):
             raise SnapgoldError("`params` cannot set `candidate_count`: one output is judged a call. Use `samples`.")
 
     def most_output_tokens(self, params: dict[str, Any]) -> int | None:
-        return super().most_output_tokens(_in_geminis_words(params).get("generation_config", {}))
+        return super().most_output_tokens(_in_geminis_words(params))
 
     def body(self, call: Call) -> dict[str, Any]:
         request = schemas.narrowed(call.request, schemas.for_gemini, every_tool=True)
         return {**gemini.encode_request(request, _in_geminis_words(call.params)), **call.params.get("extra_body", {})}
+
+    def send(self, body: dict[str, Any], extra_headers: dict[str, str], timeout: float) -> bytes:
+        """A long reply comes in parts, each with a token to ask for the next. Google's SDK follows those too."""
+        deadline, parts = time.monotonic() + timeout, []
+        content = super().send(body, extra_headers, timeout)
+        while b'"CONTINUATION"' in content and (token := gemini.continuation_token(part := parse_body(content))):
+            if (left := deadline - time.monotonic()) <= 0:
+                raise http.timed_out(timeout)
+            parts.append(part)
+            content = super().send({**body, "continuationToken": token}, extra_headers, left)
+        return to_json(gemini.join_parts([*parts, parse_body(content)])).encode() if parts else content
 
 
 class GeminiProvider(GeminiServer):

@@ -96,12 +96,13 @@ def decode_request(body: dict[str, Any]) -> Sent:
     conversation = [system, *(turn for entry in given.messages for turn in decode_turn(entry))]
     params = turns.without(body, *RequestBody.__struct_encode_fields__)
     tool_config, output_config = given.tool_config or {}, given.output_config or {}
-    tools, built_in = turns.split_tools(turns.if_shaped(tool_config.get("tools"), list[Any]), _decode_tool)
+    entries = turns.if_shaped(tool_config.get("tools"), list[dict[str, Any]]) or ()
+    tools, built_in = turns.split_tools([entry for entry in entries if "cachePoint" not in entry], _decode_tool)
     others = {
-        "toolConfig": turns.without(tool_config, "tools") | built_in,
+        "toolConfig": turns.without(tool_config, "tools"),
         "outputConfig": turns.without(output_config, "textFormat"),
     }
-    params |= {name: config for name, config in others.items() if config}
+    params |= built_in | {name: config for name, config in others.items() if config}
     return turns.sent(conversation, tools, _decode_schema(output_config), given.model_id, params)
 
 

@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 from snapgold.errors import ProviderError
@@ -27,6 +27,7 @@ _ANTHROPIC_KEYS = {"system", "anthropic_version", "stop_sequences", "output_conf
 _RESPONSES_PARTS = {"input_text", "input_image", "input_file", "output_text"}
 _BEDROCK_KEYS = {"modelId", "inferenceConfig", "toolConfig", "additionalModelRequestFields"}
 _INTERACTIONS_KEYS = {"system_instruction", "generation_config", "previous_interaction_id"}
+_BEDROCK_INVOKE = re.compile(r"/model/[^/?]+/invoke(?:-with-response-stream)?(?:\?|$)")
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 
 
@@ -57,7 +58,23 @@ def format_of_path(path: str) -> Format | None:
         return openai_chat
     if path.endswith("/responses"):
         return openai_responses
+    if path.endswith("/interactions"):
+        return gemini_interactions
+    if path.endswith(("/converse", "/converse-stream")):
+        return bedrock
     return gemini if path.endswith((":generateContent", ":streamGenerateContent")) else None
+
+
+def format_of_call(path: str, read_body: Callable[[], Any]) -> Format | None:
+    """None for a POST that is no model call. Paths such as `/responses` are common, so the body must fit too."""
+    if _BEDROCK_INVOKE.search(path):
+        # There, each model takes its maker's format.
+        return format_of_request(body) if isinstance(body := read_body(), dict) and "messages" in body else None
+    if (wire := format_of_path(path)) is None:
+        return None
+    body = read_body()
+    asks_an_agent = wire is gemini_interactions and isinstance(body, dict) and body.keys() >= {"agent", "input"}
+    return wire if asks_an_agent or format_of_request(body) else None
 
 
 def format_of_request(body: Any) -> Format | None:

@@ -3,6 +3,7 @@
 import base64
 import mimetypes
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -251,6 +252,23 @@ def model_turn(body: Any) -> Verbatim | None:
         case {"candidates": [{"content": {"parts": list(parts)}}]}:
             return Verbatim(NAME, parts, ())
     return None
+
+
+def continuation_token(body: Any) -> str:
+    match body:
+        case {"candidates": [{"finishReason": "CONTINUATION", "continuationToken": str(token)}]}:
+            return token
+    return ""
+
+
+def join_parts(bodies: list[Any]) -> Any:
+    """A reply that was continued, as one body. Each part was a call, and is paid for."""
+    joined, counts = join_stream(bodies), Counter[str]()
+    for body in bodies:
+        usage = turns.if_shaped(respelled(body).get("usage_metadata"), dict[str, Any]) or {}
+        counts.update({name: count for name, count in usage.items() if isinstance(count, int)})
+    usage = turns.if_shaped(joined.get("usage_metadata"), dict[str, Any]) or {}
+    return respelled({**joined, "usage_metadata": usage | counts}, _camel_name)
 
 
 def join_stream(events: list[Any]) -> dict[str, Any]:

@@ -67,7 +67,7 @@ def test_a_program_with_its_own_address_is_told_which_variables_to_read(project,
 
 def test_a_program_with_no_server_in_its_environment_is_told_so(project):
     application(project, "def answer(request): return 'Hi'", PROGRAM)
-    unset = dict.fromkeys(name for name in project.env if name.endswith(("_API_KEY", "_BASE_URL", "_API_BASE")))
+    unset = dict.fromkeys(name for name in project.env if name.endswith(("_KEY", "_URL", "_BASE", "_RUNTIME")))
     assert "The environment names no model server" in project.run("update", code=3, env=unset).text
 
 

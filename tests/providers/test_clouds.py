@@ -3,6 +3,7 @@
 import json
 import sys
 
+import cloud_replies
 import pytest
 from media_files import image, pdf
 from model_server import ModelServer, Raw, Says, cloud_error
@@ -244,6 +245,16 @@ def test_gemini_is_sent_what_googles_own_client_sends(project, server):
         )
     ours, theirs = server.requests
     assert (ours.path, respelled(ours.body)) == (theirs.path, respelled(theirs.body))
+
+
+def test_a_reply_of_gemini_that_comes_in_parts_is_joined_and_paid_for_whole(project, server):
+    first = cloud_replies.gemini(Says("Refunds take ", stop="continuation"), 0)
+    first["candidates"][0]["continuationToken"] = "bmV4dA=="
+    server.in_turn(Raw(200, first), "five days.")
+    ask(project, GEMINI)
+    report = project.check()
+    assert (report.case()["output"], report["spend"]["output_tokens"]) == ("Refunds take five days.", 10)
+    assert server.requests[1].body == server.requests[0].body | {"continuationToken": "bmV4dA=="}
 
 
 def test_bedrock_is_sent_what_boto3_sends(project, server):

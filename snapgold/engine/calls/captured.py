@@ -57,7 +57,7 @@ class CapturedRuns:
 
     def worst_cost(self, exchange: Exchange) -> float | None:
         request, _, params, _ = exchange.sent
-        limit = output_limit(params) or output_limit(params.get("generation_config") or {}) or _ASSUMED_OUTPUT_TOKENS
+        limit = output_limit(params) or _ASSUMED_OUTPUT_TOKENS
         costs = [self._price(usage, exchange.model) for usage in worst_usages(Call("", "", request, params, {}), limit)]
         return None if None in costs else max(cost or 0.0 for cost in costs)
 
