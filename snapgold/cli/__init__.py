@@ -66,6 +66,12 @@ class _Commands(click.Group):
 
             show_error(error)
             ctx.exit(2)
+        except UnicodeEncodeError as error:
+            if sys.getfilesystemencoding() == "utf-8":
+                raise
+            name = f"{error.object[error.start : error.end]!a} in a file's name"
+            click.echo(f"error: this locale cannot spell {name}. Set PYTHONUTF8=1, and run it again.", err=True)
+            ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(3)

@@ -27,7 +27,13 @@ def convert(draft: Draft, files: list[Path], baseline: Path | None = None) -> No
         _add_goldens(draft, suite, baseline)
     else:
         draft.note("there is no baseline.json in or beside the scenarios' folder, so there are no goldens")
-    api = "anthropic" if suite.model.startswith("claude") else "openai" if re.match(r"gpt|o\d", suite.model) else ""
+    api = (
+        "anthropic"
+        if suite.model.startswith("claude")
+        else "openai"
+        if re.match(r"gpt(?!-oss)|o\d", suite.model)
+        else ""
+    )
     suite.settings["provider"] = draft.provider(api and f"{api}:{suite.model}")
     draft.suites.append(suite)
 

@@ -5,16 +5,19 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from snapgold.checks.registry import read_contracts
 from snapgold.errors import SnapgoldError
+from snapgold.scrubbing.stand_ins import StandIns
 from snapgold.suites.templates.tags import has_placeholder
-from snapgold.text import slug
+from snapgold.text import count, slug
 from snapgold.typed import as_text
 
 # Gets a flag's name and a question, and answers or raises.
 Ask = Callable[[str, str], str]
+_Value = TypeVar("_Value")
+_NOUNS = {"e-mail address": ("e-mail address", "e-mail addresses"), "rule": ("redacted value",)}
 
 
 class Unsupported(Exception):
@@ -51,6 +54,21 @@ class Draft:
     notes: dict[str, None] = field(default_factory=dict)
     # Counts every drop, the repeated ones too.
     drops: int = 0
+    # None with --keep-personal-data.
+    stand_ins: StandIns | None = None
+    # The files of an earlier import that was cut short, and that has now been finished.
+    finished: tuple[str, ...] = ()
+
+    def scrubbed(self, value: _Value) -> _Value:
+        return self.stand_ins.record(value) if self.stand_ins else value
+
+    def replaced_in(self, written: str) -> list[str]:
+        """The notes on what became of personal data and keys."""
+        if self.stand_ins is None:
+            return ["personal data and keys were kept as they were. Read the files before you commit them"]
+        found = self.stand_ins.found_in(written).most_common()
+        kinds = [count(values, *_NOUNS.get(kind, (kind,))) for kind, values in found]
+        return [f"replaced with stand-ins: {', '.join(kinds)}"] if kinds else []
 
     def name(self, default: str) -> str:
         return slug(self.given.get("name") or default) or "imported"

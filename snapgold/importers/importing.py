@@ -14,7 +14,7 @@ from snapgold.records import Golden, Output
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import shown
-from snapgold.text import count, one_line, well_formed
+from snapgold.text import count, one_line, to_json, well_formed
 
 
 class Imported(NamedTuple):
@@ -27,8 +27,8 @@ class Imported(NamedTuple):
     dropped: list[str]
 
 
-def import_source(source: Path, given: dict[str, str], ask: Ask) -> Imported:
-    project, draft = writing.start_import(given, ask)
+def import_source(source: Path, given: dict[str, str], ask: Ask, keep_personal_data: bool) -> Imported:
+    project, draft = writing.start_import(given, ask, keep_personal_data)
     read_source(draft, source.resolve())
     if not draft.suites or not all(suite.cases for suite in draft.suites):
         raise SnapgoldError("\n".join([*draft.dropped, "no case could be imported, so nothing was written."]))
@@ -37,13 +37,17 @@ def import_source(source: Path, given: dict[str, str], ask: Ask) -> Imported:
     names = [suite.name for suite in draft.suites]
     if len(set(names)) < len(names):
         raise SnapgoldError("two suites would get one name. Give their prompts or providers different names.")
-    if existing := writing.in_the_way(project, list(files), names):
+    is_the_finished_one = files.keys() <= set(draft.finished) and all(
+        (project.root / name).read_bytes() == content for name, content in files.items()
+    )
+    if not is_the_finished_one and (existing := writing.in_the_way(project, list(files), names)):
         raise writing.would_overwrite(existing)
-    cases = writing.write_and_load(project, files, names)
-    goldens = _write_goldens(project, draft, cases)
+    with writing.written(project, files, names) as cases:
+        goldens = _write_goldens(project, draft, cases)
     outputs = {suite.name: suite.goldens for suite in draft.suites}
     waiting = sum(planned.compares and planned.case.id not in outputs[planned.case.suite] for planned in cases)
-    return Imported([*files, *goldens], names, len(cases), waiting, list(draft.notes), list(draft.dropped))
+    notes = [*draft.replaced_in(to_json([texts, outputs])), *draft.scrubbed(list(draft.notes))]
+    return Imported([*files, *goldens], names, len(cases), waiting, notes, draft.scrubbed(list(draft.dropped)))
 
 
 def _write_goldens(project: Project, draft: Draft, cases: list[PlannedCase]) -> list[str]:
@@ -54,7 +58,8 @@ def _write_goldens(project: Project, draft: Draft, cases: list[PlannedCase]) -> 
     with store.writing():
         for planned in cases:
             case = planned.case
-            if (suite := suites.get(case.suite)) and (text := suite.goldens.get(case.id)):
+            suite = suites.get(case.suite)
+            if suite and not planned.golden and (text := suite.goldens.get(case.unscrubbed_id or case.id)):
                 golden = Golden(case.id, Output(text), case.fingerprint, planned.source, suite.model)
                 write(store, [Approval(case.suite, golden, case.setup.templates, case.setup.redactions)])
     folder = shown(project.goldens, project.root)

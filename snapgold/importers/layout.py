@@ -1,8 +1,10 @@
 """Drafted suites into the text of a project's files, saying each thing once."""
 
+from pathlib import Path
 from typing import Any
 
 from snapgold.importers.draft import Draft, PromptFile, Suite, numbered_apart
+from snapgold.scrubbing.stand_ins import StandIns
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.suites.yaml_writer import to_yaml
@@ -15,6 +17,8 @@ def lay_out(draft: Draft, project: Project, source: str) -> dict[str, str]:
     """By path from the root."""
     files: dict[str, str] = {}
     fixtures = shown(project.fixtures, project.root)
+    if draft.stand_ins:
+        _scrub(draft, draft.stand_ins)
     documents = {suite.name: _document(suite) for suite in draft.suites}
     all_cases = [document["cases"] for document in documents.values()]
     for name, document in documents.items():
@@ -29,13 +33,37 @@ def lay_out(draft: Draft, project: Project, source: str) -> dict[str, str]:
     return files
 
 
+def _scrub(draft: Draft, stand_ins: StandIns) -> None:
+    for value in (value for suite in draft.suites for value in suite.settings.values()):
+        if isinstance(value, PromptFile) and _is_in_place(value, draft.root):
+            stand_ins.keep_values_of(value.text)
+
+    def scrubbed(key: str, value: Any) -> Any:
+        if key in ("provider", "judge") or (isinstance(value, PromptFile) and _is_in_place(value, draft.root)):
+            return value
+        if key == "checks":
+            value = [_with_scrubbed_regex(check, stand_ins) for check in value]
+        return stand_ins.record(value)
+
+    for suite in draft.suites:
+        suite.settings = {key: scrubbed(key, value) for key, value in suite.settings.items()}
+        suite.cases = [{key: scrubbed(key, value) for key, value in case.items()} for case in suite.cases]
+        suite.goldens = stand_ins.record(suite.goldens)
+
+
+def _with_scrubbed_regex(check: dict[str, Any], stand_ins: StandIns) -> dict[str, Any]:
+    return {key: stand_ins.in_regex(value) if key.endswith("regex") else value for key, value in check.items()}
+
+
+def _is_in_place(prompt: PromptFile, root: Path) -> bool:
+    if not (prompt.original and prompt.original.resolve().is_relative_to(root)):
+        return False
+    return read_text(prompt.original, root).strip() == prompt.text.strip()
+
+
 def _prompt_file(prompt: PromptFile, project: Project, files: dict[str, str]) -> str:
     original, root = prompt.original, project.root
-    if (
-        original
-        and original.resolve().is_relative_to(root)
-        and read_text(original, root).strip() == prompt.text.strip()
-    ):
+    if original and _is_in_place(prompt, root):
         return shown(original, root)
     name = f"{project.settings.prompts_dir}/{prompt.name}"
     # The source's own prompt can have that name.

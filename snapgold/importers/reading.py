@@ -11,9 +11,11 @@ from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.text import nfc
 from snapgold.typed import as_text
+from snapgold.wire.turns import without
 
 YAML = (".yaml", ".yml")
 JSON = (".json", ".jsonl", ".ndjson")
+_TYPES = ("object", "array", "string", "number", "integer", "boolean")
 
 
 def read_document(path: Path, root: Path) -> Any:
@@ -37,6 +39,20 @@ def read_table(path: Path, root: Path, columns: Iterable[str]) -> list[tuple[Pla
     rows = list(table_rows(read_text(path, root), shown(path, root), problems, is_known))
     problems.raise_any()
     return [(place, {spelled.get(name.casefold(), name): cell for name, cell in row.items()}) for place, row in rows]
+
+
+def as_json_schema(schema: Any) -> Any:
+    """Google's SDK writes types in capitals, as in OBJECT, and says `nullable` where JSON Schema has the type null."""
+    if isinstance(schema, list):
+        return list(map(as_json_schema, schema))
+    if not isinstance(schema, dict):
+        return schema
+    mended = {key: as_json_schema(value) for key, value in schema.items()}
+    if isinstance(kind := mended.get("type"), str) and kind.isupper() and kind.lower() in _TYPES:
+        mended = {key: value for key, value in mended.items() if value is not None}
+        mended["type"] = [kind.lower(), "null"] if mended.pop("nullable", False) else kind.lower()
+        return without(mended, "property_ordering", "propertyOrdering")
+    return mended
 
 
 def as_object(value: Any, where: object, what: str) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """Puts an import's files into the project: all of them, or none."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import msgspec
 
 from snapgold.engine.options import RunOptions, provider_from
 from snapgold.engine.plan import plan
@@ -10,21 +13,28 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
 from snapgold.importers.draft import Ask, Draft
 from snapgold.root import SETTINGS_FILE, settings_file
+from snapgold.scrubbing.scrubber import REDACTED
+from snapgold.scrubbing.stand_ins import StandIns
 from snapgold.store.files import write_atomically
 from snapgold.suites.loader import suite_files
+from snapgold.suites.options import read_masks
 from snapgold.suites.project import Project, open_project
-from snapgold.suites.readers.text_file import shown
+from snapgold.suites.readers.text_file import inside, shown
 
 _CHANGE_THE_REQUEST = ("system", "system_text", "prompt", "prompt_text", "params", "tools", "output_schema")
+# In the state folder, while an import writes. By file: what it held before, if anything, and what it is to hold.
+_UNFINISHED = "unfinished-import.json"
+_Changes = dict[str, tuple[bytes | None, bytes]]
 
 
-def start_import(given: dict[str, str], ask: Ask) -> tuple[Project, Draft]:
+def start_import(given: dict[str, str], ask: Ask, keep_personal_data: bool) -> tuple[Project, Draft]:
     """Into the project around the working folder, which becomes one if there is none."""
     folder = Path.cwd().resolve()
     project = open_project(folder) if settings_file(folder) else Project(folder)
     if "provider" in given:
         given = {**given, "provider": provider_from(given["provider"], folder, project.root)}
-    draft = Draft(project.root, given, ask)
+    stand_ins = None if keep_personal_data else StandIns(read_masks(project.settings.redact, REDACTED))
+    draft = Draft(project.root, given, ask, stand_ins=stand_ins, finished=_finish_interrupted(project))
     if inherited := [f"`{key}`" for key in _CHANGE_THE_REQUEST if key in project.defaults.values]:
         draft.note(f"the project's settings also apply to these suites: {', '.join(inherited)}")
     return project, draft
@@ -45,23 +55,49 @@ def would_overwrite(names: list[str]) -> SnapgoldError:
     return SnapgoldError(f"this would overwrite {', '.join(names)}. Nothing was written; choose another --name.")
 
 
-def write_and_load(project: Project, files: dict[str, bytes], suites: list[str]) -> list[PlannedCase]:
-    """If the suites then do not load, every file is put back as it was."""
-    paths = {project.root / name: content for name, content in files.items()}
-    originals = {path: path.read_bytes() for path in paths if path.exists()}
+@contextmanager
+def written(project: Project, files: dict[str, bytes], suites: list[str]) -> Iterator[list[PlannedCase]]:
+    """Writes the files and gives their cases. If the suites do not load, every file is put back as it was."""
+    changes: _Changes = {name: (_content(project.root / name), content) for name, content in files.items()}
+    record = project.state / _UNFINISHED
+    paths = [record, *(project.root / name for name in files)]
     new_folders = {parent for path in paths for parent in path.parents if not parent.exists()}
     try:
-        for path, content in paths.items():
+        try:
+            write_atomically(record, msgspec.json.encode(changes))
+            for name, content in files.items():
+                write_atomically(project.root / name, content)
+            cases = _load(project, suites)
+        except BaseException:
+            for name, (before, _) in changes.items():
+                # A name that the file system cannot spell raises ValueError.
+                with suppress(OSError, ValueError):
+                    (project.root / name).unlink() if before is None else write_atomically(project.root / name, before)
+            raise
+        yield cases
+    finally:
+        record.unlink(missing_ok=True)
+        for folder in sorted(new_folders, reverse=True):
+            with suppress(OSError, ValueError):
+                folder.rmdir()
+
+
+def _finish_interrupted(project: Project) -> tuple[str, ...]:
+    """Writes the files that a killed import had not reached, unless they have been edited since."""
+    record = project.state / _UNFINISHED
+    try:
+        changes = msgspec.json.decode(_content(record) or b"{}", type=_Changes)
+    except msgspec.DecodeError:
+        changes = {}
+    for name, (before, content) in changes.items():
+        if _content(path := inside(project.root, name)) == before:
             write_atomically(path, content)
-        return _load(project, suites)
-    except BaseException:
-        for path in [*paths, *sorted(new_folders, reverse=True)]:
-            with suppress(OSError):
-                if path in originals:
-                    write_atomically(path, originals[path])
-                else:
-                    path.rmdir() if path in new_folders else path.unlink()
-        raise
+    record.unlink(missing_ok=True)
+    return tuple(changes)
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
 
 
 def _load(project: Project, suites: list[str]) -> list[PlannedCase]:

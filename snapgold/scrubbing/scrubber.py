@@ -59,7 +59,7 @@ class Scrubber:
         """It changes with the value, but not with the machine: a variable's value stands under the variable's name."""
         fitting = [REDACTED] if value in self.secrets.sent else []
         fitting += [f"[REDACTED:{name}]" for name in self.secrets.variables.get(value, ()) if name.isidentifier()]
-        fitting.append(f"[REDACTED:{_check_number(apply_masks(value, self.masks), kind)}]")
+        fitting.append(f"[REDACTED:{check_number(apply_masks(value, self.masks), kind)}]")
         # The golden may be from a machine that has a variable for this key, or from before there were numbers.
         fitting += sorted(each for each in self._approved if kind == "key" and _names_an_unset_variable(each))
         fitting += [REDACTED] if kind != "card number" or len(self._approved) == 1 else []
@@ -224,7 +224,7 @@ def occurrences(text: str, values: Iterable[str]) -> list[Found]:
     return [Found(*match.span(), "key") for value in present for match in re.finditer(re.escape(value), text)]
 
 
-def _check_number(value: str, kind: Kind) -> int:
+def check_number(value: str, kind: Kind) -> int:
     """Too few digits to find the value by. Of a card it takes only the digits that a receipt may show."""
     if len(digits := digits_of(value)) >= 14 and (kind == "card number" or not re.search(r"[^\W\d]", value)):
         return int(digest(digits[:6] + digits[-4:]), 16) % 1000

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from snapgold.errors import Place
 from snapgold.importers.logs.examples import example_of
 from snapgold.importers.logs.formats import FORMATS
-from snapgold.importers.logs.params import params_for, provider_of
+from snapgold.importers.logs.models import provider_of
+from snapgold.importers.logs.params import params_for
 from snapgold.importers.logs.shared_text import JUST_THE_INPUT, system_pattern, user_pattern
 from snapgold.records import Message, Output, Request, Step, Tool, ToolCall
 from snapgold.suites.templates.rendering import Renderer
@@ -60,7 +61,7 @@ LOGGED = {
         },
         modelParameters={"instructions": "Be brief.", "max_output_tokens": 9, "reasoning": "{}", "store": "true"},
     ),
-    "": generation(
+    "gemini:gemini-3-flash": generation(
         "gemini-3-flash",
         json.dumps(
             {
@@ -78,8 +79,8 @@ LOGGED = {
         ),
         {"candidates": [{"content": {"parts": [{"text": "Wet."}]}, "finish_reason": "STOP"}], "usage_metadata": {}},
     ),
-    "openai:gpt-6-luna": generation(
-        "gpt-6-luna",
+    "openai:gpt-5.4-mini": generation(
+        "gpt-5.4-mini",
         [
             {"role": "system", "content": "Be brief.", "event.name": "gen_ai.system.message"},
             ASKS,
@@ -94,7 +95,7 @@ LOGGED = {
         {"type": "AIMessageChunk", "content": "Wet.", "tool_calls": []},
         modelParameters={"max_tokens": "9"},
     ),
-    "openai:local": {
+    "": {
         "span_kind": "LLM",
         "attributes.llm.provider": "openai",
         "attributes.llm.invocation_parameters": '{"model": "local", "max_tokens": 9}',

@@ -26,9 +26,9 @@ def _ask(flag: str, question: str) -> str:
 @click.option(
     "--format",
     metavar="NAME",
-    help="For logs: read only otel, openinference, langfuse, langsmith, litellm, openai or plain rows.",
+    help="For logs: read only the rows of this format, such as otel, langfuse or plain.",
 )
-@click.option("--keep-personal-data", is_flag=True, help="For logs: replace no addresses, numbers or keys.")
+@click.option("--keep-personal-data", is_flag=True, help="Replace no addresses, numbers or keys.")
 @click.option("--judge", metavar="SPEC", help="The provider that grades promptfoo's rubrics.")
 @click.option("--prompt", type=_FILE, help="For a list of cases: the template of the user turn.")
 @click.option("--system", type=_FILE, help="For a list of cases: the template of the system prompt.")
@@ -49,19 +49,19 @@ def command(sources: tuple[Path, ...], sample: int | None, keep_personal_data: b
 
     given = {name: value for name, value in flags.items() if value}
     for_suites = sorted(given.keys() & {"judge", "prompt", "system"})
-    if sample or keep_personal_data or "format" in given or len(sources) > 1:
+    if sample or "format" in given or len(sources) > 1:
         if for_suites:
             raise click.UsageError(f"--{for_suites[0]} is not for logs, which hold their own prompts. Leave it out.")
-    elif for_suites or not is_log(sources[0]):
-        sys.exit(_import_suite(sources[0], given))
+    elif for_suites or not is_log(sources[0], plain_rows=keep_personal_data):
+        sys.exit(_import_suite(sources[0], given, keep_personal_data))
     _import_logs(sources, given, sample or _SAMPLE, keep_personal_data)
 
 
-def _import_suite(source: Path, given: dict[str, str]) -> int:
+def _import_suite(source: Path, given: dict[str, str], keep_personal_data: bool) -> int:
     from snapgold.importers.importing import import_source
     from snapgold.importers.report import import_lines
 
-    imported = import_source(source, given, _ask)
+    imported = import_source(source, given, _ask, keep_personal_data)
     show(import_lines(imported))
     return 1 if imported.dropped else 0
 

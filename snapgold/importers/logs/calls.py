@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from snapgold.records import Message
@@ -16,6 +17,10 @@ class Skipped(Exception):
 NOT_A_CALL = "not a call of a chat model"
 FAILED = "the call failed"
 NO_PROMPT = "the prompt was not logged"
+CUT_SHORT = "the log cut its text short"
+UNREADABLE = "its messages are in no shape that is known"
+# What LiteLLM and Google's ADK log in the place of a text, when told to keep none.
+WITHHELD = ("redacted-by-litellm", "__REDACTED__", "<elided>")
 
 
 class Call(Struct):
@@ -34,6 +39,8 @@ class Call(Struct):
     name: str = ""
     # Joins a request with an `Answer` in another row.
     id: str = ""
+    # The address or the host that it went to, where the log says so.
+    server: str = ""
 
 
 class Answer(Struct):
@@ -41,3 +48,19 @@ class Answer(Struct):
 
     id: str
     reply: Any
+
+
+def unpacked(value: Any) -> Any:
+    """Exports often hold JSON as text, at times encoded twice. Other text comes back as it is."""
+    while isinstance(value, str) and value.startswith(("{", "[", '"')):
+        try:
+            value = msgspec.json.decode(value)
+        except (ValueError, RecursionError):
+            break
+    return value
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    if type(value) is str:
+        value = unpacked(value)
+    return value if isinstance(value, dict) else {}

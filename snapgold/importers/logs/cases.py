@@ -5,7 +5,7 @@ from typing import Any
 
 from snapgold.importers.draft import Draft, literal_data, new_case
 from snapgold.importers.logs.examples import Example, turn_data
-from snapgold.importers.logs.params import params_for, provider_of
+from snapgold.importers.logs.params import params_for
 from snapgold.importers.logs.prompts import Prompt
 from snapgold.importers.logs.shared_text import JUST_THE_INPUT
 from snapgold.suites.case_ids import content_id
@@ -14,9 +14,8 @@ from snapgold.suites.setup import tool_data
 from snapgold.text import canonical_json
 
 
-def settings_of(example: Example, draft: Draft, fallback_provider: str) -> dict[str, Any]:
+def settings_of(example: Example, draft: Draft, provider: str) -> dict[str, Any]:
     """The settings that make this call again."""
-    provider = draft.given.get("provider") or provider_of(example) or fallback_provider
     params, left_out = params_for(provider, example)
     for name in left_out:
         draft.note(f"the logged param `{name}` is left out. If {provider} takes it, add it to `params`")

@@ -7,12 +7,13 @@ import msgspec
 from msgspec import Struct
 
 from snapgold.errors import SnapgoldError
-from snapgold.importers.logs.calls import Call, Skipped
-from snapgold.importers.logs.payloads import as_dict, read_output, unpacked
+from snapgold.importers.logs.calls import Call, Skipped, as_dict, unpacked
+from snapgold.importers.logs.outputs import read_output
+from snapgold.importers.reading import as_json_schema
 from snapgold.records import Message, Output, Request, Step, Tool, ToolCall
 from snapgold.scoring.normalise import unify_line_ends
 from snapgold.suites.conversation import read_turns
-from snapgold.wire import anthropic, gemini, openai_chat, openai_responses, turns
+from snapgold.wire import anthropic, bedrock, gemini, openai_chat, openai_responses, turns
 
 # The keys that hold the schema of the reply, and the format whose keys they are.
 _SCHEMA_KEYS = {
@@ -20,9 +21,11 @@ _SCHEMA_KEYS = {
     "text": openai_responses,
     "output_config": anthropic,
     "output_format": anthropic,
+    "outputConfig": bedrock,
     "generationConfig": gemini,
     "generation_config": gemini,
 }
+_ARGUMENTS_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
 _NO_TURNS: dict[str, Any] = {"messages": [], "contents": [], "input": []}
 
 
@@ -37,6 +40,7 @@ class Example(Struct):
     trace: str
     name: str
     id: str
+    server: str = ""
     # How many calls had this very request.
     calls: int = 1
 
@@ -59,7 +63,7 @@ def example_of(call: Call) -> Example:
         read_turns(list(map(turn_data, asked)))
     except SnapgoldError:
         raise Skipped("an earlier tool call lacks its result or its arguments") from None
-    settings = {key: value for key, value in call.settings.items() if value not in (None, "", [], {})}
+    settings = {key: value for key, value in _flattened(call.settings).items() if value not in (None, "", [], {})}
     reply = as_dict(call.reply)
     is_responses = reply.get("object") == "response"
     # A reply of the Responses API repeats the tools of its request, which some integrations do not log.
@@ -67,13 +71,25 @@ def example_of(call: Call) -> Example:
     tools, built_in = _tools(msgspec.json.encode(unpacked(given_tools) or []))
     schema, params = _schema_and_params({**settings, "tools": built_in})
     request = Request(asked, unify_line_ends(call.system), tools, schema)
-    vendor = openai_responses.NAME if is_responses else call.vendor.lower()
-    model = str(settings.get("model") or reply.get("model") or "")
+    vendor = call.vendor.lower() + ".responses" * is_responses
+    model = str(settings.get("model") or settings.get("modelId") or reply.get("model") or "")
     last = call.reply
     output = Output(last.content, last.tool_calls) if isinstance(last, Message) else read_output(last)
-    return Example(
-        request, _steps(call.messages[start:]), output, model, vendor, params, call.trace, call.name, call.id
-    )
+    steps = _steps(call.messages[start:])
+    return Example(request, steps, output, model, vendor, params, call.trace, call.name, call.id, call.server)
+
+
+def _flattened(settings: dict[str, Any]) -> dict[str, Any]:
+    """Bedrock groups its params. Google's SDK has a schema at the top, where its API has it in a group."""
+    flat = dict(settings)
+    for group in ("inferenceConfig", "additionalModelRequestFields"):
+        flat |= as_dict(flat.pop(group, None))
+    if "tools" in as_dict(flat.get("toolConfig")):
+        flat |= as_dict(flat.pop("toolConfig"))
+    for key in ("response_schema", "response_json_schema", "responseSchema", "responseJsonSchema"):
+        if schema := as_dict(flat.pop(key, None)):
+            flat["generation_config"] = as_dict(flat.get("generation_config")) | {key: schema}
+    return flat
 
 
 def turn_data(message: Message) -> dict[str, Any]:
@@ -102,12 +118,14 @@ def _tools(encoded: bytes) -> tuple[tuple[Tool, ...], list[Any]]:
     own, built_in = {}, []
     for entry in map(as_dict, entries if isinstance(entries, list) else ()):
         declared = entry.get("function_declarations") or entry.get("functionDeclarations")
-        for given in map(as_dict, declared or [entry.get("function", entry)]):
-            schema = next(filter(None, map(given.get, ("parameters", "input_schema", "parameters_json_schema"))), None)
+        for given in map(as_dict, declared or [entry.get("function") or entry.get("toolSpec") or entry]):
+            schema = as_dict(next(filter(None, map(given.get, _ARGUMENTS_KEYS)), None))
             if isinstance(name := given.get("name"), str) and (schema or given.get("type", "function") == "function"):
-                description = str(given.get("description") or "")
-                own[name] = turns.define_tool(name, as_dict(schema) or None, description, given.get("strict"))
-            else:
+                arguments = as_json_schema(as_dict(schema.get("json")) if "toolSpec" in entry else schema)
+                own[name] = turns.define_tool(
+                    name, arguments or None, str(given.get("description") or ""), given.get("strict")
+                )
+            elif "cachePoint" not in given:
                 built_in.append(given)
     return tuple(own.values()), built_in
 
@@ -121,7 +139,7 @@ def _schema_and_params(settings: dict[str, Any]) -> tuple[dict[str, Any] | None,
                 sent = _SCHEMA_KEYS[key].decode_request({key: given, **_NO_TURNS})
             except SnapgoldError:
                 raise Skipped(f"its `{key}` cannot be read") from None
-            schema = schema or sent.request.output_schema
+            schema = schema or as_json_schema(sent.request.output_schema)
             own = turns.without(sent.params, *_NO_TURNS)
             params |= own.get("generation_config", own)
     return schema, params

@@ -2,16 +2,18 @@
 
 import re
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from snapgold.engine.options import provider_from
 from snapgold.importers import writing
 from snapgold.importers.draft import Draft
 from snapgold.importers.logs import cases
 from snapgold.importers.logs.examples import Example
 from snapgold.importers.logs.memory import encoded, memory_path
-from snapgold.importers.logs.params import provider_of
+from snapgold.importers.logs.models import provider_of
 from snapgold.importers.logs.prompts import Prompt
 from snapgold.importers.logs.shared_text import JUST_THE_INPUT
 from snapgold.providers.replay import ReplayRow
@@ -22,11 +24,10 @@ from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import read_bytes, shown
 from snapgold.suites.yaml_editor import Addition, with_additions
 from snapgold.suites.yaml_writer import to_yaml
-from snapgold.text import slug
+from snapgold.text import one_line, slug
 
 RECORDING = "recordings/logged.jsonl"
 _HEADING = "# Imported from logs. Edit it freely: a later import only adds cases.\n"
-_SAMPLES = 5
 _OPENING = re.compile(r"^\W*(?:(?:you are|you're|you|act as)\s+(?:(?:an?|the)\s)?)?", re.IGNORECASE)
 
 
@@ -45,11 +46,12 @@ class Layout:
         self.suites: list[SuiteImport] = []
         # All that comes from the logs and goes into the files.
         self.added: list[Any] = []
+        # By model, the provider that the user gave for it.
+        self._asked: dict[str, str] = {}
 
     def add(self, prompt: Prompt) -> None:
         project, name = self._project, prompt.suite or self._free_name(prompt)
-        fallback = self._fallback_provider(prompt)
-        settings = [cases.settings_of(example, self._draft, fallback) for example in prompt.picked]
+        settings = [cases.settings_of(each, self._draft, self._provider(each, prompt)) for each in prompt.picked]
         if not prompt.suite:
             prompt.memory.settings = cases.shared_settings(settings)
         pairs = zip(prompt.picked, settings, strict=True)
@@ -73,16 +75,23 @@ class Layout:
         self.files[RECORDING] = self.files.pop(RECORDING, b"") + msgspec.json.Encoder().encode_lines(rows)
         self.added.append(msgspec.to_builtins(rows))
 
-    def _fallback_provider(self, prompt: Prompt) -> str:
-        """For the calls whose model the log does not name, or that snapgold has no provider for."""
-        unknown = [example.model for example in prompt.picked if not provider_of(example)]
-        if not unknown or "provider" in self._draft.given:
-            return ""
-        known = prompt.memory.settings.get("provider") or next(filter(None, map(provider_of, prompt.picked)), "")
-        provider = self._draft.provider(known or self._project.settings.provider)
-        for model in filter(None, unknown):
-            self._draft.note(f"snapgold knows no provider of `{model}`, so its calls go to {provider}")
-        return provider
+    def _provider(self, example: Example, prompt: Prompt) -> str:
+        if provider := self._draft.given.get("provider") or provider_of(example):
+            return provider
+        model, earlier = example.model, str(prompt.memory.settings.get("provider", ""))
+        if model and earlier.partition(":")[2] == model:
+            return earlier
+        if not model:
+            # A call that names no model is taken to have gone where the others of its prompt did.
+            others = (earlier, *map(provider_of, prompt.picked), self._project.settings.provider)
+            if provider := next(filter(None, others), ""):
+                return provider
+        if model not in self._asked:
+            # Any guess could send the prompts of a model that is run in-house to a vendor.
+            question = f"Which provider serves `{one_line(model)}`?" if model else "Which provider did the calls go to?"
+            answer = self._draft.ask("provider", f"{question} For a server of your own, see docs/providers.md.")
+            self._asked[model] = provider_from(answer, Path.cwd(), self._project.root)
+        return self._asked[model]
 
     def _paths(self, name: str) -> dict[str, str]:
         prompts = self._project.settings.prompts_dir
@@ -110,8 +119,6 @@ class Layout:
                 self.files[paths[key]] = f"{template}\n".encode()
                 self.added.append(template)
         document |= {key: value for key, value in memory.settings.items() if value}
-        if "samples" not in project.defaults.values:
-            document["samples"] = _SAMPLES
         self.added.append(document)
         text = _HEADING + to_yaml({**document, "cases": entries})
         self.files[shown(project.fixtures / f"{name}.yaml", project.root)] = text.encode()

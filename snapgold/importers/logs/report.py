@@ -13,11 +13,10 @@ def import_lines(imported: LogImport) -> list[str]:
     skipped = scan.skipped_lines()
     if not imported.suites:
         return paragraphs([*read, *skipped], ["Nothing is new: the suites already stand for every call in this log."])
-    notes = [*_personal_data(imported), *imported.notes]
     return paragraphs(
         [*read, *skipped],
         [f"wrote {one_line(name)}" for name in imported.written],
-        [f"{style('note:', dim=True)} {one_line(note)}" for note in notes],
+        [f"{style('note:', dim=True)} {one_line(note)}" for note in imported.notes],
         [
             f"{'Imported' if suite.is_new else 'Added'} {count(suite.cases, 'case')} "
             f"{'into' if suite.is_new else 'to'} {one_line(suite.name)}."
@@ -25,16 +24,6 @@ def import_lines(imported: LogImport) -> list[str]:
         ],
         step_lines(_steps(imported)),
     )
-
-
-def _personal_data(imported: LogImport) -> list[str]:
-    if imported.replaced is None:
-        return ["personal data and keys were kept as they were logged. Read the files before you commit them"]
-    kinds = [count(values, kind.noun, kind.plural) for kind, values in imported.replaced.most_common()]
-    return [
-        f"replaced with stand-ins: {', '.join(kinds)}" if kinds else "found no e-mail address, phone, card or key",
-        "names, street addresses and the like cannot be found. Read the files before you commit them",
-    ]
 
 
 def _steps(imported: LogImport) -> list[tuple[str, str]]:

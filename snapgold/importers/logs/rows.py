@@ -25,7 +25,7 @@ from snapgold.typed import plain
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".log", ".gz")
 _GZIP_START = b"\x1f\x8b"
 _OTHER_STARTS = {b"PAR1": "a Parquet file", b"PK\x03\x04": "a zip file or a workbook", b"\x28\xb5\x2f\xfd": "zstd"}
-_COLUMNS = {"input", "inputs", "messages", "output", "outputs", "model", "run_type", "attributes.llm.input_messages"}
+_COLUMNS = {"input", "inputs", "messages", "prompt", "request", "output", "outputs", "response", "model", "run_type"}
 _LINES_SNIFFED = 5
 _BUFFER = 2**20
 _PROGRESS_STEP = 4 * 2**20
@@ -113,6 +113,10 @@ def _mended(line: bytes) -> Any:
     return Skipped("not valid JSON")
 
 
+def _is_known_column(name: str) -> bool:
+    return name.lower() in _COLUMNS or name == "attributes.llm.input_messages"
+
+
 def _whole(lines: Iterable[bytes], name: str) -> Iterator[tuple[int, Any]]:
     content = bytearray()
     for line in lines:
@@ -124,5 +128,5 @@ def _whole(lines: Iterable[bytes], name: str) -> Iterator[tuple[int, Any]]:
         yield from ((place.line, plain(item)) for place, item in json_items(text, name))
         return
     problems = Problems()
-    yield from ((place.line, row) for place, row in table_rows(text, name, problems, _COLUMNS.__contains__))
+    yield from ((place.line, row) for place, row in table_rows(text, name, problems, _is_known_column))
     yield from [(0, Skipped("its cells do not fit the header"))] * len(problems)

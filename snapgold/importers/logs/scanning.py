@@ -11,10 +11,10 @@ from typing import Any
 from snapgold import limits
 from snapgold.errors import LimitError, Place, SnapgoldError, suggest
 from snapgold.importers.logs import rows
-from snapgold.importers.logs.calls import Answer, Call, Skipped
+from snapgold.importers.logs.calls import Answer, Call, Skipped, unpacked
 from snapgold.importers.logs.examples import Example
-from snapgold.importers.logs.formats import FORMATS, Format, plain, rows_in
-from snapgold.importers.logs.payloads import read_output, unpacked
+from snapgold.importers.logs.formats import FORMATS, Format, events, plain, rows_in
+from snapgold.importers.logs.outputs import read_output
 from snapgold.importers.logs.shortlist import Shortlist
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import count, one_line
@@ -59,8 +59,11 @@ def log_files(sources: Sequence[Path]) -> list[Path]:
     return files
 
 
-def is_log(path: Path) -> bool:
-    """By its first rows. A list of cases can look much like a log, but has rules, or inputs that are only text."""
+def is_log(path: Path, plain_rows: bool = False) -> bool:
+    """By its first rows. A list of cases can look much like a log, but has rules, or inputs that are only text.
+
+    With `plain_rows`, and in a table, which is never a list of cases, such inputs count as a log too.
+    """
     if not path.is_file() or path.suffix.lower() not in rows.SUFFIXES:
         return False
     try:
@@ -70,7 +73,9 @@ def is_log(path: Path) -> bool:
     except SnapgoldError:
         return path.suffix.lower() in (".gz", ".log")
     objects = [row for _, _, row in first if isinstance(row, dict)]
-    return any(map(_looks_logged, objects)) and not any(row.keys() & {"checks", "assert"} for row in objects)
+    plain_rows |= path.suffix.lower() not in (".json", ".jsonl", ".ndjson")
+    looks_logged = any(_looks_logged(row) or (plain_rows and plain.matches(row)) for row in objects)
+    return looks_logged and not any(row.keys() & {"checks", "assert"} for row in objects)
 
 
 def _looks_logged(row: dict[str, Any]) -> bool:
@@ -120,11 +125,9 @@ def _rows(files: list[Path], root: Path, progress: Progress) -> Iterator[tuple[s
         done += size
         progress(done, total)
 
-    for path in files:
-        file = shown(path, root)
-        for line, item in rows.read_rows(path, file, advance):
-            for row in rows_in(item):
-                yield file, line, row
+    names = {path: shown(path, root) for path in files}
+    items = ((name, line, item) for path, name in names.items() for line, item in rows.read_rows(path, name, advance))
+    return events.joined((name, line, row) for name, line, item in items for row in rows_in(item))
 
 
 def _read(row: Any, formats: list[Format]) -> tuple[str, Call | Answer]:

@@ -27,8 +27,8 @@ def convert(draft: Draft, document: dict[str, Any], path: Path) -> None:
     judge = _judge(draft, models, [case for cases in by_prompt for case in cases])
 
     base = draft.name("promptfoo")
-    kept = [(*named, cases) for named, cases in zip(_named(prompts), by_prompt, strict=True) if cases]
-    for (prompt, prompt_name, cases), (model, model_name) in product(kept, _named(models)):
+    kept = [(*named, cases) for named, cases in zip(_named(prompts, draft), by_prompt, strict=True) if cases]
+    for (prompt, prompt_name, cases), (model, model_name) in product(kept, _named(models, draft)):
         settings = {**shared, **_templates(prompt, base + prompt_name), "provider": model.spec}
         optional = {"params": model.params, "tools": model.tools, "judge": judge}
         settings |= {key: value for key, value in optional.items() if value}
@@ -54,9 +54,9 @@ def _models(config: Config) -> list[Model]:
     return models
 
 
-def _named(items: list[Any]) -> list[tuple[Any, str]]:
+def _named(items: list[Any], draft: Draft) -> list[tuple[Any, str]]:
     """Each with what it adds to a suite's name: nothing, if it is the only one."""
-    names = numbered_apart([f"-{slug(item.label)}" for item in items]) if len(items) > 1 else [""]
+    names = numbered_apart([f"-{slug(draft.scrubbed(item.label))}" for item in items]) if len(items) > 1 else [""]
     return list(zip(items, names, strict=True))
 
 

@@ -131,7 +131,7 @@ def _expanded(config: Config, default: Part, parts: list[Part], number: int) -> 
         variables = _variables(config, {**given, **dict(zip(varied, chosen, strict=True))})
         firsts = [variables[next(iter(each))] for each in own if each]
         words = [*descriptions, *chosen] if descriptions else chosen or firsts
-        name = "-".join(filter(None, (slug(printed(word)) for word in words)))
+        name = "-".join(filter(None, (slug(config.draft.scrubbed(printed(word))) for word in words)))
         yield Test(place, name or f"test-{number}", variables, options, asserting)
 
 

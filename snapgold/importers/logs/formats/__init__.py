@@ -4,7 +4,19 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from snapgold.importers.logs.calls import Answer, Call, Row
-from snapgold.importers.logs.formats import langfuse, langsmith, litellm, openai, openinference, otel, plain, spans
+from snapgold.importers.logs.formats import (
+    anthropic,
+    bedrock,
+    langfuse,
+    langsmith,
+    litellm,
+    openai,
+    openinference,
+    otel,
+    plain,
+    spans,
+    vercel,
+)
 
 
 class Format(Protocol):
@@ -21,12 +33,15 @@ FORMATS: dict[str, Format] = {
     "langsmith": langsmith,
     "litellm": litellm,
     "openinference": openinference,
+    "vercel": vercel,
     "otel": otel,
+    "bedrock": bedrock,
+    "anthropic": anthropic,
     "openai": openai,
     "plain": plain,
 }
 # The keys under which an export, or a page of an API's answer, holds its rows.
-_LISTS = ("observations", "data", "runs", "spans", "traces")
+_LISTS = ("observations", "data", "runs", "spans", "traces", "requests")
 _ENVELOPES = frozenset({*_LISTS, *spans.ENVELOPES, "post", "child_runs"})
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Call, Row, Skipped
-from snapgold.importers.logs.payloads import as_dict, read_call
+from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Call, Row, Skipped, as_dict
+from snapgold.importers.logs.payloads import read_call
 
 TITLE = "LangSmith"
 _SETTINGS = ("temperature", "max_tokens", "stop")
+_SERVER_KEYS = ("base_url", "openai_api_base", "azure_endpoint")
 
 
 def matches(row: Row) -> bool:
@@ -30,4 +31,7 @@ def read(row: Row) -> Call:
     settings = {name: metadata.get(f"ls_{name}") for name in _SETTINGS} | as_dict(extra.get("invocation_params"))
     settings["model"] = metadata.get("ls_model_name") or settings.get("model") or settings.get("model_name")
     vendor, trace = metadata.get("ls_provider"), row.get("trace_id")
-    return read_call(row.get("inputs"), settings, row.get("outputs"), vendor=vendor, trace=trace)
+    if settings.get("use_responses_api"):
+        vendor = f"{vendor}.responses"
+    server = next(filter(None, map(settings.get, _SERVER_KEYS)), None)
+    return read_call(row.get("inputs"), settings, row.get("outputs"), vendor=vendor, trace=trace, server=server)

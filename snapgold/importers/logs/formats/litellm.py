@@ -2,11 +2,14 @@
 
 import re
 
-from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Call, Row, Skipped
-from snapgold.importers.logs.payloads import as_dict, read_call
+import msgspec
+
+from snapgold.importers.logs.calls import CUT_SHORT, FAILED, NOT_A_CALL, Call, Row, Skipped, as_dict
+from snapgold.importers.logs.payloads import read_call
 
 TITLE = "LiteLLM"
 _CHAT = re.compile("completion|responses|messages|generate_content")
+_TRUNCATED = b"(litellm_truncated skipped "
 
 
 def matches(row: Row) -> bool:
@@ -22,5 +25,8 @@ def read(row: Row) -> Call:
     # A spend log leaves `messages` empty, and keeps the request as the proxy got it.
     request = as_dict(row.get("proxy_server_request"))
     logged = request | {"model": row.get("model")} if request else row.get("messages")
-    vendor, trace = row.get("custom_llm_provider"), row.get("trace_id") or row.get("session_id")
-    return read_call(logged, settings, row.get("response"), vendor=vendor, trace=trace)
+    reply, trace = row.get("response"), row.get("trace_id") or row.get("session_id")
+    if _TRUNCATED in msgspec.json.encode([logged, settings, reply]):
+        raise Skipped(f"{CUT_SHORT}. Raise LiteLLM's MAX_STRING_LENGTH_PROMPT_IN_DB")
+    vendor = f"{row.get('custom_llm_provider') or ''}{'.responses' * ('responses' in row['call_type'])}"
+    return read_call(logged, settings, reply, vendor=vendor, trace=trace, server=row.get("api_base"))

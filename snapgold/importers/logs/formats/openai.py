@@ -1,7 +1,7 @@
 """OpenAI's JSON Lines: the files for fine-tuning, and the input and output files of a batch."""
 
-from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Answer, Call, Row, Skipped
-from snapgold.importers.logs.payloads import as_dict, read_call
+from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Answer, Call, Row, Skipped, as_dict
+from snapgold.importers.logs.payloads import read_call
 
 TITLE = "OpenAI"
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from snapgold.importers.logs.calls import NOT_A_CALL, Call, Row, Skipped
+from snapgold.importers.logs.calls import NOT_A_CALL, Call, Row, Skipped, as_dict, unpacked
 from snapgold.importers.logs.formats import spans
-from snapgold.importers.logs.payloads import as_dict, read_call, unpacked
+from snapgold.importers.logs.payloads import read_call
 
 TITLE = "OpenInference"
 _KIND = "openinference.span.kind"
@@ -25,7 +25,7 @@ def read(row: Row) -> Call:
     turns = _turns(flat, "llm.input_messages") or flat.get("input.value")
     reply = _turns(flat, "llm.output_messages") or flat.get("output.value")
     vendor = flat.get("llm.provider") or flat.get("llm.system")
-    return read_call(turns, settings, reply, vendor=vendor, trace=spans.trace_of(row))
+    return read_call(turns, settings, reply, vendor=vendor, trace=spans.trace_of(row), server=spans.server_of(flat))
 
 
 def _turns(flat: dict[str, Any], name: str) -> list[dict[str, Any]]:

@@ -1,10 +1,10 @@
-"""OpenTelemetry's GenAI conventions: today's attributes, the older `gen_ai.prompt`, and its numbered form."""
+"""OpenTelemetry's GenAI conventions: today's attributes, the older `gen_ai.prompt`, events, and Google's ADK."""
 
 from typing import Any
 
-from snapgold.importers.logs.calls import NOT_A_CALL, Call, Row, Skipped
-from snapgold.importers.logs.formats import spans
-from snapgold.importers.logs.payloads import read_call, unpacked
+from snapgold.importers.logs.calls import NOT_A_CALL, Call, Row, Skipped, unpacked
+from snapgold.importers.logs.formats import events, spans
+from snapgold.importers.logs.payloads import read_call
 
 TITLE = "OpenTelemetry GenAI"
 _CHAT = (None, "chat", "text_completion", "generate_content")
@@ -12,21 +12,30 @@ _REQUEST = "gen_ai.request."
 
 
 def matches(row: Row) -> bool:
-    return spans.is_span(row) or "gen_ai.request.model" in row or "gen_ai.input.messages" in row
+    return spans.is_span(row) or not row.keys().isdisjoint(
+        ("gen_ai.request.model", "gen_ai.input.messages", "eventName")
+    )
 
 
 def read(row: Row) -> Call:
     flat = spans.attributes(row)
-    if flat.get("gen_ai.operation.name") not in _CHAT or not any(key.startswith("gen_ai.") for key in flat):
+    of_adk = flat.get("gcp.vertex.agent.llm_request")
+    is_chat = flat.get("gen_ai.operation.name") in _CHAT and any(key.startswith("gen_ai.") for key in flat)
+    if not (is_chat or of_adk or events.is_record(row)):
         raise Skipped(NOT_A_CALL)
     spans.skip_if_failed(row)
     turns = flat.get("gen_ai.input.messages") or flat.get("gen_ai.prompt") or _numbered(flat, "gen_ai.prompt")
     if isinstance(listed := unpacked(turns), list):
         turns = list(map(_simplified, listed))
     reply = flat.get("gen_ai.output.messages") or flat.get("gen_ai.completion") or _numbered(flat, "gen_ai.completion")
+    if of_adk and not turns:
+        turns, reply = of_adk, flat.get("gcp.vertex.agent.llm_response")
+    elif not turns:
+        turns, reply = events.conversation(row)
     vendor = flat.get("gen_ai.provider.name") or flat.get("gen_ai.system")
     name = flat.get("gen_ai.prompt.name") or flat.get("gen_ai.agent.name")
-    return read_call(turns, settings_of(flat), reply, vendor=vendor, trace=spans.trace_of(row), name=name)
+    trace, server = spans.trace_of(row), spans.server_of(flat)
+    return read_call(turns, settings_of(flat), reply, vendor=vendor, trace=trace, name=name, server=server)
 
 
 def settings_of(flat: dict[str, Any]) -> dict[str, Any]:

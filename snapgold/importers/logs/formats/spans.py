@@ -1,15 +1,16 @@
 """What OpenTelemetry GenAI and OpenInference share: spans, their envelopes and their attributes."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-from snapgold.importers.logs.calls import FAILED, Row, Skipped
-from snapgold.importers.logs.payloads import as_dict, unpacked
+from snapgold.importers.logs.calls import FAILED, Row, Skipped, as_dict, unpacked
 
 ENVELOPES = ("resourceSpans", "resource_spans", "batches", "resourceLogs")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs")
+_WRAPPER = re.compile(r"(?:string|int|double|bool|array|kvlist)(?:V|_v)alue")
 _ERRORS = (2, "2", "STATUS_CODE_ERROR", "ERROR")
 # Where a row keeps its attributes once they are flat, since several formats ask for them in turn.
 _FLAT = "flat attributes"
@@ -53,7 +54,7 @@ def _plain(given: Any) -> dict[str, Any]:
     if isinstance(given, list):
         return {pair["key"]: (value := pair.get("value") or {}).get("stringValue") or _value(value) for pair in given}
     flat = dict(as_dict(given))
-    for prefix in ("llm", "gen_ai", "openinference", "input", "output"):
+    for prefix in ("llm", "ai", "gen_ai", "openinference", "input", "output"):
         if isinstance(flat.get(prefix), dict):
             flat |= _dotted(prefix, flat.pop(prefix))
     return flat
@@ -63,6 +64,12 @@ def _dotted(name: str, value: Any) -> dict[str, Any]:
     if not isinstance(value, dict) or name.endswith("invocation_parameters"):
         return {name: value}
     return {key: item for step, inner in value.items() for key, item in _dotted(f"{name}.{step}", inner).items()}
+
+
+def unwrapped(value: Any) -> Any:
+    """OTLP wraps a value by its kind, as in `{"intValue": "5"}`. Any other value comes back as it is."""
+    is_wrapped = isinstance(value, dict) and len(value) == 1 and _WRAPPER.fullmatch(next(iter(value)))
+    return _value(value) if is_wrapped else value
 
 
 def _value(wrapped: dict[str, Any]) -> Any:
@@ -104,6 +111,10 @@ def _nested(name: str, value: Any) -> dict[str, Any]:
 def trace_of(row: Row) -> Any:
     own = row.get("traceId") or row.get("trace_id") or row.get("context.trace_id")
     return own or as_dict(row.get("context")).get("trace_id")
+
+
+def server_of(flat: dict[str, Any]) -> Any:
+    return flat.get("server.address") or flat.get("gen_ai.openai.api_base")
 
 
 def skip_if_failed(row: Row) -> None:
