@@ -1,4 +1,4 @@
-"""A loopback model that answers all three APIs after a delay, at little cost in CPU: slow_server.py SECONDS
+"""A loopback model that answers every API after a delay, at little cost in CPU: slow_server.py SECONDS
 
 It prints its port.
 """
@@ -25,6 +25,15 @@ def bodies(read, written):
             "status": "completed",
             "output": [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": TEXT}]}],
             "usage": usage,
+        },
+        b"generateContent": {
+            "candidates": [{"content": {"role": "model", "parts": [{"text": TEXT}]}, "finishReason": "STOP"}],
+            "usageMetadata": {"promptTokenCount": read, "candidatesTokenCount": written},
+        },
+        b"converse": {
+            "output": {"message": {"role": "assistant", "content": [{"text": TEXT}]}},
+            "stopReason": "end_turn",
+            "usage": {"inputTokens": read, "outputTokens": written},
         },
     }
 

@@ -34,6 +34,7 @@ NO_TELEMETRY = {
 RNG = random.Random(0)
 WORDS = ["".join(RNG.choices("abcdefghijklmnopqrstuvwxyz", k=RNG.randint(2, 8))) for _ in range(5000)]
 PROVIDERS = ("openai:gpt-6-luna", "openai-responses:gpt-6-luna", "anthropic:claude-haiku-5-5")
+PROVIDERS += ("gemini:gemini-3.8-flash", "bedrock:global.anthropic.claude-haiku-5-5")
 
 
 class Timing(NamedTuple):
@@ -79,7 +80,7 @@ def with_earlier(commands, options):
     return commands | {
         f"{name} (earlier)": [program if word == SNAPGOLD else word for word in line]
         for name, line in commands.items()
-        if "openai-responses" not in name
+        if name not in ("gemini:", "bedrock:")
     }
 
 
@@ -190,7 +191,17 @@ def slow_model(delay):
             port = server.stdout.readline().strip()
             url = f"http://127.0.0.1:{port}"
             env = {"MODEL_PORT": port, "OPENAI_BASE_URL": f"{url}/v1", "ANTHROPIC_BASE_URL": url}
-            yield env | {"OPENAI_API_KEY": "dummy", "ANTHROPIC_API_KEY": "dummy"}
+            env |= {"GOOGLE_GEMINI_BASE_URL": url, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": url, "AWS_REGION": "us-east-1"}
+            keys = (
+                "OPENAI_API_KEY",
+                "ANTHROPIC_API_KEY",
+                "GOOGLE_API_KEY",
+                "AWS_ACCESS_KEY_ID",
+                "AWS_SECRET_ACCESS_KEY",
+            )
+            # Calls to Bedrock are signed, which is the slower way.
+            env |= {"AWS_EC2_METADATA_DISABLED": "true", "AWS_BEARER_TOKEN_BEDROCK": "", "AWS_SESSION_TOKEN": ""}
+            yield env | dict.fromkeys(keys, "dummy")
         finally:
             server.kill()
 
@@ -214,7 +225,8 @@ def live(folder, options):
         seconds = measure("1,000 calls of 100 ms, 32 at once", commands | peers, folder, options.repeats, env)
     for provider in ("openai:", "openai-responses:"):
         ratio(f"{provider} to httpx2 alone", seconds[provider], seconds["httpx2 alone"])
-    ratio("anthropic: to openai:", seconds["anthropic:"], seconds["openai:"])
+    for provider in ("anthropic:", "gemini:", "bedrock:"):
+        ratio(f"{provider} to openai:", seconds[provider], seconds["openai:"])
     if peers:
         ratio("the fastest peer to anthropic:", min(map(seconds.get, peers)), seconds["anthropic:"])
 
