@@ -328,6 +328,8 @@ class Request(Struct, frozen=True, omit_defaults=True):
     system: str = ""
     tools: tuple[Tool, ...] = ()
     output_schema: dict[str, Any] | None = None
+    # In a conversation: what the user says after each reply. A provider is sent one turn at a time, and never these.
+    turns: tuple[str, ...] = ()
 
     def with_strings(self, change: Callable[[str], str]) -> "Request":
         """A copy with `change` applied to all of its text, that of the tools and the schema included."""
@@ -336,7 +338,8 @@ class Request(Struct, frozen=True, omit_defaults=True):
             Tool(change(tool.name), map_strings(tool.input_schema, change), change(tool.description), tool.strict)
             for tool in self.tools
         )
-        return Request(messages, change(self.system), tools, map_strings(self.output_schema, change))
+        schema = map_strings(self.output_schema, change)
+        return Request(messages, change(self.system), tools, schema, tuple(map(change, self.turns)))
 
 
 class SentPrompt(Struct, frozen=True, omit_defaults=True):

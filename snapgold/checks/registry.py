@@ -1,7 +1,9 @@
 """Lists the checks by name, and reads the entries of a suite's `checks` list."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+from msgspec import Meta
 
 from snapgold.checks import calls, delegated, formats, judged, patch, text, tools
 from snapgold.checks.base import Check
@@ -9,7 +11,8 @@ from snapgold.errors import SnapgoldError, suggest
 from snapgold.text import digest, shorten, to_json
 from snapgold.typed import convert, plain
 
-MODIFIERS: dict[str, Any] = {"field": str | None, "name": str | None, "negate": bool | None}
+Turn = Annotated[int, Meta(ge=1)] | Literal["all"]
+MODIFIERS: dict[str, Any] = {"field": str | None, "name": str | None, "negate": bool | None, "turn": Turn | None}
 _LONGEST_LABEL = 90
 _UNLABELLED = ("ignore_case", "trim")
 
@@ -24,6 +27,8 @@ class Contract(NamedTuple):
     check: Check
     field: str | None = None
     negated: bool = False
+    # In a conversation: the reply that it looks at, counted from 1.
+    turn: Turn | None = None
 
 
 def register_check(name: str, check: type[Check]) -> None:
@@ -77,7 +82,7 @@ def read_contracts(entry: Any) -> list[Contract]:
     if not names:
         raise SnapgoldError(f"this entry checks nothing. Add one of: {', '.join(CHECKS)}.")
 
-    field, title, negated = (convert(entry.get(key), kind, key) for key, kind in MODIFIERS.items())
+    field, title, negated, turn = (convert(entry.get(key), kind, key) for key, kind in MODIFIERS.items())
     if negated and len(names) > 1:
         raise SnapgoldError(f"`negate` goes with one check. Give `{names[0]}` and `{names[1]}` an entry each.")
     contracts = []
@@ -88,8 +93,8 @@ def read_contracts(entry: Any) -> list[Contract]:
         if title:
             label = f"{title} ({name})" if len(names) > 1 else title
         else:
-            label = _label(name, [field, "not" if negated else None], given)
-        contracts.append(Contract(label, convert(given, CHECKS[name], name), field, bool(negated)))
+            label = _label(name, [turn and f"turn {turn}", field, "not" if negated else None], given)
+        contracts.append(Contract(label, convert(given, CHECKS[name], name), field, bool(negated), turn))
     return contracts
 
 

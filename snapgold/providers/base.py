@@ -9,6 +9,7 @@ import msgspec
 from snapgold.errors import SnapgoldError
 from snapgold.providers.prices import Seller
 from snapgold.records import Attachment, Message, Reply, Request
+from snapgold.suites.options import EndpointSettings
 from snapgold.wire.media import to_base64
 
 
@@ -33,6 +34,7 @@ class Call(NamedTuple):
     # In a conversation: how many turns came before this one, and a name that all turns of one draw share.
     turn: int = 0
     conversation: str = ""
+    endpoint: EndpointSettings = EndpointSettings()
 
     def as_data(self) -> dict[str, Any]:
         """What `python:` and `exec:` providers receive."""
@@ -111,6 +113,8 @@ class Provider:
     runs_code: ClassVar[bool] = False
     # The code runs in another process, so `capture` reaches it only through `Call.environment`.
     runs_program: ClassVar[bool] = False
+    # The code runs on a server, so nothing of it is seen but its answer.
+    is_endpoint: ClassVar[bool] = False
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -124,6 +128,9 @@ class Provider:
     @classmethod
     def check_request(cls, request: Request) -> None:
         """Raises `SnapgoldError` for a request that the server would refuse. It is asked before any call."""
+
+    def check_call(self, call: Call) -> None:
+        """As `check_request`, for an endpoint, which needs a case's variables to tell."""
 
     @classmethod
     def seller(cls, target: Target) -> Seller:

@@ -139,8 +139,11 @@ class Endpoint:
             raise http.timed_out(timeout)
         if not response.is_success:
             remember_tokens(request.headers)
-            raise http.failure(response.status_code, response.headers, body)
+            raise self.failure(response.status_code, response.headers, body)
         return body
+
+    def failure(self, status: int, response_headers: Mapping[str, str], body: bytes) -> ProviderError:
+        return http.failure(status, response_headers, body)
 
     def _take_line(self) -> _Line:
         try:

@@ -40,6 +40,8 @@ register_provider("anthropic-bedrock", "snapgold.providers.anthropic_clouds:Clau
 register_provider("anthropic-vertex", "snapgold.providers.anthropic_clouds:ClaudeOnVertex")
 register_provider("python", "snapgold.providers.code:PythonProvider")
 register_provider("exec", "snapgold.providers.code:ExecProvider")
+register_provider("http", "snapgold.providers.application:ApplicationProvider")
+register_provider("https", "snapgold.providers.application:ApplicationProvider")
 register_provider("replay", "snapgold.providers.replay:ReplayProvider")
 register_provider("echo", "snapgold.providers.echo:EchoProvider")
 
@@ -55,6 +57,8 @@ def read_spec(spec: str, project: Project) -> Spec:
     named = project.settings.providers.get(spec)
     scheme, colon, argument = (named.provider if named else spec).partition(":")
     scheme, argument = scheme.strip(), argument.strip()
+    if scheme.lower() in ("http", "https"):
+        scheme, argument = scheme.lower(), f"{scheme}:{argument}"
     if not colon and scheme not in _SCHEMES:
         match = nearest(spec, project.settings.providers)
         hint = (

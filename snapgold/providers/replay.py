@@ -8,7 +8,7 @@ import msgspec
 
 from snapgold.errors import OutOfReplies, Place, Problems, SnapgoldError, nearest
 from snapgold.providers.base import Call, Provider, Target
-from snapgold.records import Output, Reply, Request, Step, ToolCall
+from snapgold.records import Citation, Output, Reply, Request, SentPrompt, Step, ToolCall
 from snapgold.suites.conversation import read_calls
 from snapgold.suites.readers.json_file import json_items
 from snapgold.suites.readers.text_file import read_text, shown
@@ -29,6 +29,12 @@ _DETAILS = {
     "latency": float,
     "cost": float,
 }
+_RECORDS: dict[str, Any] = {
+    "citations": tuple[Citation, ...],
+    "turns": tuple[Output, ...],
+    "captured_request": Request,
+    "captured_prompts": tuple[SentPrompt, ...],
+}
 
 
 class ReplayRow(msgspec.Struct, omit_defaults=True):
@@ -43,14 +49,23 @@ class ReplayRow(msgspec.Struct, omit_defaults=True):
     latency: float | None = None
     cost: float | None = None
     steps: tuple[Step, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    turns: tuple[Output, ...] = ()
     captured_request: Request | None = None
+    captured_prompts: tuple[SentPrompt, ...] = ()
     # The output is an application's, so what looks like reasoning is a part of it.
     keep_reasoning: bool = False
 
     def reply(self) -> Reply:
-        output = Output(self.output, self.tool_calls, self.refusal, self.steps)
+        output = Output(self.output, self.tool_calls, self.refusal, self.steps, self.citations, self.turns)
         return Reply(
-            output, self.model or "", self.cut_off, latency=self.latency, cost=self.cost, request=self.captured_request
+            output,
+            self.model or "",
+            self.cut_off,
+            latency=self.latency,
+            cost=self.cost,
+            request=self.captured_request,
+            prompts=self.captured_prompts,
         )
 
 
@@ -90,8 +105,12 @@ def read_row(item: Any) -> ReplayRow:
             if key in given:
                 setattr(row, key, given[key] if type(given[key]) is kind else convert(given[key], kind, key))
         row.tool_calls = read_calls(given.get("tool_calls"))
-        if "captured_request" in given:
-            row.captured_request = shaped(plain(given["captured_request"]), Request, "`captured_request`")
+        if isinstance(given.get("turns"), list):
+            given["turns"] = [turn if isinstance(turn, dict) else {"text": as_text(turn)} for turn in given["turns"]]
+        else:
+            given.pop("turns", None)
+        for key in _RECORDS.keys() & given.keys():
+            setattr(row, key, shaped(plain(given[key]), _RECORDS[key], f"`{key}`"))
         try:
             row.steps = Output("", steps=plain(given.get("steps"))).steps
         except ValueError as error:

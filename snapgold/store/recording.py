@@ -36,6 +36,9 @@ class Recording:
                 latency=reply.latency,
                 cost=reply.cost,
                 steps=reply.output.steps,
+                citations=reply.output.citations,
+                turns=reply.output.turns,
+                captured_prompts=reply.prompts,
                 keep_reasoning="think>" in reply.output.text,
             )
             for result in results

@@ -15,10 +15,10 @@ from snapgold.suites.readers.text_file import matching, read_text, shown
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.typed import place_of
 
-CASE_KEYS = ("id", "input", "vars", "messages", "checks", "tags", "options")
+CASE_KEYS = ("id", "input", "turns", "vars", "messages", "checks", "tags", "options")
 # In an entry, the name of a file that holds just this case. It stands in for a missing id.
 FILE_NAME = "file name"
-_STRUCTURED_KEYS = ("vars", "messages", "checks", "options")
+_STRUCTURED_KEYS = ("turns", "vars", "messages", "checks", "options")
 _SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _ONLY_THE_LIST = "Remove `cases`, so that the file holds just the list."
 
@@ -37,7 +37,7 @@ class CaseReader:
         self._problems = problems
         self._spellings = {folded(name): name for name in (*sorted(used), *CASE_KEYS)}
         # A template that shows `options` means a column of answers, not the case's settings.
-        self._case_keys = set(CASE_KEYS) - (used & {"vars", "messages", "options"})
+        self._case_keys = set(CASE_KEYS) - (used & {"turns", "vars", "messages", "options"})
         self._variable_keys = used - {"id", "input"}
         self._names: dict[tuple[str, ...], list[str]] = {}
 
@@ -178,7 +178,9 @@ def _suffix(path: Path) -> str:
 def near_case_key(name: str) -> str | None:
     """The case key that `name` is one slip of the hand away from."""
     typed = name.strip().casefold()
-    close = [key for key in CASE_KEYS if key != "id" and abs(len(key) - len(typed)) <= 1 and key[0] == typed[:1]]
+    # `turn` and `turns` are common names of variables.
+    keys = (key for key in CASE_KEYS if key not in ("id", "turns"))
+    close = [key for key in keys if abs(len(key) - len(typed)) <= 1 and key[0] == typed[:1]]
     if not close:
         return None
 

@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from snapgold.checks.registry import Contract
 from snapgold.errors import Place, PlacedError, Problems, SnapgoldError
@@ -112,7 +112,7 @@ class CaseBuilder:
         shown_id = self._scrubbed_id(case_id, entry, variables, setup)
         mention = f"case `{shown_id}` at {place}"
         named = _with_id(variables, case_id)
-        request = self._request(setup, entry, named, place, mention)
+        request = self._conversation(setup, entry, named, place, mention)
         own = check_entries(entry["checks"], place_of(entry, "checks", place)) if "checks" in entry else []
         contracts = self._contracts.of_case(setup, own, named, mention)
         if setup.options.compare == "none" and not contracts:
@@ -141,7 +141,7 @@ class CaseBuilder:
         builder = copy(self)
         builder.renderer, builder.problems = renderer, Problems()
         builder._default_prompt = renderer.from_text("{{ input }}", setup.place)
-        request = builder._request(setup, entry, variables, place, f"the case at {place}")
+        request = builder._conversation(setup, entry, variables, place, f"the case at {place}")
         builder.problems.raise_any()
         return request
 
@@ -181,11 +181,27 @@ class CaseBuilder:
             if meant and name not in self.used_by(entry):
                 message = f"no template uses `{name}`. If it is the case's `{meant}`, move it out of `vars`."
                 self.problems.add(place_of(given, name, place), message)
+        if turns := _user_turns(entry, given):
+            return {**given, "input": turns[0], "turns": turns}
         if entry.get("input") is None:
             return given
         if "input" in given:
             raise SnapgoldError("`input` is given twice, by itself and under `vars`. Keep one.")
         return {**given, "input": entry["input"]}
+
+    def _conversation(
+        self, setup: Setup, entry: dict[str, Any], variables: dict[str, Any], place: Place, mention: str
+    ) -> Request:
+        """Each of a case's `turns` is the `input` of the suite's user turn."""
+        request = self._request(setup, entry, variables, place, mention)
+        if not entry.get("turns"):
+            return request
+        if "input" not in setup.variables:
+            self.problems.add(place, "each of `turns` is sent as `input`, so the prompt must use {{ input }}.")
+        later = [
+            self._request(setup, entry, {**variables, "input": each}, place, mention) for each in variables["turns"][1:]
+        ]
+        return structs.replace(request, turns=tuple(each.messages[-1].content for each in later))
 
     def _request(
         self, setup: Setup, entry: dict[str, Any], variables: dict[str, Any], place: Place, mention: str
@@ -254,6 +270,21 @@ class CaseBuilder:
             for mistake in self.renderer.mistakes(template, variables, error):
                 self.problems.add(mistake.place, mistake.message, mention)
             return ""
+
+
+def _user_turns(entry: dict[str, Any], variables: dict[str, Any]) -> list[str]:
+    if (turns := entry.get("turns")) in (None, ""):
+        return []
+    if not isinstance(turns, list) or not turns or any(isinstance(turn, list | dict | None) for turn in turns):
+        raise SnapgoldError(
+            "`turns` lists what the user says, such as [Where is my order?, Thanks]. "
+            "For a history with the assistant's replies written out, use `messages`."
+        )
+    if entry.get("input") not in (None, "") or "input" in variables:
+        raise SnapgoldError("a case has `input` or `turns`. Make the input the first of its turns.")
+    if not all(texts := [as_text(turn) for turn in turns]) or any(map(str.isspace, texts)):
+        raise SnapgoldError("one of `turns` is empty. Fill it in, or remove it.")
+    return texts
 
 
 def _with_id(variables: dict[str, Any], case_id: str) -> dict[str, Any]:

@@ -29,6 +29,8 @@ def fingerprint(request: Request, dependencies: str = "", tool_results: dict[str
         parts["tool_results"] = _hashed(canonical_json(tool_results))
     if request.tools:
         parts["tools"] = _hashed(canonical_json([tool_data(tool) for tool in request.tools]))
+    if request.turns:
+        parts["turns"] = _hashed(canonical_json(list(map(unify_line_ends, request.turns))))
     whole = "{" + ",".join([f'"{name}":{text}' for name, (text, _) in parts.items()]) + "}"
     return Fingerprint(sha256(whole), {name: part_hash for name, (_, part_hash) in parts.items()})
 

@@ -23,6 +23,12 @@ class MaskSetting(Struct, frozen=True, forbid_unknown_fields=True):
     replacement: str | None = None
 
 
+class EndpointSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    body: Annotated[Any, _doc("The JSON to POST. Its strings are templates.")] = None
+    answer: Annotated[str, _doc("The JSONPath of the output in the reply. The default is the whole reply.")] = ""
+    headers: Annotated[dict[str, str], _doc("${NAME} is read from the environment.")] = {}
+
+
 class Options(Struct, frozen=True, forbid_unknown_fields=True):
     """What the settings file, a suite and a case's `options` can each set."""
 
@@ -35,10 +41,11 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
         str,
         _doc(
             "Such as anthropic:MODEL, openai:MODEL, gemini:MODEL, bedrock:MODEL, python:MODULE:FUNCTION, "
-            "exec:COMMAND, replay:FILE or a name."
+            "exec:COMMAND, replay:FILE, a URL or a name."
         ),
     ] = ""
     params: Annotated[dict[str, Any], _doc("Sent to the provider as given.")] = {}
+    endpoint: Annotated[EndpointSettings, _doc("How to ask a provider that is a URL.")] = EndpointSettings()
     tools: Annotated[str | list[dict[str, Any]], _doc("Tool definitions, or the file that holds them.")] = []
     tool_results: Annotated[
         dict[str, Any], _doc("By tool: its result, or python:MODULE:FUNCTION. With it, snapgold runs the tool loop.")

@@ -55,6 +55,10 @@ def suite_schema() -> Schema:
 def _case() -> Schema:
     keys = {
         "input": ({}, "Short for vars: {input: ...}."),
+        "turns": (
+            _optional({"type": "array", "items": _TEXT}),
+            "What the user says, each after the reply to the last.",
+        ),
         "vars": (_optional({"type": "object"}), "The variables of the templates and checks."),
         "messages": (_any_of({"type": "array", "items": _ref("turn")}, _PLACEHOLDER, _NOTHING), "Earlier turns."),
         "checks": (_ref("checks"), "Added to the suite's checks."),
@@ -85,6 +89,9 @@ def _check() -> Schema:
     for name, check in CHECKS.items():
         keys[name] = _described(keys[name], (check.__doc__ or "").strip().partition("\n")[0])
     keys["field"] = _described(_TEXT, "A name from `extract`, or a JSONPath. The default is the whole output.")
+    keys["turn"] = _described(
+        _any_of({"type": "integer", "minimum": 1}, {"const": "all"}), "Which reply of a case's `turns`."
+    )
     keys["name"] = _described(_TEXT, "What reports call this check.")
     return _record(keys) | {"anyOf": [{"required": [name]} for name in CHECKS]}
 

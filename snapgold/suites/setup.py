@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,10 @@ from snapgold.typed import convert
 if TYPE_CHECKING:
     from snapgold.suites.prompt_files.base import PromptFile
 
+# Among a prompt's templates, this comes before the name of a file of `depends_on`.
+DEPENDENCY = "depends_on/"
+_MOST_COPIED_BYTES = 256 * 2**10
+_PRIVATE_FILE = re.compile(r"(?:^|/)\.|\.(?:env|pem|key)$|secret|credential", re.IGNORECASE)
 _ALTERNATIVES = {"system": "system_text", "system_text": "system", "prompt": "prompt_text", "prompt_text": "prompt"}
 
 
@@ -53,11 +58,15 @@ class Setup:
     output_schema: dict[str, Any] | None = None
     # A line for each file of `depends_on`: its name and its hash.
     dependencies: str = ""
+    # The text of those files, so that a report can show how one changed.
+    dependency_texts: Templates = field(default_factory=dict)
     attachments: tuple[Template, ...] = ()
     # None unless snapgold runs the tool loop.
     tool_results: ToolResults | None = None
     # Under `capture`, once the code has run: the texts of its prompt, which take the place of the suite's.
     captured: Templates | None = None
+    # The provider is an endpoint, which shows no steps.
+    answers_only: bool = False
     # Where `prompt` is another tool's file, which gives whole turns.
     prompt_file: "PromptFile | None" = None
 
@@ -76,7 +85,9 @@ class Setup:
     def templates(self) -> Templates:
         """The prompt's source texts, redacted. They are stored with the goldens, to show later how it changed."""
         if self.captured is not None:
-            return self.captured | ({"depends_on": self.dependencies} if self.dependencies else {})
+            return (
+                self.captured | ({"depends_on": self.dependencies} if self.dependencies else {}) | self.dependency_texts
+            )
         texts = {
             "system": self.system.source if self.system else "",
             "prompt": self.prompt.source if self.prompt else "",
@@ -85,6 +96,7 @@ class Setup:
             "tool_results": to_json(self.tool_results.by_name, indent=2) if self.tool_results else "",
             "output_schema": to_json(self.output_schema, indent=2) if self.output_schema else "",
             "depends_on": self.dependencies,
+            **self.dependency_texts,
         }
         return scrubber(self.redactions).plain.record({name: text for name, text in texts.items() if text})
 
@@ -174,6 +186,7 @@ def build_setup(
 
     for key in ("ignore", "unordered", "paths"):
         read(key, _validate_paths)
+    read("endpoint", lambda endpoint: _validate_paths(filter(None, [endpoint.answer])))
     samples = options.samples or _default_samples(options, layer.written_tolerance)
     if options.tolerance == "auto" and samples == 1 and options.compare != "none":
         problems.add(layer.places["tolerance"], "`tolerance: auto` needs stored samples. Add `samples: 5`.")
@@ -209,6 +222,7 @@ def build_setup(
             "output_schema", "output_schema", lambda value: convert(data(value), dict[str, Any], "output_schema")
         ),
         dependencies=reuse("dependencies", "depends_on", lambda patterns: _hash_files(root, patterns), ""),
+        dependency_texts=reuse("dependency_texts", "depends_on", lambda patterns: _texts_of_files(root, patterns), {}),
         attachments=read("attachments", path_templates, ()),
     )
 
@@ -241,12 +255,20 @@ def _template_file(renderer: Renderer, root: Path, key: str, name: str) -> Templ
     return renderer.from_file(name)
 
 
+def _files(root: Path, patterns: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    """Without their kind of line end, byte order mark or final newlines, which vary between checkouts."""
+    for name in sorted({shown(path, root) for pattern in patterns for path in matching(root, pattern)}):
+        yield name, read_bytes(root / name, root).removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip(b"\n")
+
+
 def _hash_files(root: Path, patterns: Sequence[str]) -> str:
-    files = sorted({shown(path, root) for pattern in patterns for path in matching(root, pattern)})
-    return "\n".join(f"{name} {_hash_content(read_bytes(root / name, root))}" for name in files)
+    return "\n".join(f"{name} {hashlib.sha256(content).hexdigest()}" for name, content in _files(root, patterns))
 
 
-def _hash_content(content: bytes) -> str:
-    """Hashes a file without its kind of line end, byte order mark or final newlines, which vary between checkouts."""
-    content = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip(b"\n")
-    return hashlib.sha256(content).hexdigest()
+def _texts_of_files(root: Path, patterns: Sequence[str]) -> Templates:
+    """The smallest first, as far as there is room. A file such as `.env` is never copied."""
+    texts, room = {}, _MOST_COPIED_BYTES
+    for name, content in sorted(_files(root, patterns), key=lambda file: len(file[1])):
+        if len(content) <= room and b"\0" not in content and not _PRIVATE_FILE.search(name):
+            texts[f"{DEPENDENCY}{name}"], room = content.decode(errors="replace"), room - len(content)
+    return texts

@@ -13,7 +13,7 @@ from snapgold.suites.cases import Case
 from snapgold.suites.fingerprint import fingerprint
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import read_text
-from snapgold.suites.setup import Setup, tool_data
+from snapgold.suites.setup import DEPENDENCY, Setup, tool_data
 from snapgold.suites.templates.rendering import Renderer, Template
 from snapgold.suites.tool_results import read_tool_results
 from snapgold.text import to_json
@@ -50,7 +50,9 @@ def version_of(setup: Setup, source: Source) -> Version:
 
 
 def stored_version(templates: Templates, source: Source) -> Version:
-    texts = {name: text for name, text in templates.items() if name not in _NOT_TEXT}
+    texts = {
+        name: text for name, text in templates.items() if name not in _NOT_TEXT and not name.startswith(DEPENDENCY)
+    }
     try:
         tools, results, schema = (json.loads(templates.get(name, "{}")) for name in _JSON)
     except ValueError:

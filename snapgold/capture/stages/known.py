@@ -38,8 +38,8 @@ class KnownStages:
         """All that the case hands to the code, by the name that stands for it in a template."""
         case = self._case
         files = [file_line(each) for turn in case.request.messages for each in turn.attachments]
-        written = {"messages": case.entry.get("messages"), "turns": case.entry.get("turns")}
-        return {**case.vars, **{name: value for name, value in {**written, "attachments": files}.items() if value}}
+        written = {"messages": case.entry.get("messages"), "attachments": files}
+        return {**case.vars, **{name: value for name, value in written.items() if value}}
 
     @cached_property
     def _values(self) -> dict[str, str]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from snapgold import user_code
 from snapgold.checks.base import CheckError
 from snapgold.engine.calls.budget import Ledger, worst_usages
+from snapgold.engine.calls.conversation import converse
 from snapgold.engine.calls.tool_loop import ToolLoop
 from snapgold.engine.plan import judges_of
 from snapgold.engine.planned import PlannedCase
@@ -24,6 +25,7 @@ from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.cases import Case
 from snapgold.suites.project import SETTINGS_FILE, Project
 from snapgold.suites.setup import Setup
+from snapgold.suites.tool_results import ToolResults
 
 if TYPE_CHECKING:
     from snapgold.engine.calls.captured import CapturedRuns
@@ -46,6 +48,7 @@ def call_for(case: Case, index: int = 0) -> Call:
         options.cache_system,
         strict_schema=options.strict_schema,
         scrubbed_id=case.id,
+        endpoint=options.endpoint,
     )
 
 
@@ -119,18 +122,26 @@ class Models:
 
         Where `price_can_wait`, `priced` may be false. The reply must then be given to `add_price`.
         """
-        spec, call, tools = (
-            planned.case.setup.source.provider,
-            call_for(planned.case, index),
-            planned.case.setup.tool_results,
-        )
+        setup, call = planned.case.setup, call_for(planned.case, index)
+        if call.request.turns and self.spec(setup.source.provider).scheme != "replay":
+            return converse(call, partial(self._one_turn, planned, priced=True), setup.options.tool_results)
+        return self._one_turn(planned, call, priced)
+
+    def _one_turn(self, planned: PlannedCase, call: Call, priced: bool) -> Reply:
+        setup = planned.case.setup
+        spec, tools = setup.source.provider, setup.tool_results
         if planned.capture:
             return self._captured_runs().reply(spec, self.caller(spec), call, planned.capture)
-        if tools is None or not self.caller(spec).provider.live:
-            return self.reply(spec, call, priced)
-        root = self.project.root
-        functions = {name: user_code.load_function(reference, root) for name, reference in tools.references.items()}
-        return ToolLoop(call, tools, functions, partial(self.reply, spec)).run()
+        ask = partial(self.reply, spec)
+        if tools and self.caller(spec).provider.live:
+            root = self.project.root
+            functions = {name: user_code.load_function(reference, root) for name, reference in tools.references.items()}
+            return ToolLoop(call, tools, functions, ask).run()
+        if not (reply := self.reply(spec, call, priced)).paused:
+            return reply
+        if not priced:
+            self.add_price(spec, reply)
+        return ToolLoop(call, ToolResults({}, {}, setup.options.max_steps), {}, ask, paused=reply).run()
 
     def check_request(self, case: Case, problems: Problems) -> None:
         """Reports a schema or an attachment that the case's provider would refuse."""
@@ -138,6 +149,8 @@ class Models:
         kind = type(self.callers[spec].provider) if spec in self.callers else self.spec(spec).kind
         try:
             kind.check_request(case.request)
+            if kind.is_endpoint:
+                self.caller(spec).provider.check_call(call_for(case))
         except SnapgoldError as error:
             problems.add_error(places.get("provider", case.place), error, f"case `{case.id}` at {case.place}")
 
@@ -189,7 +202,7 @@ class Models:
     def price_can_wait(self, planned: PlannedCase) -> bool:
         """Whether the case's reply is one plain call, whose price neither a budget nor a check needs."""
         case = planned.case
-        if self.ledger.budget is not None or planned.capture or case.setup.tool_results:
+        if self.ledger.budget is not None or planned.capture or case.setup.tool_results or case.request.turns:
             return False
         return all(contract.check.needs == "output" for contract in case.contracts)
 

@@ -11,7 +11,7 @@ from snapgold import user_code
 from snapgold.errors import ProviderError, nearest
 from snapgold.providers.base import Call
 from snapgold.providers.caller import as_json_data
-from snapgold.records import Message, Output, Reply, Step, ToolCall, Usage
+from snapgold.records import Message, Output, Reply, Step, ToolCall, Usage, Verbatim
 from snapgold.suites.tool_results import ToolResults
 from snapgold.text import count, shorten, to_json
 
@@ -56,10 +56,7 @@ class ToolLoop:
                 return self._whole_reply(obstacle)
             answered = tuple(replace(call, result=self._result_of(call)) for call in turn.output.tool_calls)
             self._steps += [*turn.output.steps, Step(turn.output.text, answered)]
-            self._messages += [
-                Message("assistant", turn.output.text, turn.output.tool_calls, verbatim=turn.verbatim),
-                *(Message("tool", _as_text(call.result)) for call in answered),
-            ]
+            self._messages += messages_of(self._steps[-1], turn.verbatim)
 
     def _next_turn(self) -> Reply:
         request = replace(self._call.request, messages=tuple(self._messages))
@@ -130,6 +127,13 @@ def as_one_reply(replies: Sequence[Reply], output: Output) -> Reply:
         redacted=any(reply.redacted for reply in replies),
         verbatim=None,
     )
+
+
+def messages_of(step: Step, verbatim: Verbatim | None = None) -> list[Message]:
+    """A step whose calls have their results, as the model is told of it."""
+    asked = tuple(ToolCall(call.name, call.arguments) for call in step.tool_calls)
+    results = (Message("tool", _as_text(call.result)) for call in step.tool_calls)
+    return [Message("assistant", step.text, asked, verbatim=verbatim), *results]
 
 
 def _as_text(result: Any) -> str:

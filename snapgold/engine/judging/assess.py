@@ -9,6 +9,8 @@ import msgspec
 from snapgold.checks.base import CheckError, NotMeasured, Services, Subject, quote
 from snapgold.checks.extract import extract, path_field
 from snapgold.checks.registry import Contract
+from snapgold.checks.tools import ToolCalled
+from snapgold.engine.judging.turns import Turn, turns_to_test
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Checked, Draw
 from snapgold.errors import SnapgoldError
@@ -89,8 +91,9 @@ def finding_keys(planned: PlannedCase, contract: Contract) -> tuple[str, str]:
     another golden than the one that it compared with.
     """
     judge = planned.case.setup.options.judge + (planned.golden_digest if contract.check.compares_with_golden else "")
-    settings = msgspec.to_builtins([type(contract.check).__name__, contract, judge], enc_hook=str, str_keys=True)
-    spellings = canonical_json(settings), repr((contract, judge))
+    fields = contract if contract.turn else contract[:-1]
+    settings = msgspec.to_builtins([type(contract.check).__name__, fields, judge], enc_hook=str, str_keys=True)
+    spellings = canonical_json(settings), repr((contract, judge)).replace(", turn=None", "")
     return f"{contract.label} {digest(spellings[0])}", f"{contract.label} {digest(spellings[1])}"
 
 
@@ -102,6 +105,14 @@ def _found_without_secrets(case: Case, contract: Contract, output: Output, servi
 
 def _test(case: Case, contract: Contract, reply: Reply, services: Services, golden: Golden | None = None) -> str:
     """What was found, or "" if the contract holds."""
+    if case.setup.answers_only and isinstance(contract.check, ToolCalled):
+        raise NotMeasured
+    turns = turns_to_test(contract, reply, case.request, golden.samples if golden else ())
+    return next((turn.name + found for turn in turns if (found := _test_turn(case, contract, turn, services))), "")
+
+
+def _test_turn(case: Case, contract: Contract, turn: Turn, services: Services) -> str:
+    reply = turn.reply
     # The APIs apply an output schema to the final answer, not to a turn that calls tools.
     if contract.label == "output_schema" and reply.output.tool_calls:
         return ""
@@ -114,7 +125,7 @@ def _test(case: Case, contract: Contract, reply: Reply, services: Services, gold
         if not matches:
             return f"the field is not in {quote(value)}"
         value = matches[0]
-    subject = Subject(value, reply, case.request, case.vars, services, golden.samples if golden else ())
+    subject = Subject(value, reply, turn.request, case.vars, services, turn.stored)
     found = contract.check.test(subject)
     if contract.negated:
         return subject.found if found is None else ""
