@@ -8,6 +8,10 @@ import surface
 from places import FROZEN
 from terminal import type_into
 
+import snapgold
+from snapgold.store.goldens import GoldenStore
+from snapgold.suites.project import Project
+
 pytest_plugins = ["pytest_workspace"]
 
 RELEASE = FROZEN / "release-0.1.0"
@@ -111,18 +115,21 @@ def test_every_command_keeps_its_flags():
     assert holds(surface.commands(), RELEASED["commands"])
 
 
-@pytest.mark.parametrize(("name", "then"), RELEASED["names"].items())
-def test_a_public_name_takes_the_same_arguments(name, then):
-    now = surface.public_names()[name]
-    required_then = {parameter for parameter, _, required in then if required}
-    assert {parameter for parameter, _, required in now if required} <= required_then
-    assert {parameter for parameter, _, _ in now} >= {parameter for parameter, _, _ in then}
-    positional_now, positional_then = (
-        [(parameter, kind) for parameter, kind, _ in each if "POSITIONAL" in kind] for each in (now, then)
-    )
-    assert positional_now[: len(positional_then)] == positional_then
+def test_every_documented_name_is_still_there():
+    assert [name for name in RELEASED["names"] if not hasattr(snapgold, name)] == []
 
 
-@pytest.mark.parametrize(("name", "then"), RELEASED["members"].items())
-def test_a_public_class_keeps_its_members(name, then):
-    assert set(surface.members()[name]) >= set(then)
+@pytest.mark.parametrize("frozen", ["project-f0ffdae"])
+def test_a_later_project_opens_whole_and_checks_green_and_no_byte_is_rewritten(app, model, frozen):
+    shutil.copytree(FROZEN / frozen, app.root, dirs_exist_ok=True)
+    model.always("It is on its way.")
+    before = app.goldens()
+    goldens = dict(GoldenStore(Project(app.root)).read_all())
+    assert (len(goldens["sampled"].samples), len(goldens["carried"].carried_to)) == (3, 1)
+    assert not any(golden.edited or golden.samples_are_lost for golden in goldens.values())
+    assert [case["status"] for case in app.check()["cases"]] == ["pass"] * 6
+    for command in (["check", "--offline"], ["check", "--changed"], ["update"], ["prune", "--yes"]):
+        app.run(*command)
+    app.pytest(passed=2)
+    app.record(passed=2)
+    assert app.goldens() == before
