@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct, field
 
-from snapgold.records import Output, Reply, Request, Source, Templates
+from snapgold.records import Conditions, Output, Reply, Request, Source, Templates
 
 Status = Literal["fail", "new", "stale", "error", "drift", "known", "skipped", "pass"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -53,6 +53,10 @@ class Cause(Struct, frozen=True, omit_defaults=True):
     topic: str = ""
     # The words of the outputs that it points to.
     cited: tuple[str, ...] = ()
+
+
+# Errors that are no outage: a change could not be proven, or `--offline` could not judge one.
+UNSETTLED, OFFLINE = Cause("error", "unsettled"), Cause("error", "offline")
 
 
 class Side(Struct, frozen=True):
@@ -159,6 +163,12 @@ class CaseResult(Struct, omit_defaults=True):
     contradicts_golden: bool = False
     # Of a case that moved: whether it gives another answer, or the same one in other words.
     meaning: Meaning | None = None
+    # It passes, but has no check and its samples have too little in common for any change to show.
+    unprotected: bool = False
+    # What has changed since its golden was last checked, of all that only a call can judge, such as "model".
+    untried: tuple[str, ...] = ()
+    # What it was judged under. A golden or a carry-over stores that.
+    conditions: Conditions | None = None
 
     @property
     def name(self) -> str:
@@ -166,7 +176,17 @@ class CaseResult(Struct, omit_defaults=True):
 
     @property
     def needs_decision(self) -> bool:
-        return bool(self.change or self.shifted or self.status == "fail")
+        doubtful = self.untried and self.behaviour == "unclear"
+        return bool(self.change or self.shifted or self.status == "fail" or doubtful)
+
+    @property
+    def still_holds(self) -> bool:
+        """It passes under another model or the like, and an `update` would record that."""
+        return bool(self.untried and self.replies) and self.status in ("pass", "known") and not self.needs_decision
+
+    @property
+    def is_unsettled(self) -> bool:
+        return UNSETTLED in self.causes
 
     @property
     def is_faulty(self) -> bool:
@@ -297,6 +317,7 @@ class Run(Struct):
             "flaky": sum(map(attrgetter("flaky"), self.cases)),
             "unchecked": sum(map(bool, map(attrgetter("unchecked"), self.cases))),
             "unclear": countOf(map(attrgetter("behaviour"), self.cases), "unclear"),
+            "unprotected": sum(map(attrgetter("unprotected"), self.cases)),
             **{f"meaning_{meaning}": meanings[meaning] for meaning in get_args(Meaning)},
             "calls": self.spend.calls,
         }

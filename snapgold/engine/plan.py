@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 import msgspec
 
@@ -10,11 +10,12 @@ from snapgold.capture.stages.known import KnownStages
 from snapgold.capture.stages.source import ProjectSource
 from snapgold.checks.judged import Judge, SameFacts
 from snapgold.engine.asking import how_to_ask
+from snapgold.engine.conditions import conditions_under
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import Aim, Capture, PlannedCase
 from snapgold.errors import Problems, SnapgoldError
 from snapgold.providers.registry import read_spec
-from snapgold.records import ApprovedPrompt, Source
+from snapgold.records import Source
 from snapgold.scrubbing.scrubber import scrubbed_golden, scrubber
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.cases import Case
@@ -44,11 +45,13 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
     goldens, source_files = GoldenStore(project), ProjectSource(project.root)
 
     @cache
-    def source_of(setup: Setup) -> tuple[Setup, Source, bool, Capture | None]:
-        runs_code, capture = False, None
+    def source_of(setup: Setup) -> tuple[Setup, Source, bool | None, Capture | None]:
+        runs_code, capture = None, None
         with problems.at(setup.places.get("provider", setup.place)):
             runs_code = _check_provider(project, setup, options, problems)
-            setup, capture = how_to_ask(project, setup, options, runs_code)
+            setup, capture = how_to_ask(
+                project, setup, options, setup.options.capture if runs_code is None else runs_code
+            )
         if options.batch and setup.tool_results:
             problems.add(setup.places["tool_results"], _NO_LOOP_IN_A_BATCH)
         # Headers can hold credentials, and say nothing of the model.
@@ -56,12 +59,13 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
         source = scrubber(setup.redactions, setup.rules.masks).record(Source(setup.source.provider, params))
         return setup, source, runs_code, capture
 
+    conditions_of = cache(partial(conditions_under, project))
     planned = []
     for case in cases:
         setup, source, runs_code, capture = source_of(case.setup)
         if setup is not case.setup:
             case = msgspec.structs.replace(case, setup=setup)
-        if runs_code:
+        if runs_code or capture:
             source = msgspec.structs.replace(source, vars_digest=digest(canonical_json(case.vars)))
         try:
             _check_judges(project, case, options)
@@ -73,7 +77,8 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
             each = PlannedCase(case, golden, source, aim)
             if case.setup.options.capture:
                 each = each.watched(capture, known_stages(each, goldens, source_files))
-            planned.append(each)
+            conditions = None if runs_code is None else conditions_of(setup)(case, each.source)
+            planned.append(msgspec.structs.replace(each, conditions=conditions))
         except SnapgoldError as error:
             problems.add_error(case.setup.place, error)
     problems.raise_any()
@@ -82,7 +87,7 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
 
 def known_stages(planned: PlannedCase, goldens: GoldenStore, source: ProjectSource) -> KnownStages:
     case, golden = planned.case, planned.golden
-    own = [ApprovedPrompt(golden.fingerprint, golden.templates_digest), *golden.carried_to] if golden else []
+    own = list(golden.approvals) if golden else []
     approved = [
         (each.fingerprint, case.scrubber.record(goldens.templates(case.suite, each.templates_digest) or {}))
         for each in sorted(own, key=lambda each: -each.edit)
@@ -90,13 +95,13 @@ def known_stages(planned: PlannedCase, goldens: GoldenStore, source: ProjectSour
     return KnownStages(case, golden, approved, source)
 
 
-def _check_provider(project: Project, setup: Setup, options: RunOptions, problems: Problems) -> bool:
-    """Whether the provider runs code."""
+def _check_provider(project: Project, setup: Setup, options: RunOptions, problems: Problems) -> bool | None:
+    """Whether the provider runs code. None where that cannot be known."""
     if options.offline and (project.settings.plugins or not setup.source.provider):
         # Plugins are not loaded, so the provider may be unknown here.
         with suppress(SnapgoldError):
             return read_spec(setup.source.provider, project).kind.runs_code
-        return setup.options.capture
+        return None
     spec = read_spec(setup.source.provider, project)
     if spec.scheme == "replay" and not setup.places["provider"].file.startswith("--"):
         inside(project.root, spec.target.argument)
@@ -128,10 +133,3 @@ def in_shard(cases: Sequence[PlannedCase], shard: tuple[int, int]) -> list[Plann
 
 def plan_digest(cases: Sequence[PlannedCase]) -> str:
     return digest("\n".join(f"{t.case.name} {t.case.fingerprint.prompt_hash} {t.source.provider}" for t in cases))
-
-
-def needs_call_when_changed(planned: PlannedCase) -> bool:
-    golden, setup = planned.golden, planned.case.setup
-    runs_code = planned.source.vars_digest or (setup.tool_results and setup.tool_results.references)
-    untracked_code = bool(runs_code) and not setup.dependencies
-    return golden is None or bool(planned.staleness) or golden.source != planned.source or untracked_code

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, structs
 
 from snapgold.capture.stages.known import KnownStages
-from snapgold.engine.reasons import GoldenLacksSamples, PromptChanged
+from snapgold.engine.conditions import NEEDS_A_CALL, Untried, untried
+from snapgold.engine.reasons import GoldenLacksSamples, PromptChanged, SamplesAreLost
 from snapgold.reasons import Reason
-from snapgold.records import Golden, Source
+from snapgold.records import Conditions, Golden, Source
 from snapgold.suites.cases import Case
 from snapgold.text import digest
 
@@ -28,6 +29,8 @@ class PlannedCase(Struct, frozen=True, eq=False):
     source: Source
     aim: Aim = "golden"
     capture: Capture | None = None
+    # None for a pytest test, and offline for a plugin's provider.
+    conditions: Conditions | None = None
     stages: KnownStages | None = None
     # Once captured code has run: how its stages differ from the approved ones.
     stage_edits: tuple[Reason, ...] = ()
@@ -103,7 +106,32 @@ class PlannedCase(Struct, frozen=True, eq=False):
 
     @property
     def lacks_samples(self) -> bool:
-        return self.golden is not None and len(self.golden.other_samples) + 1 < self.samples_needed
+        if self.golden is None:
+            return False
+        return len(self.golden.samples) < (self.samples_wanted if self.golden.samples_are_lost else self.samples_needed)
+
+    @property
+    def first_batch(self) -> int:
+        """A batch is slow to ask again, so it draws at once all that an approval could need."""
+        return max(self.samples_wanted, self.attempt_size)
+
+    @property
+    def runs_code(self) -> bool:
+        """Code can change, and read what has changed, without any hash showing it."""
+        tools = self.case.setup.tool_results
+        return bool(self.source.vars_digest or (tools and tools.references))
+
+    @property
+    def untried(self) -> frozenset[Untried]:
+        """What has changed since the golden was last checked."""
+        if self.golden is None or self.conditions is None:
+            return frozenset()
+        return untried(self.golden, self.case.fingerprint.prompt_hash, self.source, self.conditions)
+
+    @property
+    def needs_a_call(self) -> tuple[Untried, ...]:
+        """Those changes that the golden cannot be trusted with until the model has been asked."""
+        return tuple(sorted(self.untried & NEEDS_A_CALL))
 
     @property
     def staleness(self) -> list[Reason]:
@@ -120,5 +148,6 @@ class PlannedCase(Struct, frozen=True, eq=False):
             reasons += [PromptChanged(frozenset(differing))] if differing or not self.stage_edits else []
             reasons += self.stage_edits
         if self.lacks_samples:
-            reasons.append(GoldenLacksSamples(len(self.golden.samples), self.samples_needed))
+            too_few = GoldenLacksSamples(len(self.golden.samples), self.samples_needed)
+            reasons.append(SamplesAreLost() if self.golden.samples_are_lost else too_few)
         return reasons

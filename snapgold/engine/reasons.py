@@ -48,6 +48,16 @@ class GoldenLacksSamples(Reason, frozen=True):
     wanted: int
 
 
+class SamplesAreLost(Reason, frozen=True):
+    pass
+
+
+class Unproven(Reason, frozen=True):
+    """`Ruling.unsettled`."""
+
+    outputs: int
+
+
 class TooFewOutputs(Reason, frozen=True):
     """An approval could not get all the samples that a golden needs."""
 
@@ -75,6 +85,20 @@ class GoldenWasChecked(Reason, frozen=True):
 
 class NoGoldenOffline(Reason, frozen=True):
     pass
+
+
+class CodeWasNotRun(Reason, frozen=True):
+    """`--offline` cannot tell whether the code behind the case has changed."""
+
+
+class OnlyChecksCount(Reason, frozen=True):
+    """Under `compare: none` a golden says nothing of today's output, and `--offline` has nothing else."""
+
+
+class NeedsACall(Reason, frozen=True):
+    """`--offline` knows of these changes, and cannot judge them."""
+
+    changes: tuple[str, ...]
 
 
 class StoppedAtScreen(Reason, frozen=True):

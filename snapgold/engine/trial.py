@@ -63,6 +63,8 @@ class Ruling(NamedTuple):
     too_noisy: bool = False
     # A suspicion could not be settled.
     unclear: bool = False
+    # Every new output breaks a fact or the form, and no more can be had to prove it. `notes` say what broke.
+    unsettled: bool = False
     # Its suite shifted as a whole.
     shifted: bool = False
     # In a shard: what the test of the whole suite needs, once the shards are merged.
@@ -77,6 +79,10 @@ class Seen(NamedTuple):
     shown: int
     # None where today's comparison is to be made instead.
     ruling: Ruling | None
+    # It was shown as something to decide on, and not as a pass.
+    as_a_change: bool = True
+    # An error or a stop kept that run from drawing all the samples.
+    cut_short: bool = False
 
 
 class Trial(Struct, frozen=True, eq=False):

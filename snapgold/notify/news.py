@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import Literal
 
 from snapgold.engine.judging.gate import gates, rate_fell
-from snapgold.run import Run
+from snapgold.run import OFFLINE, CaseResult, Run
 from snapgold.store.runs import last_run, read_run
 from snapgold.suites.project import open_project
 from snapgold.text import count
 from snapgold.workflows.merge import merge_runs
 
-Kind = Literal["regression", "approval", "outage", "rejected", "unfinished", "pass"]
+Kind = Literal["regression", "approval", "outage", "rejected", "unsettled", "unfinished", "pass"]
 TITLES: dict[Kind, str] = {
     "regression": "snapgold: regression in the model's outputs",
     "approval": "snapgold: new or stale cases wait for approval",
     "outage": "snapgold: outage, the model did not answer",
     "rejected": "snapgold: the provider rejected the requests",
+    "unsettled": "snapgold: something changed, and the check could not settle it",
     "unfinished": "snapgold: the check did not finish",
     "pass": "snapgold: the check passes",
 }
@@ -36,6 +37,8 @@ def run_to_tell(reports: Sequence[Path]) -> Run:
 
 def kind_of(run: Run) -> Kind:
     if run.verdict != "fail":
+        if any(map(_is_unsettled, run.cases)):
+            return "unsettled"
         if run.verdict == "pass" or not _errors(run):
             return "pass" if run.verdict == "pass" else "unfinished"
         return "rejected" if run.spend.rejected_calls >= _errors(run) else "outage"
@@ -55,7 +58,12 @@ def outage_words(run: Run) -> str:
 
 
 def _errors(run: Run) -> int:
-    return sum(case.status == "error" for case in run.cases)
+    return sum(case.status == "error" and not _is_unsettled(case) for case in run.cases)
+
+
+def _is_unsettled(case: CaseResult) -> bool:
+    """It is an error for want of evidence, and no outage."""
+    return case.status == "error" and (case.is_unsettled or OFFLINE in case.causes)
 
 
 def why_no_recovery(run: Run) -> str:

@@ -24,3 +24,11 @@ def standing(run: Run, case: CaseResult) -> str:
     """Its status and how it behaves, such as "stale, changed" or "flaky, unclear"."""
     words = (wording.status_word(run, case), "" if wording.since_base(run) else behaviour_word(case))
     return ", ".join(dict.fromkeys(filter(None, words)))
+
+
+def verdict_word(run: Run) -> str:
+    """An offline run that found nothing wrong has not passed the cases that it could not look at."""
+    if run.verdict != "pass" or not run.flags.offline:
+        return run.verdict.upper()
+    left_out = sum(any(cause.kind == "skipped" for cause in case.causes) for case in run.cases)
+    return "PASS" if not left_out else "NOT CHECKED" if left_out == len(run.cases) else "PARTLY CHECKED"

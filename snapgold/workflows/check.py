@@ -1,25 +1,22 @@
 """`check`: call the model and judge. Never writes a golden."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from snapgold.engine.calls.drawing import Progress
-from snapgold.engine.calls.models import CaseServices
-from snapgold.engine.judging.assess import assess_golden
-from snapgold.engine.judging.verdict import CaseVerdict, verdict_without_reply
+from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.options import RunOptions
-from snapgold.engine.plan import in_shard, needs_call_when_changed, plan, plan_digest
+from snapgold.engine.plan import in_shard, plan, plan_digest
 from snapgold.engine.planned import PlannedCase
-from snapgold.engine.reasons import GoldenWasChecked, NoGoldenOffline, NothingChanged
-from snapgold.engine.trial import Checked, Trial
+from snapgold.engine.trial import Trial
 from snapgold.run import Run
 from snapgold.store.runs import save_last_run
 from snapgold.suites.project import Project
 from snapgold.text import count
+from snapgold.workflows.batches import examine_by_batch
 from snapgold.workflows.results import settle
 from snapgold.workflows.screen import Screened, screen
 from snapgold.workflows.session import Session
-
-_PROMPT_IN_CODE = "whether the prompt in the code changed, since --offline runs no code"
+from snapgold.workflows.without_calls import check_golden, without_calls
 
 
 def check(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
@@ -31,13 +28,16 @@ def check(project: Project, options: RunOptions, progress: Progress | None = Non
 def check_cases(session: Session, all_cases: Sequence[PlannedCase]) -> Run:
     options, run = session.options, session.run
     cases = in_shard(all_cases, options.shard) if options.shard else all_cases
-    trials = to_be_called(session, cases)
+    uncalled = without_calls(session, cases)
+    trials = to_be_called(session, cases, uncalled)
     session.open_providers(trials)
     screened = screen(session, trials) if options.screen else Screened({}, None)
-    called = screened.instead or session.examine(session.by_batch(trials) if options.batch else trials)
+    called = screened.instead or (
+        examine_by_batch(session, trials, trials) if options.batch else session.examine(trials)
+    )
 
     by_name = {verdict.planned.case.name: verdict for verdict in called}
-    run.cases = [session.result_of(by_name.get(each.case.name) or _without_call(session, each)) for each in cases]
+    run.cases = [session.result_of(by_name.get(each.case.name) or uncalled[each]) for each in cases]
     positions = {planned: position for position, planned in enumerate(all_cases)} if options.shard else {}
     for planned, result in zip(cases, run.cases, strict=True):
         result.position, result.screen = positions.get(planned, 0), screened.sides.get(result.name)
@@ -52,13 +52,10 @@ def check_cases(session: Session, all_cases: Sequence[PlannedCase]) -> Run:
     return run
 
 
-def to_be_called(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
+def to_be_called(session: Session, cases: Sequence[PlannedCase], uncalled: Container[PlannedCase]) -> list[Trial]:
     """A trial for each case that needs the model, with the replies that `--resume` can use again."""
-    options = session.options
-    if options.offline:
-        return []
-    cases = list(filter(needs_call_when_changed, cases)) if options.changed else cases
-    if not options.resume:
+    cases = [planned for planned in cases if planned not in uncalled]
+    if not session.options.resume:
         return [Trial(planned) for planned in cases]
     resumed = list(session.saved.for_resume(cases))
     session.run.id = next((each.saved.run_id for each in reversed(resumed) if each.saved), session.run.id)
@@ -69,34 +66,10 @@ def to_be_called(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
     return [each.trial for each in resumed]
 
 
-def _without_call(session: Session, planned: PlannedCase) -> CaseVerdict:
-    if not session.options.offline:
-        return _left_out_as_unchanged(session, planned)
-    if of_golden := _check_golden(session, planned):
-        if planned.capture and planned.compares:
-            of_golden = of_golden._replace(unchecked=(*of_golden.unchecked, _PROMPT_IN_CODE))
-        return verdict_without_reply(planned, session.policy, of_golden)
-    unchecked = Checked({}, tuple(contract.label for contract in planned.case.contracts))
-    return verdict_without_reply(planned, session.policy, unchecked, NoGoldenOffline())
-
-
-def _left_out_as_unchanged(session: Session, planned: PlannedCase) -> CaseVerdict:
-    """An edit to a check makes no golden stale, so the checks are run on the golden instead."""
-    checked = _check_golden(session, planned, run_code=True)
-    if checked and (checked.error or checked.broken.keys() - planned.known_failures):
-        return verdict_without_reply(planned, session.policy, checked, GoldenWasChecked())
-    return verdict_without_reply(planned, session.policy, None, NothingChanged())
-
-
-def _check_golden(session: Session, planned: PlannedCase, run_code: bool = False) -> Checked | None:
+def _golden_meets_checks(session: Session, planned: PlannedCase) -> bool | None:
     if planned.golden is None:
         return None
-    return assess_golden(planned.case, planned.golden, CaseServices(session.models, planned.case), run_code)
-
-
-def _golden_meets_checks(session: Session, planned: PlannedCase) -> bool | None:
-    if (checked := _check_golden(session, planned)) is None:
-        return None
+    checked = check_golden(session, planned, planned.golden.output)
     return not checked.broken and not any(each.label in planned.known_failures for each in planned.case.contracts)
 
 

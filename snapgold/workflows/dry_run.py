@@ -5,7 +5,6 @@ from math import ceil
 
 import msgspec
 
-from snapgold.engine.calls.batch import draws_in_one_round
 from snapgold.engine.calls.budget import asked_tier, request_bytes
 from snapgold.engine.calls.estimate import Estimate
 from snapgold.engine.calls.models import call_for
@@ -23,6 +22,7 @@ from snapgold.suites.project import Project
 from snapgold.workflows.check import to_be_called
 from snapgold.workflows.session import Session
 from snapgold.workflows.update import needs_calls, to_be_judged
+from snapgold.workflows.without_calls import without_calls
 
 BYTES_A_TOKEN = 4
 # Where neither a golden nor `max_tokens` says how long a reply will be.
@@ -38,7 +38,8 @@ def estimate(project: Project, options: RunOptions, command: Command) -> list[Es
     if command == "update":
         trials = list(filter(needs_calls, to_be_judged(session, cases)))
     else:
-        trials = to_be_called(session, in_shard(cases, options.shard) if options.shard else cases)
+        cases = in_shard(cases, options.shard) if options.shard else cases
+        trials = to_be_called(session, cases, without_calls(session, cases))
 
     problems = Problems()
     for trial in trials:
@@ -80,7 +81,7 @@ def priced(session: Session, calls_by_case: Mapping[PlannedCase, int]) -> list[E
 
 def _first_draws(planned: PlannedCase, session: Session) -> int:
     afresh = session.options.fresh or session.policy.replaces_golden(planned) or planned.lacks_samples
-    return draws_in_one_round(planned) if session.options.batch or afresh else planned.attempt_size
+    return planned.first_batch if session.options.batch or afresh else planned.attempt_size
 
 
 def _turns(planned: PlannedCase) -> int:

@@ -32,6 +32,7 @@ def unjudged(planned: PlannedCase, replies: Sequence[Reply], shown: int = 0) -> 
         prompt_parts=case.fingerprint.parts,
         request=case.scrubber.record(case.request),
         source=planned.source,
+        conditions=planned.conditions if replies else None,
         replies=tuple(replies),
         shown=shown,
         file=case.place.file,
@@ -45,6 +46,8 @@ def result_of(verdict: CaseVerdict) -> CaseResult:
     result.status, result.change, result.meets_checks = verdict.status, verdict.change, verdict.meets_checks
     result.broken, result.unchecked, result.behaviour = verdict.broken, list(verdict.unchecked), verdict.behaviour
     result.tolerance = planned.case.setup.rules.tolerance if planned.compares and not planned.calibrated else None
+    result.untried = () if verdict.change else planned.needs_a_call
+    result.unprotected = result.too_noisy and verdict.status == "pass" and not planned.case.contracts
     if verdict.reasons or verdict.notes:
         set_reasons(result, verdict.reasons, planned.case.scrubber)
         set_notes(result, verdict.notes, planned.case.scrubber)

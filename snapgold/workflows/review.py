@@ -30,11 +30,12 @@ def waiting_changes(project: Project, options: RunOptions) -> tuple[Run, list[Wa
     def proposed(policy: Policy) -> list[Proposal]:
         return [*(propose(session, each, policy) for each in verdicts), *propose_for_tests(session, of_tests, policy)]
 
-    proposals = proposed(session.policy)
+    # A case that passes under another model needs no review.
+    proposals = [each for each in proposed(session.policy) if each.decision != "carry over" or each.result.change]
     unchanged = {
         each.result.name: each.approval
         for each in proposed(Policy("unchanged"))
-        if isinstance(each.approval, CarryOver)
+        if isinstance(each.approval, CarryOver) and each.result.change
     }
     run = session.run
     run.cases = [proposal.result for proposal in proposals]

@@ -83,14 +83,14 @@ def of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> Ta
     taken, fitting = Taken([], [], []), []
     for planned in cases:
         golden, result = planned.golden, results.pop((planned.case.suite, planned.case.id), None)
-        if result is None or not (result.needs_decision or golden is None):
+        if result is None or not (result.needs_decision or result.still_holds or golden is None):
             continue
         if runs and (result.run_id or report.id) not in runs:
             taken.refused.append(_refused(result, NotTaken("another run")))
         elif (obstacle := obstacle_to_taking(planned, result)) is None:
             fitting.append((planned, result))
         # Approving one report twice is no failure.
-        elif not (golden and golden.output == result.shown_output and not planned.staleness):
+        elif not (result.still_holds or (golden and golden.output == result.shown_output and not planned.staleness)):
             taken.refused.append(_refused(result, obstacle))
     if results and not (session.options.selectors or session.options.tags):
         session.run.notes.append(f"left out: {count(len(results), 'case')} of the report that no suite here declares")

@@ -14,7 +14,9 @@ from snapgold.engine.trial import Trial
 from snapgold.reports.reasons import add_reasons, sentences
 from snapgold.run import Run
 from snapgold.suites.project import Project
+from snapgold.text import count
 from snapgold.workflows import sources
+from snapgold.workflows.batches import examine_by_batch
 from snapgold.workflows.proposals import propose, propose_as_judged, propose_for_tests
 from snapgold.workflows.pytest_run.selection import split_selection
 from snapgold.workflows.session import Session
@@ -32,8 +34,10 @@ def update(
         elif options.runs:
             taken = sources.of_runs(session, cases, of_tests)
         else:
-            taken = sources.Taken(_ready_to_call(session, to_be_judged(session, cases)), of_tests, [])
-        verdicts = session.examine(taken.trials)
+            taken = sources.Taken(to_be_judged(session, cases), of_tests, [])
+        calling = list(filter(needs_calls, taken.trials))
+        session.open_providers(calling)
+        verdicts = examine_by_batch(session, taken.trials, calling) if options.batch else session.examine(taken.trials)
         if varying := next((each for each in verdicts if PromptVaries() in each.notes), None):
             session.run.notes.append(f"{varying.planned.case.name}: {sentences([PromptVaries()])[0]}")
         proposals = [propose(session, verdict) for verdict in verdicts]
@@ -65,14 +69,9 @@ def to_be_judged(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
 
 
 def _may_be_stale(planned: PlannedCase) -> bool:
-    return bool(planned.staleness) or (planned.prompt_is_unknown and planned.compares and planned.golden is not None)
-
-
-def _ready_to_call(session: Session, trials: list[Trial]) -> list[Trial]:
-    calling = list(filter(needs_calls, trials))
-    session.open_providers(calling)
-    batched = dict(zip(calling, session.by_batch(calling), strict=True)) if session.options.batch else {}
-    return [batched.get(trial, trial) for trial in trials]
+    return bool(planned.staleness or planned.needs_a_call) or (
+        planned.prompt_is_unknown and planned.compares and planned.golden is not None
+    )
 
 
 def needs_calls(trial: Trial) -> bool:
@@ -96,9 +95,12 @@ def _carry_out(session: Session, proposals: Sequence[Proposal], outcome: Update)
     if approvals := [proposal.approval for proposal in proposals if proposal.approval]:
         with session.goldens.writing():
             changed = write(session.goldens, approvals).changed
+    if noted := sum(_only_noted(each) for each in proposals if each.result.name in changed):
+        session.run.notes.append(f"recorded that {count(noted, 'golden')} passed, which --changed can skip from now on")
     filed_under = {"refuse": outcome.refused, "wait": outcome.unanswered, "leave": outcome.waiting}
-    for result, decision, approval, seen in proposals:
-        if result.name not in changed:
+    for proposal in proposals:
+        result, decision, approval, seen = proposal
+        if result.name not in changed or _only_noted(proposal):
             filed_under.get(decision, outcome.unchanged).append(result)
             continue
         outcome.approved.append(result)
@@ -106,6 +108,11 @@ def _carry_out(session: Session, proposals: Sequence[Proposal], outcome: Update)
             outcome.carried_over.append(result)
         else:
             outcome.seen_before += seen
+
+
+def _only_noted(proposal: Proposal) -> bool:
+    """Nothing about it waited for approval."""
+    return proposal.decision == "carry over" and not (proposal.result.change or proposal.result.untried)
 
 
 def _save(session: Session, proposals: Sequence[Proposal], outcome: Update) -> None:

@@ -2,16 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-from snapgold.engine.judging.attempts import Attempt
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.policy import Policy
-from snapgold.engine.trial import flaw_of
+from snapgold.engine.trial import NO_MORE, flaw_of
 from snapgold.run import CaseResult
 
 Decision = Literal[
     # Write a new golden.
     "approve",
-    # Let the stored golden hold for the new prompt too.
+    # Let the stored golden hold for the new prompt or model too.
     "carry over",
     # There is nothing to approve.
     "keep",
@@ -41,6 +40,10 @@ class Standing(NamedTuple):
     as_before: bool = False
     # It moved, but says the same as its golden, and nothing else is wrong with it.
     reworded: bool = False
+    # It passes under a model or a check that its golden was not approved for.
+    still_holds: bool = False
+    # It passes, and `--changed` would go on calling it only because that is not on record.
+    unrecorded: bool = False
 
 
 def decide(standing: Standing, policy: Policy) -> Decision:
@@ -56,27 +59,33 @@ def decide(standing: Standing, policy: Policy) -> Decision:
         return "wait"
     if standing.changed or policy.approves == "all":
         return "approve" if standing.has_all_samples else "wait"
-    return "wait" if standing.in_doubt else "keep"
+    if standing.in_doubt:
+        return "wait"
+    return "carry over" if standing.still_holds or (standing.unrecorded and policy.leaves_changes) else "keep"
 
 
 def standing_of(verdict: CaseVerdict) -> Standing:
     if verdict.evidence is None:
         return Standing(changed=verdict.change is not None, has_all_samples=False)
     planned, (_, attempt, shown, ruling) = verdict.planned, verdict.evidence
+    moved = ruling.moved or ruling.shifted or (planned.needs_a_call and verdict.behaviour == "unclear")
     return Standing(
-        changed=planned.golden is None or bool(planned.staleness or ruling.moved or ruling.shifted or attempt.failing),
+        changed=planned.golden is None or bool(planned.staleness or moved or attempt.failing),
         failed=verdict.status == "fail" and not attempt.contradicts_golden,
         flawed=bool(attempt.flawed),
         answered=shown is not None and attempt.is_whole and not any(draw.checked.error for draw in attempt.draws),
         in_doubt=verdict.status in ("error", "skipped") or (verdict.had_errors and verdict.behaviour == "unclear"),
-        has_all_samples=len(attempt.draws) >= _samples_for_a_golden(verdict, attempt),
+        has_all_samples=len(attempt.draws) >= _samples_for_a_golden(verdict),
         as_before=verdict.behaviour == "same" and not planned.lacks_samples,
+        still_holds=bool(planned.needs_a_call),
+        unrecorded=bool(planned.untried) and not (planned.runs_code or ruling.unclear),
     )
 
 
-def _samples_for_a_golden(verdict: CaseVerdict, attempt: Attempt) -> int:
-    planned = verdict.planned
-    if not (attempt.end and attempt.end.kind == "ran out"):
+def _samples_for_a_golden(verdict: CaseVerdict) -> int:
+    assert verdict.evidence
+    planned, end, seen = verdict.planned, verdict.evidence.attempt.end, verdict.evidence.trial.seen
+    if end is None or end.kind != "ran out" or (end == NO_MORE and seen and seen.cut_short):
         return planned.samples_wanted
     # A golden that still holds is not traded for one with fewer samples.
     stored = len(planned.golden.samples) if planned.golden and verdict.behaviour == "same" else 0
@@ -94,4 +103,5 @@ def standing_as_saved(result: CaseResult, samples_wanted: int = 0) -> Standing:
         has_all_samples=len(attempt) >= samples_wanted,
         as_before=result.behaviour == "same" and len(result.golden_samples) + 1 >= samples_wanted,
         reworded=result.is_reworded,
+        still_holds=result.still_holds,
     )

@@ -33,7 +33,12 @@ def obstacle_to_taking(planned: PlannedCase, result: CaseResult) -> NotTaken | N
         return NotTaken("prompt")
     if result.source and result.source.provider != planned.source.provider:
         return NotTaken("provider", result.source.provider)
-    if result.source != planned.source or _had_other_max_steps(planned, result):
+    then, today = result.conditions, planned.conditions
+    if (
+        result.source != planned.source
+        or (then and today and then.model != today.model)
+        or _had_other_max_steps(planned, result)
+    ):
         return NotTaken("params")
     return None if result.golden_digest == planned.golden_digest else NotTaken("golden")
 
@@ -59,17 +64,21 @@ def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) 
     if was_judged and (planned.calibrated or had_tolerance_flag):
         drifted = result.change == "drift" or result.behaviour == "changed"
         moved = (recalled(result) or [Recalled("it drifted", Cause())]) if drifted else []
+        suspicions = [each for each in recalled(result) if result.is_unsettled and each.cause.kind != "error"]
         ruling = Ruling(
             result.similarity,
             tuple(moved),
-            notes=tuple(doubts(result)),
+            notes=tuple(doubts(result) or suspicions),
             usual_range=result.usual_range,
             too_noisy=result.too_noisy,
             # A stale case that fails is not ruled on, so it must not pass for unchanged once its checks are eased.
             unclear=result.behaviour == "unclear" or (result.change == "stale" and result.behaviour is None),
+            unsettled=result.is_unsettled,
             shifted=result.shifted,
         )
-    return Trial(planned, result.replies[result.set_aside :], seen=Seen(result.shown - result.set_aside, ruling))
+    cut_short = any(cause.kind in ("error", "skipped") for cause in result.causes)
+    seen = Seen(result.shown - result.set_aside, ruling, result.needs_decision, cut_short)
+    return Trial(planned, result.replies[result.set_aside :], seen=seen)
 
 
 def from_report(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) -> Trial:

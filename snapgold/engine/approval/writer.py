@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from snapgold.records import Fingerprint, Golden, Source, Templates
+from snapgold.records import Conditions, Fingerprint, Golden, Source, Templates
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import Mask
 from snapgold.scrubbing.scrubber import scrubbed_golden, scrubber
@@ -23,12 +23,14 @@ class Approval(NamedTuple):
 
 
 class CarryOver(NamedTuple):
-    """Approves a new prompt for a stored golden, whose output and samples stay as they are."""
+    """Approves a new prompt or model for a stored golden, whose output and samples stay as they are."""
 
     suite: str
     id: str
     golden_digest: str
     fingerprint: Fingerprint
+    provider: str
+    conditions: Conditions | None
     templates: Templates | None
     redactions: Sequence[Mask]
 
@@ -52,12 +54,16 @@ def golden_of(result: CaseResult, samples: int) -> Golden:
         other_samples=tuple(reply.output for reply in others[: samples - 1]),
         known_failures=tuple(sorted(result.broken)),
         redacted=shown.redacted,
+        conditions=result.conditions,
     )
 
 
 def carry_over_of(result: CaseResult, templates: Templates | None, redactions: Sequence[Mask]) -> CarryOver:
     fingerprint = Fingerprint(result.prompt_hash, result.prompt_parts or {})
-    return CarryOver(result.suite, result.id, result.golden_digest, fingerprint, templates, redactions)
+    provider = result.source.provider if result.source else ""
+    return CarryOver(
+        result.suite, result.id, result.golden_digest, fingerprint, provider, result.conditions, templates, redactions
+    )
 
 
 def write(store: GoldenStore, approvals: Sequence[Approval | CarryOver]) -> Written:
@@ -80,7 +86,9 @@ def _entries(store: GoldenStore, carry_overs: Sequence[CarryOver]) -> tuple[dict
             texts = scrubber(tuple(each.redactions)).plain.record(each.templates or {})
             templates[name := digest(canonical_json(texts))] = texts
             prompt, edit = each.fingerprint, golden.approved_prompt().edit + 1
-            entries[f"{each.suite}/{each.id}"] = Entry(golden.digest, edit, prompt.prompt_hash, prompt.parts, name)
+            entries[f"{each.suite}/{each.id}"] = Entry(
+                golden.digest, edit, prompt.prompt_hash, prompt.parts, name, each.provider, each.conditions
+            )
     return entries, templates
 
 

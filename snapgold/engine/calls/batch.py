@@ -1,10 +1,10 @@
-"""`--batch`: all of a run's outputs in one round, through a vendor's batch API."""
+"""`--batch`: one round of outputs through a vendor's batch API."""
 
 import json
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -12,7 +12,6 @@ from msgspec import structs
 from snapgold.engine.calls.drawing import Drawer
 from snapgold.engine.calls.models import CaseServices, call_for
 from snapgold.engine.judging.assess import assess
-from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import NO_MORE, End, Trial
 from snapgold.errors import LimitError, ProviderError
 from snapgold.providers.batches import Batches, batches_of
@@ -37,16 +36,12 @@ class _Job(NamedTuple):
     worst_cost: float
 
 
-def draws_in_one_round(planned: PlannedCase) -> int:
-    """There is no second round, so each case draws all that calibration or approval could need."""
-    return max(planned.samples_wanted, planned.attempt_size)
-
-
-def draw_by_batch(drawer: Drawer, trials: Sequence[Trial]) -> list[Trial]:
-    """The trials with the batch's replies in hand, and no calls to follow."""
-    models, groups = drawer.models, defaultdict(list)
-    for trial in trials:
-        groups[_group_of(trial)].append(trial)
+def draw_by_batch(drawer: Drawer, trials: Mapping[Trial, int]) -> list[Trial]:
+    """Each trial with that many replies in hand, and no calls to follow."""
+    models = drawer.models
+    groups: dict[tuple[str, str], dict[Trial, int]] = defaultdict(dict)
+    for trial, outputs in trials.items():
+        groups[_group_of(trial)][trial] = outputs
     rounds = {group: _Round(drawer, of_group) for group, of_group in groups.items()}
     budget = models.ledger.budget
     try:
@@ -84,8 +79,9 @@ def split(sizes: dict[str, int], most_requests: int, most_bytes: int) -> Iterato
 class _Round:
     """The batches of cases that share a provider and headers."""
 
-    def __init__(self, drawer: Drawer, trials: Sequence[Trial]) -> None:
-        spec, params = trials[0].planned.case.setup.source.provider, trials[0].planned.case.setup.source.params
+    def __init__(self, drawer: Drawer, trials: Mapping[Trial, int]) -> None:
+        first = next(iter(trials)).planned
+        spec, params = first.case.setup.source.provider, first.case.setup.source.params
         self._drawer, self._spec, self._params = drawer, spec, params
         self._replies = {trial: list(trial.in_hand) for trial in trials}
         # Why a case is short of replies.
@@ -93,18 +89,18 @@ class _Round:
         self._caller = drawer.models.caller(spec)
         self._api: Batches = batches_of(self._caller.provider, spec, extra_headers(params))
         self._store = BatchStore(drawer.models.project)
-        self._jobs = dict(job for trial in trials for job in self._jobs_of(trial))
+        self._jobs = dict(job for trial, outputs in trials.items() for job in self._jobs_of(trial, outputs))
         self._tickets = [ticket for ticket in self._store.tickets() if self._is_ours(ticket)]
 
     def with_replies(self, trial: Trial) -> Trial:
         then = End("error", self._errors[trial]) if trial in self._errors else NO_MORE
         return structs.replace(trial, in_hand=tuple(self._replies[trial]), then=then)
 
-    def _jobs_of(self, trial: Trial) -> Iterator[tuple[str, _Job]]:
+    def _jobs_of(self, trial: Trial, outputs: int) -> Iterator[tuple[str, _Job]]:
         models, call = self._drawer.models, call_for(trial.planned.case)
         body = self._api.body(call)
         worst = models.worst_cost(self._spec, call) * BATCH_DISCOUNT if models.ledger.budget is not None else 0.0
-        for index in range(len(trial.in_hand), draws_in_one_round(trial.planned)):
+        for index in range(len(trial.in_hand), outputs):
             # The id covers the request, so a result can only ever answer the request that it was made for.
             yield sha256(canonical_json([trial.planned.case.name, index, body]))[:48], _Job(trial, body, worst)
 

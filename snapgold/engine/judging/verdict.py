@@ -47,7 +47,7 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
     missing = end.message if end and (end.kind == "error" or not attempt.is_whole) else ""
     errors = [next((draw.checked.error for draw in attempt.draws if draw.checked.error), ""), ruling.error, missing]
     # A case that is proven to drift stays so, even if the samples for its next golden did not all come.
-    in_error = bool(errors[0]) if change == "drift" else any(errors)
+    in_error = bool(errors[0]) if change == "drift" else any(errors) or ruling.unsettled
     unfinished = not attempt.draws or bool(end and end.kind == "stopped")
     status = _status(bool(attempt.failing), change, in_error, attempt.checks.too_many, unfinished)
 
@@ -56,7 +56,9 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
     has_moved = bool(ruling.moved or (attempt.failing and not attempt.flawed))
     if trial.staged and has_moved and (began := trial.staged.began()):
         why.append(began)
-    if status == "skipped" or (end and end.kind == "stopped" and not attempt.draws):
+    if ruling.unsettled and not ruling.moved:
+        why += [*ruling.notes, reasons.Unproven(len(attempt.draws))]
+    if unfinished and (status == "skipped" or (end and end.kind == "stopped")):
         why.append(reasons.RunStopped())
     broken: tuple[str, ...] = ()
     if attempt.checks.too_many:
@@ -67,7 +69,8 @@ def verdict(evidence: Evidence, policy: Policy) -> CaseVerdict:
 
     model = "" if shown is None else attempt.draws[shown].reply.model
     all_is_well = bool(meets_checks and not unchecked and not change)
-    notes = (*ruling.notes, *_notes_on_attempts(evidence), *_notes_on_golden(planned, model, all_is_well))
+    remarks = () if ruling.unsettled and not ruling.moved else ruling.notes
+    notes = (*remarks, *_notes_on_attempts(evidence), *_notes_on_golden(planned, model, all_is_well))
     notes += tuple(trial.staged.notes()) if trial.staged and not has_moved else ()
     behaviour = _behaviour(evidence, policy, status, cut_short=in_error or unfinished)
     return CaseVerdict(planned, status, change, tuple(why), notes, broken, unchecked, meets_checks, evidence, behaviour)
@@ -80,7 +83,8 @@ def verdict_without_reply(
     change, why_changed = _change(planned, policy)
     checked = of_golden or Checked({})
     checks = tally(planned, [checked], allowed=0)
-    status = _status(bool(checks.failing), change, bool(checked.error), checks.too_many, skipped is not None)
+    in_error = bool(checked.error) or isinstance(skipped, reasons.NeedsACall)
+    status = _status(bool(checks.failing), change, in_error, checks.too_many, skipped is not None)
     why = [*broken_checks(planned, [checked], 0), *why_changed]
     why += [reasons.Undecided(checked.error)] if checked.error else []
     why += [skipped] if skipped else []
@@ -172,13 +176,15 @@ def _notes_on_golden(planned: PlannedCase, model: str, all_is_well: bool) -> Ite
     golden, source = planned.golden, planned.source
     if golden is None or planned.aim != "golden":
         return
-    if golden.source.provider != source.provider:
-        yield reasons.ProviderChanged(golden.source.provider, source.provider)
-    elif golden.model and model and golden.model != model:
-        yield reasons.ModelChanged(golden.model, model)
-    before, now = (_own_params(each.params, planned) for each in (golden.source, source))
-    if before != now:
-        yield reasons.ParamsChanged(before, now)
+    # Once a golden is carried over to another model, the difference is no news.
+    if golden.source == source or planned.conditions is None or planned.untried & {"model", "prompt"}:
+        if golden.source.provider != source.provider:
+            yield reasons.ProviderChanged(golden.source.provider, source.provider)
+        elif golden.model and model and golden.model != model:
+            yield reasons.ModelChanged(golden.model, model)
+        before, now = (_own_params(each.params, planned) for each in (golden.source, source))
+        if before != now:
+            yield reasons.ParamsChanged(before, now)
     if golden.known_failures and all_is_well:
         yield reasons.KnownFailuresGone()
 

@@ -10,6 +10,7 @@ from snapgold.reports.diff.changes import PromptKey
 from snapgold.reports.github.cases import Cases
 from snapgold.reports.github.fitting import Block, Need, fitted
 from snapgold.reports.github.markup import fenced
+from snapgold.reports.tally import verdict_word
 from snapgold.run import Run
 
 _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
@@ -44,7 +45,7 @@ def markdown(run: Run, limit: int = 65_000, approved: Run | None = None, steps: 
 def _title(run: Run) -> str:
     if wording.since_base(run):
         return "## snapgold diff"
-    return f"## {_ICONS[run.verdict]} snapgold {run.command}: {run.verdict.upper()}"
+    return f"## {_ICONS[run.verdict]} snapgold {run.command}: {verdict_word(run)}"
 
 
 def _headlines(run: Run) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from snapgold.reasons import Reason, recalled
-from snapgold.reports.reasons import comparison, meaning, stages, verdict  # noqa: F401 (importing them registers their wordings)
+from snapgold.reports.reasons import comparison, meaning, stages, unchecked, verdict  # noqa: F401 (importing them registers their wordings)
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import CaseResult, Run
 from snapgold.scrubbing.scrubber import Scrubber, scrubber

@@ -10,6 +10,7 @@ from snapgold.reports import wording
 from snapgold.reports.behaviour import behaviour_line, behaviour_word, lead_lines, set_apart
 from snapgold.reports.diff.changes import by_prompt_change
 from snapgold.reports.patterns import SharedChange, find_patterns, gist, varied
+from snapgold.reports.tally import verdict_word
 from snapgold.reports.terminal.prompt import prompt_lines
 from snapgold.reports.terminal.rows import View
 from snapgold.run import CaseResult, Run
@@ -139,7 +140,7 @@ def run_lines(run: Run, verbose: bool = False, saved_as: str = "", view: View = 
         cases = case_list(wording.worst_first(run.cases), verbose)
     else:
         cases = _notable_cases(run)
-    verdict = style(run.verdict.upper(), fg=_VERDICT_COLOURS[run.verdict], bold=True)
+    verdict = style(verdict_word(run), fg=_VERDICT_COLOURS[run.verdict], bold=True)
     summary = f"{verdict}  {wording.summary_line(run)}  {style(f'({wording.cost_line(run)})', dim=True)}"
     steps = step_lines(wording.next_steps(run, saved_as=saved_as))
     return paragraphs(
