@@ -1,5 +1,6 @@
 """What a check is, and what it gets to look at."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Protocol, get_args, get_type_hints
 
@@ -81,6 +82,11 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
 
 def quote(value: Any) -> str:
     return f'"{shorten(value)}"' if isinstance(value, str) else shorten(to_json(value))
+
+
+def quoted_in(found: str) -> tuple[str, ...]:
+    """The texts that `quote` put into a finding."""
+    return tuple(re.findall(r'(?:^|(?<= ))"(.+?)"(?=$|, | not in | outside )', found))
 
 
 def refuse_crossed_bounds(least: int | None, most: int | None) -> None:

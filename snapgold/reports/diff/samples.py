@@ -8,13 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from snapgold.records import Output, Reply
+from snapgold.reports.diff.cited import citation_pattern, with_citations
 from snapgold.reports.diff.words import Span
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import normalise
-from snapgold.text import count, to_json
-
-# Scripts from here on (Thai, Chinese, Japanese and others) may have no spaces, so a match can start anywhere.
-_IN_A_WORD = r"[^\W\u0e00-\U0010ffff]"
+from snapgold.text import count, shorten, to_json
 
 
 class Shown(NamedTuple):
@@ -35,7 +33,7 @@ def samples_of(case: CaseResult, most_characters: int | None = None) -> Samples 
     if not case.golden_samples and len(case.replies) < 2:
         return None
     stored = [case.golden_output, *case.golden_samples] if case.golden_output else []
-    cited = citation_pattern(word for cause in (*case.causes, *case.note_causes) for word in cause.cited)
+    cited = citation_pattern(_cited(case))
 
     new = [(reply.output, _remark(reply, at < case.set_aside)) for at, reply in enumerate(case.replies)]
 
@@ -48,6 +46,13 @@ def samples_of(case: CaseResult, most_characters: int | None = None) -> Samples 
         shown(_distinct("sample", [(output, "") for output in stored], in_diff=0)),
         shown(_distinct("output", new, in_diff=case.shown)),
     )
+
+
+def _cited(case: CaseResult) -> Iterator[str]:
+    """A check that quotes a whole output points to nothing in it."""
+    wholes = {shorten(reply.output.text) for reply in case.replies}
+    for cause in (*case.causes, *case.note_causes):
+        yield from (words for words in cause.cited if cause.kind != "check" or words not in wholes)
 
 
 def _distinct(noun: str, outputs: Iterable[tuple[Output, str]], in_diff: int) -> Iterator[tuple[str, str]]:
@@ -90,32 +95,3 @@ def _lines(output: Output) -> Iterator[str]:
     if text := normalise(output.text):
         yield text
     yield from (f"calls {call}" for call in output.tool_calls)
-
-
-def citation_pattern(cited: Iterable[str]) -> re.Pattern[str] | None:
-    """Finds whole words and numbers, in any capitals and across line breaks: `5` is not found in `15` or `5.5`."""
-    # A long value is cited by its start.
-    phrases = {phrase for each in cited if (phrase := each.removesuffix("...").strip())}
-    if not phrases:
-        return None
-    return re.compile("|".join(map(_as_regex, sorted(phrases, key=lambda each: (-len(each), each)))), re.IGNORECASE)
-
-
-def _as_regex(phrase: str) -> str:
-    regex = r"\s+".join(map(re.escape, phrase.replace("’", "'").split())).replace("'", "['’]")
-    before = rf"(?<!{_IN_A_WORD})" if re.match(_IN_A_WORD, phrase[0]) else ""
-    after = rf"(?!{_IN_A_WORD})" if re.match(_IN_A_WORD, phrase[-1]) else ""
-    before += r"(?<!\d[.,])" if phrase[0].isdigit() else ""
-    after += r"(?![.,]\d)" if phrase[-1].isdigit() else ""
-    return before + regex + after
-
-
-def with_citations(text: str, cited: re.Pattern[str] | None) -> Iterator[Span]:
-    end = 0
-    for found in cited.finditer(text) if cited else ():
-        if found.start() > end:
-            yield Span("same", text[end : found.start()])
-        yield Span("cited", found[0])
-        end = found.end()
-    if text[end:]:
-        yield Span("same", text[end:])
