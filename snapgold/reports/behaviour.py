@@ -22,6 +22,17 @@ def can_carry_over(case: CaseResult) -> bool:
     return behaves_as_before(case) and LACKS_SAMPLES not in case.causes
 
 
+def now_and_then(label: str) -> str:
+    """The topic of a check that most outputs of its case meet."""
+    return f"the check `{label}` breaks now and then"
+
+
+def is_intermittent(case: CaseResult) -> bool:
+    """Whether it is `fail` only by such checks. A known failure has no topic."""
+    broken = [cause for cause in case.causes if cause.kind == "flaw" or (cause.kind == "check" and cause.topic)]
+    return bool(broken) and all(cause.topic == now_and_then(cause.subject) for cause in broken)
+
+
 def behaviour_word(case: CaseResult) -> str:
     """What stands beside its status, if anything does."""
     if case.meaning and (case.meaning != "same" or case.is_reworded):

@@ -7,8 +7,8 @@ from snapgold.engine.approval.decision import decide, standing_as_saved
 from snapgold.engine.policy import Policy
 from snapgold.reasons import doubts, recalled
 from snapgold.reports import shell
-from snapgold.reports.behaviour import behaves_as_before, can_carry_over
-from snapgold.run import STATUSES, CaseResult, Run, Spend
+from snapgold.reports.behaviour import behaves_as_before, can_carry_over, is_intermittent
+from snapgold.run import PYTEST_SUITE, STATUSES, CaseResult, Run, Spend
 from snapgold.text import count, some
 
 NEEDS_ATTENTION = ("fail", "new", "stale", "error", "drift")
@@ -21,6 +21,8 @@ _BY_BEHAVIOUR: dict[tuple[str, str | None], str] = {
 }
 _BEHAVIOURS = ("changed", "unclear", None, "same")
 _MOST_NAMES = 5
+_MOST_IN_A_COMMAND = 10
+_MANY_TIMES = 10
 
 
 def severity(case: CaseResult) -> tuple[int, int, int, float]:
@@ -292,10 +294,7 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: b
         if not saved_as:
             steps.append((command_line("review", run), "decide case by case"))
         steps.append((command_line("update", run, *source), "approve these outputs"))
-    if any(case.is_faulty and case.broken for case in changed):
-        steps.append(
-            (command_line("update", run, *source, "--force"), "or mend the prompt; this records failed checks as known")
-        )
+    steps += steps_for_failures("check", run, changed, source)
     if run.flags.offline:
         steps += [(command_line("check", run), "get outputs to approve")] if unanswered else []
     elif unanswered and all((case.source.provider if case.source else "").startswith("replay:") for case in unanswered):
@@ -304,6 +303,34 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: b
     elif unanswered or run.unfinished or any(case.status == "error" for case in run.cases):
         steps.append((command_line("check", run, "--resume"), "call only the cases that have no reply yet"))
     return steps
+
+
+def steps_for_failures(
+    name: str, run: Run, cases: Sequence[CaseResult], source: Sequence[str]
+) -> list[tuple[str, str]]:
+    """`name` is the command that draws again. A known failure would hide a check that only breaks now and then."""
+    failing = [case for case in cases if case.is_faulty and case.broken]
+    now_and_then = [case for case in failing if is_intermittent(case)]
+    # With one output each, a few failures among many cases may be either kind.
+    if len(failing) * _MANY_TIMES <= len(run.cases):
+        to_retry = [case for case in failing if is_intermittent(case) or len(case.replies) == 1]
+    else:
+        to_retry = now_and_then
+    steps = []
+    if to_retry := [case for case in to_retry if case.suite != PYTEST_SUITE and not case.set_aside]:
+        steps.append((command_for(name, run, to_retry, "--retries", "2"), "draw again where an output breaks a check"))
+    if len(now_and_then) < len(failing):
+        others = shell.repeated("--exclude", map(shell.selector_of, now_and_then))
+        purpose = "or mend the prompt; this records failed checks as known"
+        steps.append((command_line("update", run, *others, *source, "--force"), purpose))
+    return steps
+
+
+def command_for(name: str, run: Run, cases: Sequence[CaseResult], *extra: str) -> str:
+    """A command for just these cases if they are few, and else for the run's selection."""
+    if len(cases) > _MOST_IN_A_COMMAND:
+        return command_line(name, run, *extra)
+    return shell.command(name, [*map(shell.selector_of, cases)], [*run.flags.who_was_asked, *extra])
 
 
 def calibration_hint(run: Run) -> str:

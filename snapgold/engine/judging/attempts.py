@@ -21,9 +21,9 @@ class Attempt(Struct, frozen=True):
     # The indexes of the draws that are empty or cut off.
     flawed: tuple[int, ...]
     end: End | None = None
-    # How many draws of earlier attempts came before these.
-    start: int = 0
-    # What was wrong with the first attempt, if this is a later one.
+    # The draws that retries have replaced.
+    aside: tuple[Draw, ...] = ()
+    # What was wrong with the first of those.
     retried_for: tuple[Reason, ...] = ()
     retry_due: bool = False
 
@@ -33,6 +33,23 @@ class Attempt(Struct, frozen=True):
             return cls(planned, (), ALL_HOLD, (), end)
         checks = tally(planned, [draw.checked for draw in draws], allowed_to_break(planned, len(draws)))
         return cls(planned, draws, checks, tuple([at for at, draw in enumerate(draws) if flaw_of(draw.reply)]), end)
+
+    @property
+    def start(self) -> int:
+        """In a result, the draws that were set aside come first."""
+        return len(self.aside)
+
+    @property
+    def breaking_anew(self) -> Sequence[int]:
+        """The draws that break a check which is no known failure, and which approval would not settle."""
+        if not self.checks.breaking:
+            return ()
+        excused = {*self.planned.known_failures, *self.planned.settled_by_approval}
+        return [at for at in self.checks.breaking if self.draws[at].checked.broken.keys() - excused]
+
+    @property
+    def fails_now_and_then(self) -> bool:
+        return bool(self.checks.failing) and not self.flawed and 0 < 2 * len(self.breaking_anew) < len(self.draws)
 
     @property
     def outputs(self) -> list[Output]:
@@ -79,14 +96,15 @@ def current_attempt(trial: Trial, why_red: Callable[[Attempt], Sequence[Reason]]
     planned, draws, size = trial.planned, trial.draws, trial.planned.attempt_size
     start = 0
     first_faults: tuple[Reason, ...] = ()
-    for _ in range(0 if trial.seen else planned.case.setup.options.retries):
+    retries = 0 if trial.seen else planned.case.setup.options.retries
+    for _ in range(retries):
         attempt = Attempt.of(planned, draws[start : start + size])
         if not attempt.is_whole or not (faults := why_red(attempt)):
             break
         if len(draws) < start + 2 * size:
             # A retry that got no reply must not turn a red case into an outage, so its error is left out.
             end = NO_MORE if trial.end else None
-            return replace(attempt, end=end, start=start, retried_for=first_faults, retry_due=not end)
+            return replace(attempt, end=end, aside=draws[:start], retried_for=first_faults, retry_due=not end)
         start, first_faults = start + size, first_faults or tuple(faults)
     attempt = Attempt.of(planned, draws[start:], trial.end)
-    return replace(attempt, start=start, retried_for=first_faults) if start else attempt
+    return replace(attempt, aside=draws[:start], retried_for=first_faults) if start else attempt

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from snapgold.engine.judging import intermittent
 from snapgold.engine.judging.against_golden import CANNOT_COMPARE, Fields, against_golden
 from snapgold.engine.judging.attempts import Attempt, current_attempt
 from snapgold.engine.policy import Policy
-from snapgold.engine.trial import Ruling, Trial
+from snapgold.engine.trial import NO_MORE, Ruling, Trial
 from snapgold.reasons import Reason
 
 if TYPE_CHECKING:
@@ -34,19 +35,18 @@ class Weigher:
     def weigh(self, trials: Sequence[Trial]) -> tuple[list[Evidence], list[Reason]]:
         """The evidence on each case, and the findings about whole suites."""
         self._weighed = {trial: self._weighed.get(trial) or self._alone(trial) for trial in trials}
+        of_checks = list(intermittent.findings([each.attempt for each in self._weighed.values()]))
         calibrated = [each for each in self._weighed.values() if self._needs_calibration(each)]
         # Calibrated cases are each other's yardstick, so none is ruled on until all have their first outputs.
-        if not calibrated or not all(each.attempt.is_whole or each.attempt.end for each in calibrated):
-            return list(self._weighed.values()), []
-        answered = [(each, each.shown) for each in calibrated if each.shown is not None]
-        rulings, findings = self._calibration.rule([(each.attempt, shown) for each, shown in answered])
+        if not calibrated or not all(map(_has_first_outputs, calibrated)):
+            return list(self._weighed.values()), [*of_checks]
+        answered = [(each, intermittent.to_compare(each.attempt)) for each in calibrated if each.shown is not None]
+        rulings, findings = self._calibration.rule([_narrowed(*each) for each in answered])
         ruled = {
-            each.trial: each._replace(
-                ruling=ruling, shown=shown if ruling.shown is None or each.trial.seen else ruling.shown
-            )
-            for (each, shown), ruling in zip(answered, rulings, strict=True)
+            each.trial: _ruled(each, compared, ruling)
+            for (each, compared), ruling in zip(answered, rulings, strict=True)
         }
-        return list((self._weighed | ruled).values()), findings
+        return list((self._weighed | ruled).values()), [*findings, *of_checks]
 
     @cached_property
     def _calibration(self) -> "Calibration":
@@ -68,6 +68,8 @@ class Weigher:
             shown = trial.seen.shown if trial.seen else self._choose(attempt)
         except CANNOT_COMPARE as error:
             return Evidence(trial, attempt, attempt.first_choice, Ruling(error=str(error)))
+        if trial.planned.calibrated and not trial.seen and self._policy.scope != "alone":
+            return Evidence(trial, attempt, shown, Ruling(outputs_wanted=intermittent.outputs_wanted(attempt)))
         return Evidence(trial, attempt, shown, (trial.seen and trial.seen.ruling) or self._at_tolerance(attempt, shown))
 
     def _choose(self, attempt: Attempt) -> int:
@@ -96,3 +98,28 @@ class Weigher:
         ruling = self._at_tolerance(attempt, shown)
         drifted = ruling.moved and not self._policy.replaces_golden(attempt.planned)
         return [*attempt.faults(shown), *ruling.moved] if (attempt.failing or drifted) and not ruling.error else []
+
+
+def _has_first_outputs(evidence: Evidence) -> bool:
+    return (evidence.attempt.is_whole or bool(evidence.attempt.end)) and not evidence.ruling.outputs_wanted
+
+
+def _narrowed(evidence: Evidence, compared: Sequence[int]) -> tuple[Attempt, int]:
+    """The attempt as calibration gets it, and the index in it of the draw to show."""
+    _, attempt, shown, _ = evidence
+    if len(compared) < len(attempt.draws):
+        # A case that fails is red already, so no call is spent on whether it has drifted too.
+        end = attempt.end or (NO_MORE if attempt.failing else None)
+        attempt = Attempt.of(attempt.planned, tuple(attempt.draws[at] for at in compared), end)
+    return attempt, compared.index(shown) if shown in compared else 0
+
+
+def _ruled(evidence: Evidence, compared: Sequence[int], ruling: Ruling) -> Evidence:
+    """Takes a ruling on the compared draws back to all of them."""
+    trial, attempt, shown, _ = evidence
+    left_out = len(attempt.draws) - len(compared)
+    if ruling.shown is not None and not trial.seen and shown in compared:
+        shown = compared[ruling.shown]
+    if left_out and ruling.outputs_wanted:
+        ruling = ruling._replace(outputs_wanted=ruling.outputs_wanted + left_out)
+    return evidence._replace(ruling=ruling, shown=shown)

@@ -2,14 +2,18 @@
 
 from msgspec.structs import asdict
 
+from snapgold.checks.base import quoted_in
 from snapgold.engine import reasons
 from snapgold.engine.approval.seen import NotTaken
+from snapgold.engine.judging.intermittent import BreaksNowAndThen
 from snapgold.reasons import Reason
-from snapgold.reports.behaviour import LACKS_SAMPLES
+from snapgold.reports.behaviour import LACKS_SAMPLES, now_and_then
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import Cause, CauseKind
 from snapgold.text import count, to_json
 
+# Above this share of outputs, two retries would still leave cases failing.
+_RATE_FOR_RETRIES = 0.15
 _PROMPT_PARTS = {
     "system": "the system prompt",
     "messages": "the user prompt or the case's input",
@@ -80,7 +84,18 @@ def _check_broke(reason: reasons.CheckBroke) -> Worded:
     text = f"{reason.label}: {reason.found}{share}"
     if reason.known:
         return Worded(f"known failure: {text}", Cause("check", reason.label))
-    return Worded(text, Cause("check", reason.label, topic=f"the check `{reason.label}` breaks"))
+    topic = now_and_then(reason.label) if 2 * reason.times < reason.out_of else f"the check `{reason.label}` breaks"
+    return Worded(text, Cause("check", reason.label, topic=topic, cited=quoted_in(reason.found)))
+
+
+@worded.register
+def _breaks_now_and_then(reason: BreaksNowAndThen) -> Worded:
+    rate = reason.times / reason.outputs
+    share = f"{rate:.0%}" if rate >= 0.01 else "under 1%"
+    text = f"{now_and_then(reason.label)}: in {reason.times:,} of {reason.outputs:,} outputs ({share})"
+    mend = "Set `output_schema`, or make the prompt stricter" if reason.label == "json" else "Make the prompt stricter"
+    allow = ", or set `retries: 2` if your application can live with that rate" if rate <= _RATE_FOR_RETRIES else ""
+    return Worded(f"{text}. {mend}{allow}", Cause("check", reason.label))
 
 
 @worded.register

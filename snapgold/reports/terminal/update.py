@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from click import style
 
 from snapgold.engine.approval.outcome import Update
-from snapgold.reports import shell, wording
-from snapgold.reports.behaviour import meaning_line
+from snapgold.reports import wording
+from snapgold.reports.behaviour import is_intermittent, meaning_line
 from snapgold.reports.terminal.results import case_list, label, more_lines, note_lines, paragraphs, step_lines
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.text import count, one_line
 
 _MOST_CASES = 25
-_MOST_NAMED = 10
 
 
 def update_lines(update: Update, verbose: bool = False, source: Sequence[str] = ()) -> list[str]:
@@ -69,18 +68,16 @@ def _why_approved(case: CaseResult) -> str:
 def next_steps(update: Update, source: Sequence[str]) -> list[tuple[str, str]]:
     """`source` is the `--from` and `--run` that were given. Without them, an approval could take other outputs."""
     run = update.run
-    steps = []
-    if any(case.broken for case in update.refused):
-        purpose = "or mend the prompt; this records failed checks as known"
-        steps.append((wording.command_line("update", run, *source, "--force"), purpose))
+    steps = wording.steps_for_failures("check" if source else "update", run, update.refused, source)
     if update.run_is_gone:
         steps.append((wording.command_line("diff", run), "see the outputs that wait now"))
     # Only a check shows new outputs before they are approved.
-    unseen = [*update.refused, *(case for case in update.waiting if not case.replies)]
+    unseen = [
+        *(case for case in update.refused if not is_intermittent(case)),
+        *(case for case in update.waiting if not case.replies),
+    ]
     if unseen := [case for case in (*unseen, *(update.unanswered if source else ())) if case.suite != PYTEST_SUITE]:
-        names = shell.command("check", [*map(shell.selector_of, unseen)], run.flags.who_was_asked)
-        check = names if len(unseen) <= _MOST_NAMED else wording.command_line("check", run)
-        steps.append((check, "get new outputs, and read them before you approve"))
+        steps.append((wording.command_for("check", run, unseen), "get new outputs, and read them before you approve"))
     if update.unanswered and not source:
         steps.append((wording.command_line("update", run), "try again; the replies so far are kept"))
     if any(case.replies for case in update.waiting):
