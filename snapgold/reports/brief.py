@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from snapgold.engine.approval.outcome import Update
-from snapgold.reports import wording
+from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import can_carry_over, lead_lines
 from snapgold.reports.diff.changes import by_prompt_change, input_of, output_rows, prompt_rows
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
@@ -37,7 +37,7 @@ def brief(run: Run) -> bytes:
             "cases": [_to_decide(case) for case in cases if case.name not in named_only],
             "reworded": reworded,
             "as_before": as_before,
-            "next": _commands(wording.next_steps(run, after_diff=True, pinned=True)),
+            "next": _commands(advice.next_steps(run, after_diff=True, pinned=True)),
         }
     )
 

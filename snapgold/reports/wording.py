@@ -1,4 +1,4 @@
-"""What every report says the same way: the order of cases, the summary, the next commands."""
+"""What every report says the same way: the order of cases, the summary and the notes."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from snapgold.engine.approval.decision import decide, standing_as_saved
 from snapgold.engine.policy import Policy
 from snapgold.reasons import doubts, recalled
-from snapgold.reports import shell
-from snapgold.reports.behaviour import behaves_as_before, can_carry_over, is_intermittent
-from snapgold.run import PYTEST_SUITE, STATUSES, CaseResult, Run, Spend
+from snapgold.reports.behaviour import behaves_as_before
+from snapgold.run import STATUSES, CaseResult, Run, Spend
 from snapgold.text import count, some
 
 NEEDS_ATTENTION = ("fail", "new", "stale", "error", "drift")
@@ -21,8 +20,6 @@ _BY_BEHAVIOUR: dict[tuple[str, str | None], str] = {
 }
 _BEHAVIOURS = ("changed", "unclear", None, "same")
 _MOST_NAMES = 5
-_MOST_IN_A_COMMAND = 10
-_MANY_TIMES = 10
 
 
 def severity(case: CaseResult) -> tuple[int, int, int, float]:
@@ -254,92 +251,3 @@ def pass_rate_line(run: Run) -> str:
     meaning = "significant" if rate.p_value < 0.05 else "could be noise"
     moves = f"{len(rate.newly_failing):,} newly failing, {len(rate.newly_passing):,} newly passing"
     return f"{rates}; {moves} (McNemar {p_value}, {meaning})"
-
-
-def command_line(name: str, run: Run, *extra: str) -> str:
-    """A command that goes on from this run, with the same selection and provider."""
-    flags = run.flags
-    options = []
-    if name in ("update", "check", "review"):
-        options += [word for tag in flags.tags for word in ("--tag", tag)]
-        options += flags.who_was_asked
-    return shell.command(name, flags.selectors, [*options, *extra])
-
-
-def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: bool = False) -> list[tuple[str, str]]:
-    """Commands, each with what it is for. `saved_as` is the report that the run was read from, if it was.
-
-    `pinned` commands approve this run's outputs or nothing, however much later they are used.
-    """
-    if since_base(run):
-        stale = any(case.status == "stale" for case in run.cases)
-        return [(command_line("check", run, "--changed"), "get outputs for the stale goldens")] if stale else []
-    if run.command == "screen":
-        return [(command_line("check", run), "call the production model anyway")]
-    changed = [case for case in run.cases if case.replies and (case.status in NEEDS_ATTENTION or case.shifted)]
-    steps = []
-    if not after_diff and (changed or run.command == "compare"):
-        see = shell.command("report", [saved_as, *run.flags.selectors], ["--diff"])
-        steps.append((see if saved_as else command_line("diff", run), "see what moved"))
-    if run.command == "compare":
-        return steps
-    unanswered = [case for case in run.cases if not case.replies and case.status in NEEDS_ATTENTION]
-    source = ["--from", saved_as] if saved_as else []
-    runs = dict.fromkeys(each for case in changed for each in run.ids_behind(case)) if pinned else {}
-    source += [word for run_id in runs for word in ("--run", run_id)]
-    if as_before := sum(map(can_carry_over, changed)):
-        purpose = f"approve the new prompt for the {count(as_before, 'case')} whose behaviour is the same"
-        steps.append((command_line("update", run, *source, "--unchanged"), purpose))
-    if any(case.needs_decision and not case.is_faulty and not can_carry_over(case) for case in changed):
-        if not saved_as:
-            steps.append((command_line("review", run), "decide case by case"))
-        steps.append((command_line("update", run, *source), "approve these outputs"))
-    steps += steps_for_failures("check", run, changed, source)
-    if run.flags.offline:
-        steps += [(command_line("check", run), "get outputs to approve")] if unanswered else []
-    elif unanswered and all((case.source.provider if case.source else "").startswith("replay:") for case in unanswered):
-        live = shell.command("check", run.flags.selectors, ["--provider", "anthropic:claude-haiku-5-5"])
-        steps.append((live, "ask a live model, as the recording has no answer"))
-    elif unanswered or run.unfinished or any(case.status == "error" for case in run.cases):
-        steps.append((command_line("check", run, "--resume"), "call only the cases that have no reply yet"))
-    return steps
-
-
-def steps_for_failures(
-    name: str, run: Run, cases: Sequence[CaseResult], source: Sequence[str]
-) -> list[tuple[str, str]]:
-    """`name` is the command that draws again. A known failure would hide a check that only breaks now and then."""
-    failing = [case for case in cases if case.is_faulty and case.broken]
-    now_and_then = [case for case in failing if is_intermittent(case)]
-    # With one output each, a few failures among many cases may be either kind.
-    if len(failing) * _MANY_TIMES <= len(run.cases):
-        to_retry = [case for case in failing if is_intermittent(case) or len(case.replies) == 1]
-    else:
-        to_retry = now_and_then
-    steps = []
-    if to_retry := [case for case in to_retry if case.suite != PYTEST_SUITE and not case.set_aside]:
-        steps.append((command_for(name, run, to_retry, "--retries", "2"), "draw again where an output breaks a check"))
-    if len(now_and_then) < len(failing):
-        others = shell.repeated("--exclude", map(shell.selector_of, now_and_then))
-        purpose = "or mend the prompt; this records failed checks as known"
-        steps.append((command_line("update", run, *others, *source, "--force"), purpose))
-    return steps
-
-
-def command_for(name: str, run: Run, cases: Sequence[CaseResult], *extra: str) -> str:
-    """A command for just these cases if they are few, and else for the run's selection."""
-    if len(cases) > _MOST_IN_A_COMMAND:
-        return command_line(name, run, *extra)
-    return shell.command(name, [*map(shell.selector_of, cases)], [*run.flags.who_was_asked, *extra])
-
-
-def calibration_hint(run: Run) -> str:
-    """Said when a fixed tolerance failed a case that may only have been reworded."""
-    for case in () if since_base(run) else run.cases:
-        if (
-            (case.status == "drift" or case.behaviour == "changed")
-            and case.tolerance is not None
-            and any(cause.kind == "wording" for cause in case.causes)
-        ):
-            return "If the model only rephrased, set `samples: 5` in the suite: the goldens then measure its own noise."
-    return ""

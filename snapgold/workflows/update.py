@@ -46,6 +46,7 @@ def update(
         if session.policy.leaves_changes and not (report or options.runs):
             proposals += _new_cases(session, cases, proposals)
         outcome = Update(session.run, refused=taken.refused)
+        outcome.limited_by = (f"--{session.policy.approves}",) if session.policy.leaves_changes else ()
         if options.runs and not report and not (taken.trials or taken.of_tests):
             outcome.run_is_gone = True
             add_reasons(session.run, *map(RunIsGone, options.runs))

@@ -34,6 +34,8 @@ class Update:
     waiting: list[CaseResult] = field(default_factory=list)
     # Nothing is left of the run that `--run` names.
     run_is_gone: bool = False
+    # `--unchanged` or `--reworded`, if it was given. A second try without it would approve the changes too.
+    limited_by: tuple[str, ...] = ()
 
     @property
     def exit_code(self) -> int:

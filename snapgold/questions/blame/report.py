@@ -8,13 +8,13 @@ from click import style
 from snapgold.questions import reporting
 from snapgold.questions.blame.answer import Blame, BlamedCase, Origin, PlacedEdit
 from snapgold.questions.blame.edits import Edit
+from snapgold.reports.advice import command_line
 from snapgold.reports.diff.changes import input_of, output_rows
 from snapgold.reports.diff.folding import Room, fold
 from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.github.markup import bullets, code, details, diff_text, fenced, tag
 from snapgold.reports.patterns import with_twins
 from snapgold.reports.terminal.rows import View, row_lines, rule
-from snapgold.reports.wording import command_line
 from snapgold.run import CaseResult
 from snapgold.text import count, one_line, shorten, some
 

@@ -70,7 +70,8 @@ def move(answer: Matrix, candidate: Candidate) -> tuple[str, reporting.Steps]:
     options = [*(word for each in flags.tags for word in ("--tag", each)), *candidate.flag]
     steps = [
         (shell.command("check", flags.selectors, options), "get outputs to approve"),
-        (shell.command("review", flags.selectors, options), "approve those that differ"),
+        (shell.command("update", flags.selectors, [*options, "--reworded"]), "approve those that say the same"),
+        (shell.command("review", flags.selectors, options), "decide on the rest"),
     ]
     if answer.captured and candidate.flag[0] == "--model":
         return f"Then change the model in your code to {candidate.flag[1]}.", steps

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from snapgold.reports import wording
+from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import can_carry_over, fold_title, set_apart
 from snapgold.reports.diff.changes import PromptKey, by_prompt_change, input_of, output_rows, prompt_rows, prompt_title
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
@@ -57,7 +57,7 @@ class Cases:
             yield self._table()
         if notes := wording.all_notes(run):
             yield details(count(len(notes), "note"), bullets([code(note, 300) for note in notes]))
-        yield wording.calibration_hint(run)
+        yield advice.calibration_hint(run)
 
     def _table(self) -> str:
         def why(case: CaseResult) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from snapgold.engine.approval.review import Waiting
-from snapgold.reports import shell, wording
+from snapgold.reports import advice, shell, wording
 from snapgold.reports.behaviour import behaviour_word, can_carry_over, lead_lines, set_apart
 from snapgold.reports.diff.changes import (
     attachment_name,
@@ -55,8 +55,8 @@ def page_data(run: Run, root: Path | None, to_review: Sequence[Waiting] = ()) ->
         "facts": [*wording.setting(run), *_circumstances(run)],
         "findings": run.reasons,
         "passRate": wording.pass_rate_line(run),
-        "notes": [*wording.all_notes(run), *filter(None, [wording.calibration_hint(run)])],
-        "steps": wording.next_steps(run, after_diff=True, pinned=True),
+        "notes": [*wording.all_notes(run), *filter(None, [advice.calibration_hint(run)])],
+        "steps": advice.next_steps(run, after_diff=True, pinned=True),
         "sides": wording.side_titles(run),
         "options": [shell.shell_word(word) for word in run.flags.who_was_asked],
         "patterns": [

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from click import style
 
-from snapgold.reports import wording
+from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import behaviour_word, fold_title, set_apart
 from snapgold.reports.diff.changes import (
     attachment_name,
@@ -66,7 +66,7 @@ def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "", selectors:
         hidden = {case.name for case in folded}
         blocks += _effects(run, [case for case in group if case.name not in hidden], view)
         blocks.append(_fold(folded, view))
-    closing = [style(wording.summary_line(run), bold=True), *step_lines(wording.next_steps(run, True, saved_as))]
+    closing = [style(wording.summary_line(run), bold=True), *step_lines(advice.next_steps(run, True, saved_as))]
     return paragraphs(*blocks, closing)
 
 

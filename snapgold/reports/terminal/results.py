@@ -6,7 +6,7 @@ from itertools import zip_longest
 from click import style
 
 from snapgold.reasons import recalled
-from snapgold.reports import wording
+from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import behaviour_line, behaviour_word, lead_lines, set_apart
 from snapgold.reports.diff.changes import by_prompt_change
 from snapgold.reports.patterns import SharedChange, find_patterns, gist, varied
@@ -142,14 +142,14 @@ def run_lines(run: Run, verbose: bool = False, saved_as: str = "", view: View = 
         cases = _notable_cases(run)
     verdict = style(verdict_word(run), fg=_VERDICT_COLOURS[run.verdict], bold=True)
     summary = f"{verdict}  {wording.summary_line(run)}  {style(f'({wording.cost_line(run)})', dim=True)}"
-    steps = step_lines(wording.next_steps(run, saved_as=saved_as))
+    steps = step_lines(advice.next_steps(run, saved_as=saved_as))
     return paragraphs(
         leading_lines(run),
         finding_lines(run),
         *(_prompt_edits(run, view) if behaviour_line(run) else ()),
         cases,
         note_lines(wording.all_notes(run), verbose),
-        [wording.pass_rate_line(run), summary, wording.calibration_hint(run), *steps],
+        [wording.pass_rate_line(run), summary, advice.calibration_hint(run), *steps],
     )
 
 

@@ -7,7 +7,7 @@ from click import style
 
 from snapgold.engine.approval.review import Choice, Review, Waiting
 from snapgold.engine.approval.writer import CarryOver
-from snapgold.reports import wording
+from snapgold.reports import advice
 from snapgold.reports.behaviour import lead_lines, unclear_line, unclear_passes
 from snapgold.reports.terminal.results import case_list, paragraphs, step_lines
 from snapgold.reports.terminal.rows import View, rule, wrapped
@@ -92,11 +92,11 @@ def closing_lines(review: Review) -> list[str]:
     tally = ", ".join(filter(None, [_tally(review), left])) or "Nothing waits for review."
     steps = []
     if review.waiting or "skipped" in decided:
-        steps.append((wording.command_line("review", review.run), "go on with the rest"))
+        steps.append((advice.command_line("review", review.run), "go on with the rest"))
     if "rejected" in decided or not review.changes:
-        steps.append((wording.command_line("check", review.run), "get new outputs"))
+        steps.append((advice.command_line("check", review.run), "get new outputs"))
     if unclear := unclear_passes(review.run):
-        steps.append((wording.command_line("diff", review.run), "see what is unclear"))
+        steps.append((advice.command_line("diff", review.run), "see what is unclear"))
     if decided & {"accepted", "carried over"}:
         steps.append(("git status", "commit the goldens"))
     notes = [f"{style('note:', dim=True)} {one_line(note)}" for note in review.run.notes]

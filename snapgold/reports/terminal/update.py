@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from click import style
 
 from snapgold.engine.approval.outcome import Update
-from snapgold.reports import wording
+from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import is_intermittent, meaning_line
 from snapgold.reports.terminal.results import case_list, label, more_lines, note_lines, paragraphs, step_lines
 from snapgold.run import PYTEST_SUITE, CaseResult
@@ -68,22 +68,22 @@ def _why_approved(case: CaseResult) -> str:
 def next_steps(update: Update, source: Sequence[str]) -> list[tuple[str, str]]:
     """`source` is the `--from` and `--run` that were given. Without them, an approval could take other outputs."""
     run = update.run
-    steps = wording.steps_for_failures("check" if source else "update", run, update.refused, source)
+    steps = advice.steps_for_failures("check" if source else "update", run, update.refused, source)
     if update.run_is_gone:
-        steps.append((wording.command_line("diff", run), "see the outputs that wait now"))
+        steps.append((advice.command_line("diff", run), "see the outputs that wait now"))
     # Only a check shows new outputs before they are approved.
     unseen = [
         *(case for case in update.refused if not is_intermittent(case)),
         *(case for case in update.waiting if not case.replies),
     ]
     if unseen := [case for case in (*unseen, *(update.unanswered if source else ())) if case.suite != PYTEST_SUITE]:
-        steps.append((wording.command_for("check", run, unseen), "get new outputs, and read them before you approve"))
+        steps.append((advice.command_for("check", run, unseen), "get new outputs, and read them before you approve"))
     if update.unanswered and not source:
-        steps.append((wording.command_line("update", run), "try again; the replies so far are kept"))
+        steps.append((advice.command_line("update", run, *update.limited_by), "try again; the replies so far are kept"))
     if any(case.replies for case in update.waiting):
         if "--from" not in source:
-            steps.append((wording.command_line("review", run), "decide on the rest, case by case"))
-        steps.append((wording.command_line("update", run, *source), "approve the rest"))
+            steps.append((advice.command_line("review", run), "decide on the rest, case by case"))
+        steps.append((advice.command_line("update", run, *source), "approve the rest"))
     if update.approved:
         steps.append(("git status", "review the goldens and commit them"))
     return steps
