@@ -1,5 +1,6 @@
 """What tokens cost, from the user's overrides or else the genai-prices table."""
 
+import math
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -9,6 +10,7 @@ from snapgold.records import Usage
 from snapgold.suites.options import Price
 
 BATCH_DISCOUNT = 0.5
+_USUAL_TOKENS = 30_000
 # Only their makers serve these, so a server that answers to such a name is a gateway and the list price holds.
 _CLOSED_MODEL = re.compile(r"claude|gemini|grok|gpt-(?!oss)|^o\d", re.IGNORECASE)
 # Such as us.anthropic.claude-haiku-5-5, or an ARN. Bedrock has prices of its own.
@@ -48,8 +50,26 @@ def _at_own_price(usage: Usage, price: Price) -> float:
     return (fresh * price.input + cached + usage.output_tokens * price.output) / 1e6
 
 
-@lru_cache(maxsize=4096)
 def _at_list_price(usage: Usage, model: str, seller: Seller) -> float | None:
+    """The table's own arithmetic takes a seventh of a live run's processor time, so usual calls go by flat rates."""
+    is_usual = usage == Usage(usage.input_tokens, usage.output_tokens, usage.cache_read_tokens)
+    if is_usual and max(usage.input_tokens, usage.output_tokens) <= _USUAL_TOKENS and (rates := _rates(model, seller)):
+        return _at_own_price(usage, rates)
+    return _from_table(usage, model, seller)
+
+
+@cache
+def _rates(model: str, seller: Seller) -> Price | None:
+    """None where a longer call, up to `_USUAL_TOKENS`, does not cost just as much for each token."""
+    single = (Usage(1), Usage(output_tokens=1), Usage(1, cache_read_tokens=1))
+    rates = Price(*((_from_table(usage, model, seller) or 0.0) * 1e6 for usage in single))
+    longest = Usage(_USUAL_TOKENS, _USUAL_TOKENS, _USUAL_TOKENS // 2)
+    price = _from_table(longest, model, seller)
+    return rates if price and math.isclose(price, _at_own_price(longest, rates)) else None
+
+
+@lru_cache(maxsize=4096)
+def _from_table(usage: Usage, model: str, seller: Seller) -> float | None:
     import genai_prices
 
     listing = _listing(model, seller)

@@ -1,5 +1,6 @@
 """Prices by server and tier, and a budget that holds when attempts are lost."""
 
+import random
 import threading
 
 import pytest
@@ -7,6 +8,7 @@ from batch_server import BatchApi
 from model_server import Says
 from workspace import DUMMY_KEY
 
+from snapgold.providers import prices
 from snapgold.providers.prices import Seller, cost
 from snapgold.records import Usage
 
@@ -84,3 +86,18 @@ def test_replies_that_arrive_while_the_price_table_loads_are_priced_like_the_res
     (each,) = {case["replies"][0]["cost"] for case in report["cases"]}
     assert (report["spend"]["unpriced_calls"], report["spend"]["dollars"]) == (0, pytest.approx(40 * each))
     assert {tuple(case["reasons"]) for case in report["cases"]} == {tuple(report.case("c39")["reasons"])}
+
+
+def test_flat_rates_give_the_tables_own_price_for_every_model_that_it_has():
+    from genai_prices.data import providers
+
+    rng = random.Random(0)
+    for model in sorted(
+        {model.id for provider in providers for model in provider.models if provider.id != "openrouter"}
+    ):
+        for read in (rng.randint(1, 30_000), rng.randint(30_000, 300_000)):
+            usage, seller = Usage(read, rng.randint(0, 4000), rng.randint(0, read)), prices.Seller()
+            if prices._listing(model, seller):
+                assert prices.cost(usage, (model,), {}) == pytest.approx(prices._from_table(usage, model, seller)), (
+                    model
+                )
