@@ -15,6 +15,7 @@ from snapgold.meaning.prose import OFTEN, conditions, is_rounded, turned
 from snapgold.meaning.reasons import Agreement, Difference, Finding
 from snapgold.meaning.sides import Sides
 from snapgold.meaning.values import compare_sets
+from snapgold.reading.numbers import is_number
 from snapgold.reading.passage import Passage
 
 _ASKS_FOR_A_NUMBER = re.compile(r"\bhow (?:many|much|far|long|old)\b", re.IGNORECASE)
@@ -30,16 +31,27 @@ class Reasoned:
         self._stored, self._new = (
             [conclusion_of(text, question, labels) for text in side] for side in (sides.stored, sides.new)
         )
-        self._is_marked = _most([bool(each.marked and each.value) for each in self._stored])
+        self._is_marked = _is_marked(self._stored)
+        self._is_numerical = all(text.is_numerical for text in sides.stored)
+        self._asks_for_a_number = bool(_ASKS_FOR_A_NUMBER.search(question.passage.text))
         sums = [[len(sums_in(text)) for text in side] for side in (sides.stored, sides.new)]
+        has_a_sum = any(_most(list(map(bool, side))) for side in sums)
         self._calculates = _most([each > 1 for each in sums[0]]) or (
-            all(text.is_numerical for text in sides.stored) and any(_most(list(map(bool, side))) for side in sums)
+            has_a_sum and (self._is_numerical or self._asks_for_a_number)
         )
 
     @property
-    def applies(self) -> bool:
+    def is_evident(self) -> bool:
         """Whether most stored samples mark a short answer, calculate, or argue their way to a conclusion."""
-        return self._is_marked or self._calculates or _most(list(map(_argues, self._sides.stored)))
+        stored = self._sides.stored
+        is_bare = all(len(set(map(text.sentence_of, text.claims))) == 1 for text in stored)
+        argues = _most([_is_long(text) and _concludes(text) for text in stored])
+        return self._is_marked or self._calculates or argues or (is_bare and _is_marked(self._new))
+
+    @property
+    def is_possible(self) -> bool:
+        """In a suite that reasons, a long reply is taken for reasoning too."""
+        return any(_most(list(map(_is_long, side))) for side in (self._sides.stored, self._sides.new))
 
     def compare(self) -> Iterator[Finding]:
         stored, new = self._stored, self._new
@@ -48,6 +60,8 @@ class Reasoned:
             yield Difference("form", "marked as a program reads its answer", "", 2 * lacking >= len(new))
         if self._gives_a_number():
             stored, new = self._with_numbers(stored, self._sides.stored), self._with_numbers(new, self._sides.new)
+            if not self._is_marked and any(map(self._question.says, stored[0].text.claims)):
+                yield from self._lost_results()
         with_values = [[each for each in side if each.value] for side in (stored, new)]
         if all(with_values):
             is_plain = all(_most([bool(each.value) for each in side]) for side in (stored, new))
@@ -57,14 +71,14 @@ class Reasoned:
             )
             for found in _compare_values(*with_values):
                 yield found if is_plain or isinstance(found, Agreement) else replace(found, certain=False)
-        if not all(each.value and each.marked for each in (*stored, *new)):
+        if not all(each.marked and each.value not in ("", "yes", "no") for each in (*stored, *new)):
             yield from self._compare_sentences(must_agree=not all(each.value for each in (*stored, *new)))
         yield from self._slips()
 
     def _gives_a_number(self) -> bool:
         if any(each.value for each in self._stored):
-            return _most([[claim.kind for claim in e.text.claims[:1]] == ["amount"] for e in self._stored if e.value])
-        return self._calculates or bool(_ASKS_FOR_A_NUMBER.search(self._question.passage.text))
+            return _most([is_number(each.value) for each in self._stored if each.value])
+        return self._calculates or self._asks_for_a_number
 
     def _with_numbers(self, conclusions: list[Conclusion], replies: Sequence[Text]) -> list[Conclusion]:
         """A reply may go on to check its result, so it is taken to give its side's usual number if it has that."""
@@ -79,9 +93,9 @@ class Reasoned:
         ]
 
     def _results(self, conclusion: Text, reply: Text) -> list[Conclusion]:
-        """The last number of the conclusion and of the reply, if possible one that was worked out and not given."""
-        worked_out = {value_of(claim) for claim in reply.claims if "=" in reply.around(claim, 2)[0]}
-        found = []
+        """The last number of the conclusion, of the reply and of its sums. One that was worked out is preferred."""
+        results = [claim for claim in reply.claims if claim.kind == "amount" and "=" in reply.around(claim, 2)[0]]
+        worked_out, found = set(map(value_of, results)), []
         for text in (conclusion, reply):
             amounts = [claim for claim in reversed(text.claims) if claim.kind == "amount"]
             amounts = ([claim for claim in amounts if not text.quote(claim).isalpha()] or amounts)[:_LAST_AMOUNTS]
@@ -89,12 +103,13 @@ class Reasoned:
                 amounts, key=lambda e: (value_of(e) not in worked_out) + self._question.says(e), default=None
             ):
                 found.append(Conclusion(Text(Passage(text.quote(last))), value_of(last)))
-        return found
+        return [*found, *(Conclusion(Text(Passage(reply.quote(last))), value_of(last)) for last in results[-1:])]
 
     def _compare_sentences(self, must_agree: bool) -> Iterator[Finding]:
         """One side may put its conclusion more fully, but it may not have words in the place of the other's."""
         sides = Sides(*([each.text for each in side] for side in (self._stored, self._new)))
         yield from turned(sides)
+        yield from (replace(found, certain=False) for found in conditions(sides, Habits()) if found.went)
         often = OFTEN if must_agree else 1
         went, came = (
             [said for said in side.values() if said.own >= often and not said.other and said.claim.kind != "amount"]
@@ -109,14 +124,22 @@ class Reasoned:
 
     def _slips(self) -> Iterator[Difference]:
         """What is no step of reasoning: a swap in otherwise equal words, or a fact that nothing was worked out from."""
-        sides, only_argues = self._sides, not (self._is_marked or self._calculates)
+        sides = self._sides
+        has_steps = self._is_marked or self._is_numerical
         yield from swaps_in_place(sides, of_words=not self._is_marked)
-        if only_argues:
-            yield from (replace(found, certain=False) for found in conditions(sides, Habits()))
+        if not has_steps:
+            yield from (replace(found, certain=False) for found in conditions(sides, Habits()) if found.went)
         for said in sides.went:
             is_price = said.claim.measure in lexicon.MONEY and not any("=" in text.terms for text in sides.stored)
-            is_fact = only_argues and (said.claim.measure or said.claim.kind == "date") and not said.other
+            is_fact = not has_steps and (said.claim.measure or said.claim.kind == "date") and not said.other
             if (is_price or is_fact) and not self._question.says(said.claim):
+                yield Difference("fact", said.quote, "", certain=False)
+
+    def _lost_results(self) -> Iterator[Difference]:
+        """A number that the question gave may only be repeated, so the samples' own closing numbers count as well."""
+        for said in self._sides.went:
+            closes = all(_ends_with(text, value_of(said.claim)) for text in self._sides.stored)
+            if said.claim.measure and closes and not said.other and not self._question.says(said.claim):
                 yield Difference("fact", said.quote, "", certain=False)
 
 
@@ -124,9 +147,16 @@ def _most(holds: Sequence[bool]) -> bool:
     return 2 * sum(holds) > len(holds)
 
 
-def _argues(reply: Text) -> bool:
-    concludes = not lexicon.CONCLUDING.isdisjoint(reply.stems[len(reply.stems) // 2 :])
-    return concludes and reply.passage.length >= _FEWEST_WORDS_OF_AN_ARGUMENT
+def _is_marked(conclusions: Sequence[Conclusion]) -> bool:
+    return _most([bool(each.marked and each.value) for each in conclusions])
+
+
+def _is_long(reply: Text) -> bool:
+    return reply.passage.length >= _FEWEST_WORDS_OF_AN_ARGUMENT
+
+
+def _concludes(reply: Text) -> bool:
+    return not lexicon.CONCLUDING.isdisjoint(reply.stems[len(reply.stems) // 2 :])
 
 
 def _ends_with(reply: Text, value: str) -> bool:

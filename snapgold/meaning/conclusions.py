@@ -69,7 +69,11 @@ def sums_in(reply: Text) -> list[int]:
     """The position of each sign of equality between numbers."""
     terms = reply.terms
     signs = (at for at, term in enumerate(terms) if term == "=")
-    return [at for at in signs if all(any(map(is_number, near)) for near in (terms[at - 6 : at], terms[at : at + 4]))]
+    return [
+        at
+        for at in signs
+        if all(any(map(is_number, near)) for near in (terms[max(0, at - 6) : at], terms[at : at + 4]))
+    ]
 
 
 def value_of(claim: Claim) -> str:
@@ -87,17 +91,20 @@ def _read(spelled: str, question: Text | None) -> Conclusion:
     spelled = spelled.strip("*_ \"'")
     if choice := _CHOICE.match(spelled):
         return Conclusion(Text(Passage(choice[1])), choice[1].upper(), "for a person")
-    value = _short_value(spelled)
+    value = _short_value(spelled, question)
     options = _OPTION.findall(question.passage.text) if question and value else []
-    letters = [letter for letter, words in options if _short_value(words) == value]
+    letters = [letter for letter, words in options if _short_value(words, question) == value]
     return Conclusion(Text(Passage(spelled)), letters[0] if len(letters) == 1 else value, "for a person")
 
 
-def _short_value(spelled: str) -> str:
+def _short_value(spelled: str, question: Text | None) -> str:
     if said := _YES_OR_NO.match(f"{spelled}."):
         return (said[1] or said[2]).lower()
     claims = Text(Passage(_FORMULA_MARKS.sub(" ", spelled.rpartition("=")[2]))).claims
     claims = [claim for claim in claims if not claim.key.endswith("frac")]
+    # As in "the capital is Canberra".
+    if question and any(claim.is_fact and not question.says(claim) for claim in claims):
+        claims = [claim for claim in claims if claim.kind != "word" or not question.says(claim)]
     # As in "3 brothers".
     if [claim.kind for claim in claims] == ["amount", "word"] and len(claims[1].key) > 2:
         claims.pop()

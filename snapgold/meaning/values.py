@@ -16,8 +16,10 @@ from snapgold.text import to_json
 # What one output has at one place, each with its spelling.
 Values = Mapping[Any, str]
 
+REFUSAL = "a refusal"
 _TYPES = {str: "text", bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "an object"}
 _MOST_FIELDS_PAIRED = 12
+_USUAL = 0.75
 
 
 def compare_sets(kind: Kind, stored: Sequence[Values], new: Sequence[Values], place: str = "") -> Iterator[Finding]:
@@ -41,8 +43,9 @@ def compare_sets(kind: Kind, stored: Sequence[Values], new: Sequence[Values], pl
     if went or came:
         said = (", ".join(spelled[key] for key in keys[: 1 if kind == "answer" else 3]) for keys in (went, came))
         yield Difference(kind, next(said), next(said), lacking >= enough or is_news, place)
-    elif committed and kind not in OF_FORM:
-        yield Agreement(spelled[committed[0]], place)
+    elif kind not in OF_FORM:
+        usual = [key for key, times in before.items() if min(times / len(stored), after[key] / len(new)) >= _USUAL]
+        yield from (Agreement(spelled[key], place) for key in usual[:1])
 
 
 def compare_form(stored: Sequence[Parts], new: Sequence[Parts]) -> Iterator[Finding]:
@@ -64,7 +67,7 @@ def _compare(
 def _form(parts: Parts) -> Values:
     shape = parts.shape
     traits = {
-        "a refusal": not parts.fields_only and is_refusal(parts.output),
+        REFUSAL: not parts.fields_only and is_refusal(parts.output),
         "JSON": shape.is_json,
         "code": "" in parts.code,
         "in a code fence": shape.fenced,

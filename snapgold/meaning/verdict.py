@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from typing import get_args
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from snapgold.meaning.habits import FEWEST_CASES, Habits
 from snapgold.meaning.prose import compare_prose
 from snapgold.meaning.reasons import OF_FORM, Agreement, Difference, Finding, Kind, NothingInCommon, Sense
 from snapgold.meaning.sides import Sides
-from snapgold.meaning.values import compare_form, compare_sets, compare_values, free_places
+from snapgold.meaning.values import REFUSAL, compare_form, compare_sets, compare_values, free_places
 from snapgold.reading.numbers import quantities
 from snapgold.reading.passage import NO_PASSAGE, Passage
 
@@ -49,6 +50,14 @@ class Suite:
         self.labels = answer_labels([texts[0] for texts in stored])
         # Every reply is a bare label, which suggests that a program reads it.
         self.is_labelling = len(stored) >= FEWEST_CASES and all(map(_are_labels, stored))
+        self._replies = [(each.texts[""], each.message) for case in cases for each in case if "" in each.texts]
+        self.reasoned = cache(lambda sides, message: Reasoned(sides, message, self.labels))
+
+    @cached_property
+    def reasons(self) -> bool:
+        """Whether its replies commonly work their way to an answer."""
+        evident = sum(self.reasoned(*each).is_evident for each in self._replies)
+        return evident >= max(FEWEST_CASES, len(self._replies) / 2)
 
 
 def weigh(case: Sequence[Exchange], suite: Suite) -> Sense:
@@ -78,7 +87,16 @@ def _is_firm(found: Difference) -> bool:
 
 def _findings(exchange: Exchange, suite: Suite) -> Iterator[Finding]:
     stored, new = exchange.stored, exchange.new
-    yield from compare_form(stored, new)
+    # "We cannot do refunds" has the words of a refusal, and may mean the same as "the refund is denied".
+    sides = exchange.texts.get("")
+    is_a_no = (
+        sides
+        and any(said.claim.kind != "stance" for said in sides.kept)
+        and all(text.negates for text in (*sides.stored, *sides.new))
+    )
+    for form in compare_form(stored, new):
+        is_wording = is_a_no and isinstance(form, Difference) and form.went + form.came == REFUSAL
+        yield from () if is_wording and not any(parts.output.refusal for parts in (*stored, *new)) else (form,)
     values = list(compare_values(stored, new, exchange.free))
     yield from values
     for place, sides in exchange.texts.items():
@@ -101,7 +119,7 @@ def _compare_text(sides: Sides, message: Text, suite: Suite, is_reply: bool) -> 
         return
     if is_reply and _are_labels(sides.stored) and (suite.is_labelling or _are_labels(sides.new)):
         yield from _compare_labels(sides, suite.is_labelling)
-    elif (reasoned := Reasoned(sides, message, suite.labels)).applies:
+    elif (reasoned := suite.reasoned(sides, message)).is_evident or (reasoned.is_possible and suite.reasons):
         yield from reasoned.compare()
     else:
         is_question = message.passage.length <= _LONGEST_QUESTION
@@ -109,7 +127,7 @@ def _compare_text(sides: Sides, message: Text, suite: Suite, is_reply: bool) -> 
 
 
 def _are_labels(texts: Sequence[Text]) -> bool:
-    return all(0 < text.passage.length <= _LONGEST_LABEL for text in texts)
+    return all(0 < text.passage.length <= _LONGEST_LABEL and "=" not in text.terms for text in texts)
 
 
 def _compare_labels(sides: Sides, by_spelling: bool) -> Iterator[Finding]:
