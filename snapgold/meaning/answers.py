@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from snapgold.meaning import lexicon
 from snapgold.meaning.claims import Text
-from snapgold.meaning.conclusions import Conclusion, conclusion_of, sums_in, value_of
+from snapgold.meaning.conclusions import YES_OR_NO, Conclusion, conclusion_of, sums_in, value_of
 from snapgold.meaning.habits import Habits
 from snapgold.meaning.prose import OFTEN, conditions, is_rounded, turned
 from snapgold.meaning.reasons import Agreement, Difference, Finding
@@ -36,17 +36,18 @@ class Reasoned:
         self._asks_for_a_number = bool(_ASKS_FOR_A_NUMBER.search(question.passage.text))
         sums = [[len(sums_in(text)) for text in side] for side in (sides.stored, sides.new)]
         has_a_sum = any(_most(list(map(bool, side))) for side in sums)
-        self._calculates = _most([each > 1 for each in sums[0]]) or (
+        self._are_bare = [len(set(map(text.sentence_of, text.claims))) == 1 for text in sides.stored]
+        may_calculate = _most([n > 1 or is_bare for n, is_bare in zip(sums[0], self._are_bare, strict=True)])
+        self._calculates = (may_calculate and max(*sums[0], *sums[1]) > 1) or (
             has_a_sum and (self._is_numerical or self._asks_for_a_number)
         )
 
     @property
     def is_evident(self) -> bool:
         """Whether most stored samples mark a short answer, calculate, or argue their way to a conclusion."""
-        stored = self._sides.stored
-        is_bare = all(len(set(map(text.sentence_of, text.claims))) == 1 for text in stored)
-        argues = _most([_is_long(text) and _concludes(text) for text in stored])
-        return self._is_marked or self._calculates or argues or (is_bare and _is_marked(self._new))
+        argues = _most([_is_long(text) and _concludes(text) for text in self._sides.stored])
+        argues |= self._is_numerical and all(each.value for each in self._stored)
+        return self._is_marked or self._calculates or argues or (all(self._are_bare) and _is_marked(self._new))
 
     @property
     def is_possible(self) -> bool:
@@ -71,11 +72,13 @@ class Reasoned:
             )
             for found in _compare_values(*with_values):
                 yield found if is_plain or isinstance(found, Agreement) else replace(found, certain=False)
-        if not all(each.marked and each.value not in ("", "yes", "no") for each in (*stored, *new)):
+        if not all(each.marked and each.value not in ("", *YES_OR_NO) for each in (*stored, *new)):
             yield from self._compare_sentences(must_agree=not all(each.value for each in (*stored, *new)))
         yield from self._slips()
 
     def _gives_a_number(self) -> bool:
+        if any(each.value in YES_OR_NO for each in self._new):
+            return False
         if any(each.value for each in self._stored):
             return _most([is_number(each.value) for each in self._stored if each.value])
         return self._calculates or self._asks_for_a_number
@@ -115,9 +118,10 @@ class Reasoned:
             [said for said in side.values() if said.own >= often and not said.other and said.claim.kind != "amount"]
             for side in (sides.before, sides.after)
         )
+        is_bare = any(all(len(text.claims) == 1 for text in side) for side in (sides.stored, sides.new)) and not must_agree
         negates = [sum(text.negates for text in side) / len(side) for side in (sides.stored, sides.new)]
         numbers = [[said for said in side if said.claim.is_fact] for side in (sides.went, sides.came)]
-        if (went and came) or abs(negates[0] - negates[1]) > 0.5 or (must_agree and all(numbers)):
+        if (went and came and not is_bare) or abs(negates[0] - negates[1]) > 0.5 or (must_agree and all(numbers)):
             yield Difference("answer", self._stored[0].spelled, self._new[0].spelled, certain=False)
         elif must_agree and any(said.own + said.other >= 1.6 for said in sides.before.values()):
             yield Agreement(self._stored[0].spelled)
@@ -179,14 +183,15 @@ def _compare_values(stored: list[Conclusion], new: list[Conclusion]) -> Iterator
 
 def _are_two_answers(old: Conclusion, new: Conclusion) -> bool:
     """A letter and a number may be one choice, two phrases one thing, and two amounts one in other units."""
-    if old.marked == new.marked == "for a program":
+    if old.marked == new.marked == "for a program" or {old.value, new.value} == set(YES_OR_NO):
         return True
     if len(old.text.claims) == len(new.text.claims) == 1:
         one, other = old.text.claims[0], new.text.claims[0]
         if one.key == other.key or is_rounded(one, other):
             return False
     is_letter = [len(each.value) == 1 and each.value.isupper() for each in (old, new)]
-    return is_letter[0] == is_letter[1] and set(old.value.split()).isdisjoint(new.value.split())
+    is_of_one_sort = is_letter[0] == is_letter[1] and (old.value in YES_OR_NO) == (new.value in YES_OR_NO)
+    return is_of_one_sort and set(old.value.split()).isdisjoint(new.value.split())
 
 
 def swaps_in_place(sides: Sides, of_words: bool = True) -> Iterator[Difference]:

@@ -188,7 +188,7 @@ def _is_fraction(terms: list[str], above: Quantity, below: Quantity) -> bool:
 def _measured(text: Text, amount: Quantity) -> Claim:
     number, run, unit = amount.number, amount.whole, stem(amount.unit)
     # As in "5 business days".
-    if unit not in lexicon.UNITS and unit.isalpha() and len(text.stems[amount.end + 1]) > 2:
+    if unit not in lexicon.UNITS and unit.isalpha() and run[1] > amount.end and len(text.stems[run[1]]) > 2:
         unit, run = text.stems[amount.end + 1], (amount.start, amount.end)
     # A lone dollar sign after a number closes a formula.
     if unit not in lexicon.UNITS or (unit == "$" and "$" in text.terms[amount.end : amount.end + 2]):

@@ -10,6 +10,7 @@ from snapgold.meaning.claims import Claim, Text
 from snapgold.reading.numbers import is_number
 from snapgold.reading.passage import Passage
 
+YES_OR_NO = ("yes", "no")
 _NAMED = r"(?:answer|antwort|respuesta|réponse|resposta|risposta|ответ|答案|答え|正解|정답)"
 # Each has the answer in its group. A program reads the first two, and a person the others.
 _FOR_A_PROGRAM = re.compile(
@@ -21,7 +22,7 @@ _EXPLAINED = re.compile(r"^[\s*_#]*(?:explanation|reason|reasoning|rationale|jus
 _CLOSING_LABEL = re.compile(r"(?:\n|\. +)[\s*_#]*(?:([^\W\d][\w ]{0,24})[*_]*[:：]|####)[*_\s]*([^\n:：]{1,40})\Z")
 _CHOICE = re.compile(r"(?i:option|choice)?[\s*_(\[\"'$]*([A-J]|[a-j](?=\)|\W*$))[*_$\"']*(?:[).:,\]]|\s*$| [-(])")
 _OPTION = re.compile(r"^\s*\(?([A-J])[):.]\s+(.+)$", re.MULTILINE)
-_YES_OR_NO = re.compile(r"\A\W*(yes|no)\b[*_]*[,.!\n]|(?:^|[.:] )\W*(yes|no)\W*\Z", re.I | re.M)
+_YES_OR_NO = re.compile(r"\A\W*(yes|no)\b[*_]*[,.!\]\n]|(?:^|[.:] )\W*(yes|no)\W*\Z", re.I | re.M)
 _FORMULA_MARKS = re.compile(r"\\(?![dt]?frac)[a-z]+|\$(?!\d[\d.,]*$)")
 # In characters: how far from the end a final answer may stand, and how far from the start a reply is still opening.
 _CLOSING, _OPENING = 160, 24
@@ -62,7 +63,21 @@ def conclusion_of(reply: Text, question: Text, labels: set[str]) -> Conclusion:
         return _read(label[1], question)
     if said := _YES_OR_NO.findall(text):
         return _read("".join(said[-1]), None)._replace(marked="")
-    return Conclusion(Text(Passage(_concluding_sentence(reply, question))))
+    asked, wants_yes_or_no = _asked(question)
+    sentence = Text(Passage(_concluding_sentence(reply, asked)))
+    restates = wants_yes_or_no and 3 * len(asked & {key.lstrip("!") for key in sentence.first}) >= 2 * len(asked) > 0
+    return Conclusion(sentence, ("no" if sentence.negates else "yes") if restates else "")
+
+
+def _asked(question: Text) -> tuple[set[str], bool]:
+    """The last claims of its last question, and whether that is one of yes or no."""
+    end = max((at for at, term in enumerate(question.terms) if term in ("?", "？")), default=len(question.terms) - 1)
+    claims = [claim for claim in question.claims if claim.run[0] < end]
+    claims = [claim for claim in claims if question.sentence_of(claim) == question.sentence_of(claims[-1])][-8:]
+    start = question.passage.clause_around(end - 1, end, len(question.terms))[0]
+    is_plain = not any(claim.key == "or" or claim.key.startswith(("!", "-")) for claim in claims)
+    keys = {claim.key for claim in claims if claim.kind != "stance"}
+    return keys, is_plain and question.terms[end] == "?" and question.terms[start] in lexicon.AUXILIARIES
 
 
 def sums_in(reply: Text) -> list[int]:
@@ -111,17 +126,16 @@ def _short_value(spelled: str, question: Text | None) -> str:
     return " ".join(map(value_of, claims)) if len(claims) <= _MOST_CLAIMS_OF_A_VALUE else ""
 
 
-def _concluding_sentence(reply: Text, question: Text) -> str:
+def _concluding_sentence(reply: Text, asked: set[str]) -> str:
     """The first sentence or one of the last, whichever most restates the question or says that it concludes."""
     spans = [[*group] for _, group in groupby(range(len(reply.terms)), reply.sentences.__getitem__)]
     claims = {number: [*group] for number, group in groupby(reply.claims, reply.sentence_of)}
     spans = [span for span in spans if len(claims.get(reply.sentences[span[0]], ())) > 1]
     if not spans:
         return reply.passage.text
-    asked = {claim.key for claim in question.claims[-8:]}
 
     def score(span: list[int]) -> float:
-        stems, said = {reply.stems[at] for at in span}, {claim.key for claim in claims[reply.sentences[span[0]]]}
+        stems, said = {reply.stems[at] for at in span}, {claim.key.lstrip("!") for claim in claims[reply.sentences[span[0]]]}
         restates = len(asked & said) / len(asked) if asked else 0
         concludes = not stems.isdisjoint(lexicon.CONCLUDING) or reply.terms[span[0] + 1] == "so"
         plans = not stems.isdisjoint(lexicon.PLANNING) or reply.terms[span[0] + 1] == "#"
