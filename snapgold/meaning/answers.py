@@ -118,7 +118,9 @@ class Reasoned:
             [said for said in side.values() if said.own >= often and not said.other and said.claim.kind != "amount"]
             for side in (sides.before, sides.after)
         )
-        is_bare = any(all(len(text.claims) == 1 for text in side) for side in (sides.stored, sides.new)) and not must_agree
+        is_bare = (
+            any(all(len(text.claims) == 1 for text in side) for side in (sides.stored, sides.new)) and not must_agree
+        )
         negates = [sum(text.negates for text in side) / len(side) for side in (sides.stored, sides.new)]
         numbers = [[said for said in side if said.claim.is_fact] for side in (sides.went, sides.came)]
         if (went and came and not is_bare) or abs(negates[0] - negates[1]) > 0.5 or (must_agree and all(numbers)):

@@ -23,6 +23,7 @@ _CLOSING_LABEL = re.compile(r"(?:\n|\. +)[\s*_#]*(?:([^\W\d][\w ]{0,24})[*_]*[:ï
 _CHOICE = re.compile(r"(?i:option|choice)?[\s*_(\[\"'$]*([A-J]|[a-j](?=\)|\W*$))[*_$\"']*(?:[).:,\]]|\s*$| [-(])")
 _OPTION = re.compile(r"^\s*\(?([A-J])[):.]\s+(.+)$", re.MULTILINE)
 _YES_OR_NO = re.compile(r"\A\W*(yes|no)\b[*_]*[,.!\]\n]|(?:^|[.:] )\W*(yes|no)\W*\Z", re.I | re.M)
+_ALONE_ON_THE_LAST_LINE = re.compile(r"\n[ *\[(]*([A-J]|(?i:yes|no))[*\]).]*\Z")
 _FORMULA_MARKS = re.compile(r"\\(?![dt]?frac)[a-z]+|\$(?!\d[\d.,]*$)")
 # In characters: how far from the end a final answer may stand, and how far from the start a reply is still opening.
 _CLOSING, _OPENING = 160, 24
@@ -61,6 +62,8 @@ def conclusion_of(reply: Text, question: Text, labels: set[str]) -> Conclusion:
         return _read(max(marks, key=lambda each: each.start(1))[1], question)
     if (label := _closing_label(reply)) and (label[0] in labels or not label[0]):
         return _read(label[1], question)
+    if alone := _ALONE_ON_THE_LAST_LINE.search(text):
+        return _read(alone[1], None)
     if said := _YES_OR_NO.findall(text):
         return _read("".join(said[-1]), None)._replace(marked="")
     asked, wants_yes_or_no = _asked(question)
@@ -118,8 +121,8 @@ def _short_value(spelled: str, question: Text | None) -> str:
     claims = Text(Passage(_FORMULA_MARKS.sub(" ", spelled.rpartition("=")[2]))).claims
     claims = [claim for claim in claims if not claim.key.endswith("frac")]
     # As in "the capital is Canberra".
-    if question and any(claim.is_fact and not question.says(claim) for claim in claims):
-        claims = [claim for claim in claims if claim.kind != "word" or not question.says(claim)]
+    own = [claim for claim in claims if claim.kind in ("amount", "stance") or not (question and question.says(claim))]
+    claims = own if any(claim.is_fact for claim in own) else claims
     # As in "3 brothers".
     if [claim.kind for claim in claims] == ["amount", "word"] and len(claims[1].key) > 2:
         claims.pop()
@@ -135,7 +138,10 @@ def _concluding_sentence(reply: Text, asked: set[str]) -> str:
         return reply.passage.text
 
     def score(span: list[int]) -> float:
-        stems, said = {reply.stems[at] for at in span}, {claim.key.lstrip("!") for claim in claims[reply.sentences[span[0]]]}
+        stems, said = (
+            {reply.stems[at] for at in span},
+            {claim.key.lstrip("!") for claim in claims[reply.sentences[span[0]]]},
+        )
         restates = len(asked & said) / len(asked) if asked else 0
         concludes = not stems.isdisjoint(lexicon.CONCLUDING) or reply.terms[span[0] + 1] == "so"
         plans = not stems.isdisjoint(lexicon.PLANNING) or reply.terms[span[0] + 1] == "#"

@@ -35,7 +35,9 @@ COURTESY = _stems(
 )
 # "No worries" and "don't hesitate" refuse nothing.
 IDLY_NEGATED = _stems("worry hesitate problem only")
-AUXILIARIES = frozenset("is are was were do does did can could will would should has have".split())
+AUXILIARIES = frozenset(
+    ["is", "are", "was", "were", "do", "does", "did", "can", "could", "will", "would", "should", "has", "have"]
+)
 CONCLUDING = _stems("therefore thus hence conclusion conclude recommendation")
 PLANNING = _stems("solve determine find let need analyze analyse look")
 CONDITIONS = _stems("if unless provided providing only except until when whenever once must require need")

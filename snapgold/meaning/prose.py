@@ -14,6 +14,7 @@ OFTEN = 0.4
 # Of a text's claims, this share must be on the other side too, or be habits.
 _LEAST_IN_COMMON = 0.5
 _MOST_WORDS_OF_A_SWAP = 3
+_MOST_CLAIMS_ON_ONE_MATTER = 40
 _MOST_CLAIMS_PAIRED = 60
 
 
@@ -36,8 +37,14 @@ def turned(sides: Sides) -> Iterator[Difference]:
             turning = [text for text in sides.new if _leads(text, against, key)]
             turning = [text for text in turning if key not in text.first or not sides.after[against].other]
             if turning:
-                came = turning[0].quote(turning[0].first[against])
-                yield Difference("fact", said.quote, came, 2 * len(turning) >= len(sides.new))
+                text, claim = turning[0], turning[0].first[against]
+                # In a long text, the two may be said of different things.
+                is_near = len(text.claims) <= _MOST_CLAIMS_ON_ONE_MATTER or _ties(text, claim) & _ties(
+                    said.text, said.claim
+                )
+                yield Difference(
+                    "fact", said.quote, text.quote(claim), bool(is_near) and 2 * len(turning) >= len(sides.new)
+                )
 
 
 def _leads(text: Text, key: str, against: str) -> bool:
