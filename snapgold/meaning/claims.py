@@ -1,6 +1,7 @@
 """What a passage claims: its amounts, dates, names, stances and other words, each in one spelling."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -23,7 +24,8 @@ _ORDINAL = frozenset(["st", "nd", "rd", "th"])
 _UNDONE = re.compile(r"un(\w{3,}(?:ed|able))")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _FEWEST_AMOUNTS_OF_A_SUM = 10
-_LONGEST_CONDITION = 12
+# In terms.
+_LONGEST_CONDITION, _LONGEST_CLAUSE = 12, 30
 
 
 class Claim(NamedTuple):
@@ -61,7 +63,7 @@ class Text:
                 if claim.kind != "stance" or claim.key[1:] in ("consent", "bound", "trend", "supply"):
                     taken.update(range(*claim.run))
         claims += [claim for claim in _words(self) if claim.run[0] not in taken]
-        self.claims = self._without_courtesies(self._negated(sorted(claims, key=lambda claim: claim.run), negating))
+        self.claims = self._without_courtesies(self._negated(sorted(claims, key=_start), negating))
         self.first = {claim.key: claim for claim in reversed(self.claims)}
         self._bare = {claim.bare for claim in self.claims if claim.bare}
 
@@ -103,35 +105,47 @@ class Text:
         return not lexicon.COURTESY.isdisjoint(self.stems[slice(*run)]) and not any(e.is_fact for e in self.within(run))
 
     def within(self, run: Run) -> list[Claim]:
-        return [claim for claim in self.claims if run[0] <= claim.run[0] < run[1]]
+        return _within(self.claims, run)
+
+    def clause_with(self, claim: Claim) -> list[Claim]:
+        return self.within(self.passage.clause_around(*claim.run, _LONGEST_CLAUSE))
+
+    @cached_property
+    def opening(self) -> list[Claim]:
+        """The claims of the first sentence that has any."""
+        first = self.claims[:_LONGEST_CLAUSE]
+        return [claim for claim in first if self.sentence_of(claim) == self.sentence_of(first[0])]
 
     def _negated(self, claims: list[Claim], negating: list[Run]) -> list[Claim]:
-        """A negation turns the stance that it bears on, or else marks the nearest word. By itself it is a no."""
+        """A negation turns the stance that it bears on, or else the nearest word. By itself it is a no."""
+        turned: dict[Run, Claim] = {}
         for run in negating:
-            start, end = negated_by(self.passage, run)
-            reached = [at for at, claim in enumerate(claims) if start <= claim.run[0] < end and not claim.is_fact]
-            stances = [at for at in reached if claims[at].kind == "stance"]
-            is_inability = self.terms[run[0]] in ("can't", "cannot", "unable")
-            if not is_inability and self.stems[run[1]] in lexicon.IDLY_NEGATED:
+            reach = negated_by(self.passage, run)
+            reached = [claim for claim in _within(claims, reach) if not claim.is_fact]
+            if self.terms[run[0]] in ("can't", "cannot", "unable"):
+                reached = []
+            elif self.stems[run[1]] in lexicon.IDLY_NEGATED:
                 continue
-            if is_inability or not reached:
-                claims.append(Claim("stance", REFUSES, run))
-            elif stances:
-                claim = claims[stances[0]]
-                turned = claim._replace(key=opposite(claim.key))
-                claims = [
-                    turned if each is claim else each for each in claims if each is claim or each.run != claim.run
-                ]
-            else:
-                at = reached[0 if start >= run[1] else -1]
-                claims[at] = claims[at]._replace(key=opposite(claims[at].key))
-        return sorted(claims, key=lambda claim: claim.run)
+            nearest_first = reached if reach[0] >= run[1] else reached[::-1]
+            claim = min(nearest_first, key=lambda claim: claim.kind != "stance", default=None)
+            turned[claim.run if claim else run] = (
+                claim._replace(key=opposite(claim.key)) if claim else Claim("stance", REFUSES, run)
+            )
+        return sorted([*(claim for claim in claims if claim.run not in turned), *turned.values()], key=_start)
 
     def _without_courtesies(self, claims: list[Claim]) -> list[Claim]:
-        """ "If I can help with anything else" grants nothing and sets no condition."""
+        """An offer such as "if I can help with anything else" grants nothing."""
         polite = {self.clauses[at] for at, each in enumerate(self.stems) if each in lexicon.COURTESY}
         polite -= {self.clause_of(claim) for claim in claims if self.terms[claim.run[0]] not in ("can", "free")}
         return [claim for claim in claims if self.clause_of(claim) not in polite]
+
+
+def _start(claim: Claim) -> int:
+    return claim.run[0]
+
+
+def _within(claims: list[Claim], run: Run) -> list[Claim]:
+    return claims[bisect_left(claims, run[0], key=_start) : bisect_left(claims, run[1], key=_start)]
 
 
 def opposite(key: str) -> str:

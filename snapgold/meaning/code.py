@@ -34,7 +34,10 @@ class Program:
             return ""
         code, first = self.places[start]
         begins, ends = code.spans[first][0], code.spans[min(first + end - start, len(code.spans) - 1) - 1][1]
-        before, after = re.findall(r"\S*[ \t]*\Z", code.text[:begins]), re.findall(r"\A[ \t]*\S*", code.text[ends:])
+        before, after = (
+            re.findall(r"\S*[ \t]*\Z", code.text[:begins][-40:]),
+            re.findall(r"\A[ \t]*\S*", code.text[ends:][:40]),
+        )
         return "".join([*before, code.text[begins:ends], *after]).strip()
 
 

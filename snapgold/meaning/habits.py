@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from snapgold.meaning.claims import Claim
 from snapgold.meaning.sides import Said, Sides
 
 # A habit shows in at least this many cases, and in this share of those where it could.
@@ -40,9 +41,9 @@ class Habits:
         for each in sides.came:
             self._steady[each.claim.key] |= case if each.own == 1 else 0
 
-    def is_boilerplate(self, said: Said) -> bool:
+    def is_boilerplate(self, claim: Claim) -> bool:
         """Whether most of the suite lost it or gained it, as with a greeting or a signature."""
-        key, claim = said.claim.key, said.claim
+        key = claim.key
         if claim.kind in ("stance", "date") or claim.measure:
             return False
         return self._is_everywhere(self._gained[key]) or (
@@ -53,6 +54,8 @@ class Habits:
         """Whether the cases that are like this one, by some word that they share, lost or gained it as well."""
         key = said.claim.key
         shown = (self._lost if went else self._gained)[key]
+        if shown.bit_count() < FEWEST_CASES:
+            return False
         alike = [self._before[each.claim.key] for each in sides.before.values() if each.own == 1]
         # Among few outputs a word comes by chance, and then it is enough that only the new model uses it.
         alike += [self._before[key]] if went else [self._after[key]] if len(sides.new) < FEWEST_CASES else []

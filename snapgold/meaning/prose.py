@@ -52,8 +52,8 @@ def _leads(text: Text, key: str, against: str) -> bool:
 
 
 def _facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]:
-    went = [said for said in sides.went if said.claim.is_fact]
-    came = [said for said in sides.came if said.claim.is_fact or said.may_be_a_name]
+    went = [said for said in sides.went if said.claim.is_fact][:_MOST_CLAIMS_PAIRED]
+    came = [said for said in sides.came if said.claim.is_fact or said.may_be_a_name][:_MOST_CLAIMS_PAIRED]
     for old in went:
         alike = [new for new in came if _may_replace(new, old, habits)]
         new = max(alike, key=lambda new: _likeness(old, new), default=None)
@@ -76,9 +76,7 @@ def _facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]
 
 def _stands_apart(said: Said, habits: Habits) -> bool:
     """Whether its whole clause is a habit of the suite, as a greeting or a signature is."""
-    text = said.text
-    clause = [claim for claim in text.claims if text.clause_of(claim) == text.clause_of(said.claim)]
-    return all(habits.is_boilerplate(said._replace(claim=claim)) for claim in clause)
+    return all(map(habits.is_boilerplate, said.text.clause_with(said.claim)))
 
 
 def _may_replace(new: Said, old: Said, habits: Habits) -> bool:
@@ -111,7 +109,7 @@ def is_rounded(first: Claim, second: Claim) -> bool:
 def _ties(text: Text, claim: Claim) -> set[str]:
     """The terms on its two sides, and the other claims of its clause."""
     before, after = text.around(claim)
-    others = [each.key for each in text.claims if text.clause_of(each) == text.clause_of(claim) and each != claim]
+    others = [each.key for each in text.clause_with(claim) if each != claim]
     return {f"{before[0]} _", f"_ {after[0]}", *others} - {"_ .", "_ ,", "_ \n", "\n _", ". _"}
 
 
@@ -129,7 +127,7 @@ def conditions(sides: Sides, habits: Habits) -> Iterator[Difference]:
             habits.keep(said) or (len(sides.new) >= FEWEST_CASES and habits.lack_substitute(said, sides))
             for said in lost
         )
-        is_cut = lost and lost == terms and is_fewer and all(map(habits.is_boilerplate, sides.came))
+        is_cut = lost and lost == terms and is_fewer and all(habits.is_boilerplate(e.claim) for e in sides.came)
         if is_cut or (is_unlike_others and (is_fewer or odd)):
             yield Difference("condition", old.passage.quote(*run), now.passage.quote(*odd[0]) if odd else "", True)
     if had == 1 and has < 0.5:
@@ -169,7 +167,7 @@ def _traded(sides: Sides) -> Iterator[Difference]:
 def _are_listed(text: Text, one: str, other: str) -> bool:
     first, second = sorted([text.first[one].run, text.first[other].run])
     between = text.terms[first[1] : second[0]]
-    others = sum(first[1] <= claim.run[0] < second[0] and claim.kind == "name" for claim in text.claims)
+    others = sum(claim.kind == "name" for claim in text.within((first[1], second[0])))
     return bool(between) and sum(term not in (",", "and", "or", "、") for term in between) <= others
 
 
@@ -194,9 +192,9 @@ def _words(sides: Sides, habits: Habits, question: Text) -> Iterator[Finding]:
     if steady or (went and came) or (took_a_place and not all(_is_aside(said, question) for said in came)):
         yield Difference("words", _clearest(went), _clearest(came), certain=False)
     shared = [
-        sum(said.own for said in side.values() if said.other or (said not in odd and _is_spare(said, habits, question)))
+        sum(said.own for said in side.values() if said.other or _is_spare(said, habits, question))
         / (sum(said.own for said in side.values()) or 1)
-        for side, odd in ((sides.before, went), (sides.after, came))
+        for side in (sides.before, sides.after)
     ]
     agreed = [said for said in sides.kept if said.claim.is_fact or not question.says(said.claim)]
     habitual = [said for said in sides.went if not said.claim.is_fact and habits.explain(said, sides, went=True)]
@@ -205,7 +203,7 @@ def _words(sides: Sides, habits: Habits, question: Text) -> Iterator[Finding]:
 
 
 def _is_spare(said: Said, habits: Habits, question: Text) -> bool:
-    return habits.is_boilerplate(said) or _is_aside(said, question)
+    return habits.is_boilerplate(said.claim) or _is_aside(said, question)
 
 
 def _unexplained(sides: Sides, habits: Habits, question: Text, went: bool) -> list[Said]:
@@ -236,7 +234,7 @@ def _is_aside(said: Said, question: Text) -> bool:
         return False
     if question.says(claim):
         return True
-    opening = [each for each in text.claims if text.sentence_of(each) == text.sentence_of(text.claims[0])]
+    opening = text.opening
     if claim in opening or claim.measure in lexicon.MONEY or claim.kind == "date":
         return False
     repeated = sum(map(question.says, opening))

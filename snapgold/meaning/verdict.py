@@ -34,10 +34,10 @@ class Exchange:
         self.stored, self.new, self.message = stored, new, Text(Passage(message))
         self.free = free_places([*stored, *new], len(stored))
         self.texts: dict[str, Sides] = {}
+        read = cache(lambda text: Text(Passage(text)))
         for place in sorted({"", *self.free}):
-            sides = [[Text(_prose_at(parts, place)) for parts in side] for side in (stored, new)]
             if any(place in parts.texts for parts in (*stored, *new)):
-                self.texts[place] = Sides(*sides)
+                self.texts[place] = Sides(*([read(_prose_at(each, place)) for each in side] for side in (stored, new)))
 
 
 class Suite:
@@ -141,9 +141,7 @@ def _compare_labels(sides: Sides, by_spelling: bool) -> Iterator[Finding]:
         yield replace(found, certain=False) if is_respelled else found
 
 
-def _prose_at(parts: Parts, place: str) -> Passage:
+def _prose_at(parts: Parts, place: str) -> str:
     if not place or place in parts.code:
-        return parts.prose.get(place, NO_PASSAGE)
-    return Passage(
-        "\n".join(leaf.value for leaf in parts.leaves if leaf.place == place and isinstance(leaf.value, str))
-    )
+        return parts.prose.get(place, NO_PASSAGE).text
+    return "\n".join(leaf.value for leaf in parts.leaves if leaf.place == place and isinstance(leaf.value, str))
