@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -65,6 +66,7 @@ class Text:
         claims += [claim for claim in _words(self) if claim.run[0] not in taken]
         self.claims = self._without_courtesies(self._negated(sorted(claims, key=_start), negating))
         self.first = {claim.key: claim for claim in reversed(self.claims)}
+        self.times = Counter(claim.key for claim in self.claims)
         self._bare = {claim.bare for claim in self.claims if claim.bare}
 
     @property

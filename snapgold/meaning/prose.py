@@ -1,9 +1,9 @@
 """Compares free text, where every claim that the stored samples share counts."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from snapgold.meaning import lexicon
+from snapgold.meaning.arrangement import rearranged, ties
 from snapgold.meaning.claims import REFUSES, Claim, Text, opposite
 from snapgold.meaning.habits import FEWEST_CASES, Habits
 from snapgold.meaning.reasons import Agreement, Difference, Finding
@@ -22,7 +22,7 @@ def compare_prose(sides: Sides, habits: Habits, question: Text) -> Iterator[Find
     yield from turned(sides)
     yield from _facts(sides, habits, question)
     yield from conditions(sides, habits)
-    yield from _traded(sides)
+    yield from rearranged(sides)
     yield from _words(sides, habits, question)
 
 
@@ -39,7 +39,7 @@ def turned(sides: Sides) -> Iterator[Difference]:
             if turning:
                 text, claim = turning[0], turning[0].first[against]
                 # In a long text, the two may be said of different things.
-                is_near = len(text.claims) <= _MOST_CLAIMS_ON_ONE_MATTER or _ties(text, claim) & _ties(
+                is_near = len(text.claims) <= _MOST_CLAIMS_ON_ONE_MATTER or ties(text, claim) & ties(
                     said.text, said.claim
                 )
                 yield Difference(
@@ -90,7 +90,7 @@ def _may_replace(new: Said, old: Said, habits: Habits) -> bool:
 
 def _likeness(old: Said, new: Said) -> int:
     """How much there is to show that two facts have the same part in the answer."""
-    shared = _ties(old.text, old.claim) & _ties(new.text, new.claim)
+    shared = ties(old.text, old.claim) & ties(new.text, new.claim)
     measured = bool(old.claim.measure) and (old.claim.measure == new.claim.measure or old.claim.bare == new.claim.bare)
     return len(shared) + 2 * measured
 
@@ -104,13 +104,6 @@ def is_rounded(first: Claim, second: Claim) -> bool:
     places = min(len(f"{value:.12g}".partition(".")[2]) for value in values)
     comparable = {first.measure, second.measure} <= {"", "%"} and first.key.count(".") + second.key.count(".")
     return bool(comparable and places >= 2) and round(values[0], places) == round(values[1], places)
-
-
-def _ties(text: Text, claim: Claim) -> set[str]:
-    """The terms on its two sides, and the other claims of its clause."""
-    before, after = text.around(claim)
-    others = [each.key for each in text.clause_with(claim) if each != claim]
-    return {f"{before[0]} _", f"_ {after[0]}", *others} - {"_ .", "_ ,", "_ \n", "\n _", ". _"}
 
 
 def conditions(sides: Sides, habits: Habits) -> Iterator[Difference]:
@@ -134,51 +127,6 @@ def conditions(sides: Sides, habits: Habits) -> Iterator[Difference]:
         yield Difference("condition", old.passage.quote(*old.conditions[0]), "", certain=False)
     if not had and has >= 0.5:
         yield Difference("condition", "", now.passage.quote(*now.conditions[0]), certain=False)
-
-
-def _traded(sides: Sides) -> Iterator[Difference]:
-    """Both sides say the same things, but two of them have changed places, or one has changed hands."""
-    kept = [said.claim for said in sides.kept if all(said.claim.key in t.first for t in (*sides.stored, *sides.new))]
-    kept = sorted(kept, key=lambda claim: not claim.is_fact)[:_MOST_CLAIMS_PAIRED]
-    old, new = (
-        {claim.key: set.intersection(*(_ties(text, text.first[claim.key]) for text in side)) for claim in kept}
-        for side in (sides.stored, sides.new)
-    )
-    before, after = sides.stored[0], sides.new[0]
-    for first, second in combinations(kept, 2):
-        one, other, both = first.key, second.key, {first.key, second.key}
-        are_facts = all(each.is_fact or sides.before[each.key].may_be_a_name for each in (first, second))
-        is_alike = first.measure == second.measure and ("amount" in (first.kind, second.kind)) <= (
-            first.kind == second.kind
-        )
-        if not is_alike or _are_listed(before, one, other):
-            continue
-        ones, others = old[one] - old[other] - both, old[other] - old[one] - both
-        crossed = len(ones & new[other] - new[one]), len(others & new[one] - new[other])
-        straight = len(ones & new[one] - new[other]) + len(others & new[other] - new[one])
-        if sum(crossed) > straight + 1 and min(crossed) and (are_facts or (min(crossed) > 1 and not straight)):
-            yield Difference("fact", _span(before, both), _span(after, both), are_facts and not straight)
-    for claim in kept:
-        roles = [{_role(text, text.first[claim.key]) for text in side} for side in (sides.stored, sides.new)]
-        if len(roles[0]) == len(roles[1]) == 1 and roles[0] | roles[1] in lexicon.OPPOSITE_ROLES:
-            yield Difference("words", _span(before, {claim.key}), _span(after, {claim.key}), certain=False)
-
-
-def _are_listed(text: Text, one: str, other: str) -> bool:
-    first, second = sorted([text.first[one].run, text.first[other].run])
-    between = text.terms[first[1] : second[0]]
-    others = sum(claim.kind == "name" for claim in text.within((first[1], second[0])))
-    return bool(between) and sum(term not in (",", "and", "or", "、") for term in between) <= others
-
-
-def _span(text: Text, keys: set[str]) -> str:
-    runs = sorted(text.first[key].run for key in keys)
-    return text.passage.quote(*text.passage.clause_around(runs[0][0], runs[-1][1], 2))
-
-
-def _role(text: Text, claim: Claim) -> str:
-    before = text.stems[max(0, claim.run[0] - 2) : claim.run[0]]
-    return next((lexicon.ROLES[each] for each in reversed(before) if each in lexicon.ROLES), "")
 
 
 def _words(sides: Sides, habits: Habits, question: Text) -> Iterator[Finding]:

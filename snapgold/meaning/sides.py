@@ -60,7 +60,9 @@ def _said(own: Sequence[Text], other: Sequence[Text]) -> dict[str, Said]:
     for text in own:
         for claim in text.claims:
             if (known := found.get(claim.key)) is None:
-                found[claim.key] = Said(claim, text, _share(claim, own), _share(claim, other))
+                # In "item 5 costs $5", the bare number is another thing.
+                sought = claim._replace(bare="") if claim.bare in text.first else claim
+                found[claim.key] = Said(claim, text, _share(sought, own), _share(sought, other))
             elif claim.kind == "name" and known.may_be_a_name:
                 found[claim.key] = known._replace(claim=claim, text=text)
     return found

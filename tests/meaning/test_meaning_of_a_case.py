@@ -188,6 +188,15 @@ def test_another_answer_is_named_with_what_went_and_what_came(old, new, reason):
         ("We refund $30 if it is worn.", "We refund $30 unless it is worn."),
         ("Switch the router on for 5 minutes.", "Switch the router off for 5 minutes."),
         ("The black cat sleeps, the white dog barks.", "The white cat sleeps, the black dog barks."),
+        (
+            "The lamp is covered. The tent is covered. The mug is excluded.",
+            "The lamp is covered. The tent is excluded. The mug is excluded.",
+        ),
+        (
+            "The lamp takes 5 days, the tent 9 days, the mug 5 days.",
+            "The lamp takes 5 days, the tent 9 days, the mug 9 days.",
+        ),
+        ("Item 5 costs $5, and item 7 is free.", "Item 5 costs $7, and item 7 is free."),
         ("本社は東京にあります。", "本社は京都にあります。"),
         ("total = price * count", "total = price + count"),
         (LETTER.format("with a voucher for $20, "), LETTER.format("")),
