@@ -163,6 +163,8 @@ class CaseResult(Struct, omit_defaults=True):
     contradicts_golden: bool = False
     # Of a case that moved: whether it gives another answer, or the same one in other words.
     meaning: Meaning | None = None
+    # In a sharded run: the meaning that it has if its suite turns out to have shifted, and why.
+    meaning_if_shifted: tuple[Meaning, str, Cause] | None = None
     # It passes, but has no check and its samples have too little in common for any change to show.
     unprotected: bool = False
     # What has changed since its golden was last checked, of all that only a call can judge, such as "model".

@@ -30,6 +30,7 @@ class RunOptions:
     screen: str | None = None
     past_screen: bool = False
     record: Path | None = None
+    judge: str | None = None
     resume: bool = False
     batch: bool = False
     budget: float | None = None
@@ -45,7 +46,7 @@ class RunOptions:
         return not (self.tags or self.shard or any("/" in selector for selector in self.selectors))
 
     def layer(self) -> Layer:
-        given = {"provider": self.provider, "tolerance": self.tolerance, "retries": self.retries}
+        given = {"provider": self.provider, "tolerance": self.tolerance, "retries": self.retries, "judge": self.judge}
         values = {key: value for key, value in given.items() if value is not None}
         if isinstance(self.tolerance, int):
             values["tolerance"] = float(self.tolerance)

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from snapgold.capture.stages.origin import Staged
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import CutOff, EmptyReply
+from snapgold.meaning.reasons import Sense
 from snapgold.reasons import Reason
 from snapgold.records import Reply
 from snapgold.run import Profile
@@ -83,6 +84,7 @@ class Seen(NamedTuple):
     as_a_change: bool = True
     # An error or a stop kept that run from drawing all the samples.
     cut_short: bool = False
+    sense: Sense | None = None
 
 
 class Trial(Struct, frozen=True, eq=False):

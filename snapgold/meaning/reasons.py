@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from snapgold.reasons import Reason
-from snapgold.run import Meaning
+from snapgold.reasons import Reason, Recalled, recalled
+from snapgold.run import CaseResult, Cause, Meaning
 
 # Gravest first.
 Kind = Literal["form", "key", "type", "answer", "value", "call", "code", "fact", "condition", "words"]
@@ -20,6 +20,12 @@ class Sense(NamedTuple):
     firm: bool = False
     # Something has taken the place of what went, or the form differs. More has changed than that a fact is left out.
     contradicts: bool = False
+
+
+def recalled_sense(result: CaseResult) -> Sense | None:
+    """A change of meaning is a result's first reason. Its first note says what agrees, or what is in doubt."""
+    told = recalled(result) if result.meaning == "changed" else [Recalled(note, Cause()) for note in result.notes]
+    return Sense(result.meaning, tuple(told[:1])) if result.meaning else None
 
 
 class Difference(Reason, frozen=True):
@@ -47,6 +53,10 @@ class NothingInCommon(Reason, frozen=True):
 
 class MustBeExact(Reason, frozen=True):
     """Under `compare: exact`, the wording is a part of the form."""
+
+
+class LeftToTheMerge(Reason, frozen=True):
+    """Nothing in the case's shard hinted at a shift, so its meaning was not looked at."""
 
 
 class NewHabits(Reason, frozen=True):

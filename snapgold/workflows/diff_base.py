@@ -7,14 +7,14 @@ from typing import NamedTuple
 import msgspec
 
 from snapgold.engine import reasons
-from snapgold.engine.judging.verdict import between_goldens
+from snapgold.engine.judging.verdict import CaseVerdict, between_goldens
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Ruling
 from snapgold.reasons import Reason
 from snapgold.records import Golden, Reply
-from snapgold.reports.reasons import add_reasons, sentences, set_reasons
+from snapgold.reports.reasons import add_reasons, sentences, set_meaning, set_reasons
 from snapgold.run import CaseResult, Flags, Run
 from snapgold.scrubbing.scrubber import REDACTED, Scrubber, scrubbed_golden, scrubber
 from snapgold.store.git import Revision
@@ -68,11 +68,12 @@ def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) ->
     pairs = {stored.name: (old, new) for old, new in _paired(before, now) if (stored := new or old)}
     chosen = Selection(selectors).choose([*pairs, *declared])
     pairs = {name: pairs[name] for name in sorted(chosen.intersection(pairs))}
-    rulings, findings = _judge(project, pairs, declared)
-    add_reasons(run, *findings)
+    verdicts = _judge(project, pairs, declared, run)
     for name, (old, new) in pairs.items():
-        planned = declared.get(name)
-        case = _result(old, new, planned, rulings.get(name))
+        planned, verdict = declared.get(name), verdicts.get(name)
+        case = _result(old, new, planned, verdict.evidence.ruling if verdict and verdict.evidence else None)
+        if verdict and verdict.sense and case.status == "drift":
+            set_meaning(case, verdict.sense, scrub(name))
         run.cases.append(case)
         was, today = case.golden_templates_digest, case.templates_digest
         if old and new and was != today and not (was in run.templates and today in run.templates):
@@ -89,17 +90,18 @@ def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) ->
 
 
 def _judge(
-    project: Project, pairs: Mapping[str, _Pair], declared: Mapping[str, PlannedCase]
-) -> tuple[dict[str, Ruling], list[Reason]]:
-    """The ruling on each golden that was recorded again, and the findings about whole suites."""
+    project: Project, pairs: Mapping[str, _Pair], declared: Mapping[str, PlannedCase], run: Run
+) -> dict[str, CaseVerdict]:
+    """The verdict on each golden that was recorded again. What is found about whole suites goes on the run."""
     versions = {
         name: (declared[name].case if name in declared else undeclared_case(*new), old.golden, new.golden)
         for name, (old, new) in pairs.items()
         if old and new and old.golden.samples != new.golden.samples
     }
-    verdicts, findings = judge_versions(list(versions.values()), project.settings.false_alarm_rate)
-    judged = zip(versions, verdicts, strict=True)
-    return {name: verdict.evidence.ruling for name, verdict in judged if verdict.evidence}, findings
+    (verdicts, findings), habits = judge_versions(list(versions.values()), project.settings.false_alarm_rate)
+    add_reasons(run, *findings)
+    run.notes += sentences(habits)
+    return dict(zip(versions, verdicts, strict=True))
 
 
 def _paired(before: Sequence[_Stored], now: Sequence[_Stored]) -> list[_Pair]:

@@ -8,9 +8,10 @@ import msgspec
 from snapgold.engine.judging.shards import ShardedCase, find_shifts
 from snapgold.engine.judging.verdict import after_merging
 from snapgold.errors import SnapgoldError
-from snapgold.reasons import recalled
-from snapgold.reports.reasons import add_reasons, set_reasons
-from snapgold.run import Run, Spend
+from snapgold.meaning.reasons import LeftToTheMerge, Sense
+from snapgold.reasons import Recalled, recalled
+from snapgold.reports.reasons import add_reasons, set_meaning, set_reasons
+from snapgold.run import CaseResult, Run, Spend
 from snapgold.suites.selection import excluding, picks_and_exclusions
 from snapgold.workflows.results import settle
 
@@ -48,7 +49,7 @@ def merge_runs(runs: Sequence[Run]) -> Run:
     set_reasons(merged, [reason for run in runs for reason in recalled(run) if reason.cause.kind != "pass rate"])
     _mark_shifts(merged)
     for case in merged.cases:
-        case.profiles, case.position = (), 0
+        case.profiles, case.position, case.meaning_if_shifted = (), 0, None
     settle(merged)
     return merged
 
@@ -86,3 +87,12 @@ def _mark_shifts(run: Run) -> None:
         if ruling := rulings.get(case.name):
             run.cases[at] = after_merging(case, ruling)
             add_reasons(run.cases[at], *ruling.moved)
+            if not case.meaning:
+                set_meaning(run.cases[at], _sense_in_shard(case))
+
+
+def _sense_in_shard(case: CaseResult) -> Sense:
+    if case.meaning_if_shifted is None:
+        return Sense("unclear", (LeftToTheMerge(),))
+    meaning, text, cause = case.meaning_if_shifted
+    return Sense(meaning, (Recalled(text, cause),))

@@ -7,7 +7,8 @@ from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import PassRateFell
 from snapgold.records import Reply
-from snapgold.reports.reasons import add_reasons, set_notes, set_reasons
+from snapgold.reports.reasons import add_reasons, set_meaning, set_notes, set_reasons
+from snapgold.reports.reasons.wording import worded
 from snapgold.run import CaseResult, Run
 
 
@@ -51,6 +52,11 @@ def result_of(verdict: CaseVerdict) -> CaseResult:
     if verdict.reasons or verdict.notes:
         set_reasons(result, verdict.reasons, planned.case.scrubber)
         set_notes(result, verdict.notes, planned.case.scrubber)
+    if verdict.sense and verdict.has_moved:
+        set_meaning(result, verdict.sense, planned.case.scrubber)
+    elif verdict.sense:
+        why = planned.case.scrubber.record(worded(verdict.sense.reasons[0]))
+        result.meaning_if_shifted = verdict.sense.meaning, why.text, why.cause
     # Left out of a plain pass, where nobody looks at them and they would make the report several times as large.
     if planned.golden and result.replies and (verdict.status != "pass" or len(result.replies) > 1 or result.notes):
         result.golden_samples = planned.golden.other_samples

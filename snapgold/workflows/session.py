@@ -5,14 +5,16 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from types import TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from snapgold.capture.prompt import masks_that_hide
 from snapgold.engine.approval.saved import SavedResults
 from snapgold.engine.calls.drawing import Drawer, Progress, Quiet
 from snapgold.engine.calls.models import CaseServices, Models
 from snapgold.engine.judging.assess import fields_of
+from snapgold.engine.judging.meaning import is_for_a_judge, with_meaning
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.loop import examine
 from snapgold.engine.options import RunOptions
@@ -21,8 +23,9 @@ from snapgold.engine.policy import Policy
 from snapgold.engine.reasons import CallsGivenUp, RunUnfinished
 from snapgold.engine.trial import Trial
 from snapgold.errors import SnapgoldError
+from snapgold.reasons import Reason
 from snapgold.records import Output, Reply
-from snapgold.reports.reasons import add_reasons
+from snapgold.reports.reasons import add_reasons, sentences
 from snapgold.run import CaseResult, Command, Run
 from snapgold.store.goldens import GoldenStore
 from snapgold.store.results import Saved
@@ -30,6 +33,9 @@ from snapgold.suites.attachments import names_a_file_as_text
 from snapgold.suites.cases import Case
 from snapgold.suites.project import Project
 from snapgold.workflows.results import result_of, unjudged
+
+if TYPE_CHECKING:
+    from snapgold.engine.calls.second_opinion import SecondOpinion
 
 
 class Session:
@@ -74,6 +80,8 @@ class Session:
         """Raises for a missing key, file or function before any call is made."""
         cases = [trial.planned.case for trial in trials]
         self.models.open_for(cases)
+        if self.options.judge and cases:
+            self.models.caller(self.options.judge)
         if case := next((case for case in cases if names_a_file_as_text(case.request)), None):
             note = f"{case.name} sends a file:// address as text. To send the file itself, list it in `attachments`"
             self.run.notes += [] if note in self.run.notes else [note]
@@ -91,7 +99,26 @@ class Session:
         """Draws for each trial until it has a verdict. Findings about whole suites go on the run."""
         verdicts, findings = examine(trials, policy or self.policy, self.drawer.draw, self.fields)
         add_reasons(self.run, *findings)
+        verdicts, remarks = self.with_meaning(verdicts)
+        self.run.notes += [note for note in sentences(remarks) if note not in self.run.notes]
         return verdicts
+
+    def with_meaning(self, verdicts: Sequence[CaseVerdict]) -> tuple[list[CaseVerdict], list[Reason]]:
+        """Also gives what there is to say of whole suites: their new habits, and a judge that is not believed."""
+        verdicts, habits = with_meaning(verdicts, self.fields, in_shard=self.policy.scope == "shard")
+        # A plain `update` approves a case whatever it means, so no judge is paid for it.
+        if self.policy.approves not in ("nothing", "reworded") or not (
+            doubtful := list(filter(is_for_a_judge, verdicts))
+        ):
+            return verdicts, [*habits]
+        verdicts, failures = self._second_opinion.settle(verdicts, doubtful)
+        return verdicts, [*habits, *failures]
+
+    @cached_property
+    def _second_opinion(self) -> "SecondOpinion":
+        from snapgold.engine.calls.second_opinion import SecondOpinion
+
+        return SecondOpinion(self.models, self.fields)
 
     def fields(self, case: Case, output: Output) -> dict[str, Any]:
         return fields_of(case, output, CaseServices(self.models, case))

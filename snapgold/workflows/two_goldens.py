@@ -8,11 +8,13 @@ from msgspec import structs
 
 from snapgold.checks.base import CheckError
 from snapgold.engine.judging.assess import fields_of
+from snapgold.engine.judging.meaning import with_meaning
 from snapgold.engine.loop import Examined, examine
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.trial import NO_MORE, Checked, Draw, Trial
 from snapgold.errors import Place
+from snapgold.meaning.reasons import NewHabits
 from snapgold.records import Golden, Output, Reply, Request
 from snapgold.scoring.rules import Rules
 from snapgold.suites.cases import Case
@@ -20,7 +22,9 @@ from snapgold.suites.options import DEFAULT_SAMPLES, Options
 from snapgold.suites.setup import Setup
 
 
-def judge_versions(versions: Sequence[tuple[Case, Golden, Golden]], false_alarm_rate: float) -> Examined:
+def judge_versions(
+    versions: Sequence[tuple[Case, Golden, Golden]], false_alarm_rate: float
+) -> tuple[Examined, list[NewHabits]]:
     """Takes each case with its old and its new golden. Makes no call, loads no model and runs no user's code."""
     trials = [
         Trial(
@@ -30,7 +34,11 @@ def judge_versions(versions: Sequence[tuple[Case, Golden, Golden]], false_alarm_
         )
         for case, old, new in versions
     ]
-    return examine(trials, Policy(allow_stale=True, false_alarm_rate=false_alarm_rate), _no_draws, _fields)
+    verdicts, findings = examine(
+        trials, Policy(allow_stale=True, false_alarm_rate=false_alarm_rate), _no_draws, _fields
+    )
+    verdicts, habits = with_meaning(verdicts, _fields, of_all=True)
+    return Examined(verdicts, findings), habits
 
 
 def undeclared_case(suite: str, golden: Golden) -> Case:

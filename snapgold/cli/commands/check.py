@@ -29,6 +29,7 @@ from snapgold.workflows.check import check
     metavar="RATE",
     help="Allow broken checks until the pass rate falls by more than this.",
 )
+@click.option("--judge", metavar="SPEC", help="The provider that settles the cases whose meaning is unclear.")
 @click.option("--screen", metavar="SPEC", help="Run the checks on this cheap provider first, and stop if they break.")
 @click.option("--past-screen", is_flag=True, help="Call the production model even if the screen fails.")
 @click.option(

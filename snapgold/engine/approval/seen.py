@@ -7,6 +7,7 @@ from msgspec import structs
 from snapgold.engine.judging.assess import finding_keys
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Ruling, Seen, Trial
+from snapgold.meaning.reasons import recalled_sense
 from snapgold.reasons import Reason, Recalled, doubts, recalled
 from snapgold.records import Reply
 from snapgold.run import CaseResult, Cause
@@ -77,7 +78,7 @@ def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) 
             shifted=result.shifted,
         )
     cut_short = any(cause.kind in ("error", "skipped") for cause in result.causes)
-    seen = Seen(result.shown - result.set_aside, ruling, result.needs_decision, cut_short)
+    seen = Seen(result.shown - result.set_aside, ruling, result.needs_decision, cut_short, recalled_sense(result))
     return Trial(planned, result.replies[result.set_aside :], seen=seen)
 
 

@@ -11,8 +11,9 @@ from snapgold.engine.judging.evidence import Evidence
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.trial import Checked, Ruling
+from snapgold.meaning.reasons import Sense
 from snapgold.reasons import Reason
-from snapgold.records import Golden
+from snapgold.records import Golden, Output
 from snapgold.run import Behaviour, CaseResult, Change, Status
 
 
@@ -31,6 +32,22 @@ class CaseVerdict(Struct, frozen=True):
     # None where the model was not asked.
     evidence: Evidence | None = None
     behaviour: Behaviour | None = None
+    # Its meaning. judging/meaning.py sets it, once the whole run has its verdicts.
+    sense: Sense | None = None
+
+    @property
+    def has_moved(self) -> bool:
+        """It drifts, or its suite shifted, or it is stale and does not behave as before."""
+        ruling = self.evidence.ruling if self.evidence else Ruling()
+        return bool(ruling.moved or ruling.shifted or (self.status == "stale" and self.behaviour == "unclear"))
+
+    @property
+    def stored(self) -> tuple[Output, ...]:
+        return self.planned.golden.samples if self.planned.golden else ()
+
+    @property
+    def outputs(self) -> list[Output]:
+        return self.evidence.attempt.outputs if self.evidence else []
 
     @property
     def had_errors(self) -> bool:

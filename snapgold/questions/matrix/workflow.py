@@ -16,8 +16,6 @@ from snapgold.questions.answers import LeftOut
 from snapgold.questions.inquiry import Inquiry
 from snapgold.questions.matrix.answer import Candidate, Cell, Matrix
 from snapgold.questions.obstacles import lacks_golden, nothing_to_ask
-from snapgold.questions.sign_reader import signs_of
-from snapgold.questions.signs import shared_by_all
 from snapgold.reports.reasons import sentences
 from snapgold.suites.loader import load_cases
 from snapgold.suites.project import Project
@@ -64,22 +62,17 @@ class MatrixInquiry:
             for flag, cases in self._plans.items():
                 inquiry.say(f"Asking {_name(flag, cases)}.")
                 verdicts, findings = inquiry.check(cases, share=1 / len(self._plans))
-                answer.candidates.append(self._candidate(flag, verdicts, list(sentences(findings))))
+                verdicts, remarks = inquiry.session.with_meaning(verdicts)
+                answer.candidates.append(self._candidate(flag, verdicts, list(sentences([*findings, *remarks]))))
         answer.candidates.sort(key=lambda candidate: candidate.rank)
         return answer
 
     def _notes(self) -> list[str]:
         stale = sum(bool(planned.staleness) for planned in self._cases)
-        single = sum(planned.compares and not planned.calibrated for planned in self._cases)
         notes = []
         if stale:
             goldens = count(stale, "golden is", "goldens are")
             notes.append(f"{goldens} stale, so a change may be the prompt's and not the model's")
-        if single:
-            notes.append(
-                f"{count(single, 'case is', 'cases are')} judged at a fixed tolerance, which cannot tell a fact in "
-                "prose from its wording. Set `samples: 5` and run `snapgold update` while the old model still answers"
-            )
         return notes
 
     def _candidate(self, flag: Flag, verdicts: Sequence[CaseVerdict], findings: list[str]) -> Candidate:
@@ -94,22 +87,15 @@ class MatrixInquiry:
 
     def _cell(self, verdict: CaseVerdict) -> Cell:
         assert verdict.evidence
-        result, (trial, _, _, ruling) = self._inquiry.session.result_of(verdict), verdict.evidence
+        result, ruling = self._inquiry.session.result_of(verdict), verdict.evidence.ruling
         if verdict.status == "fail":
             return Cell("failed", result)
         if verdict.status in ("error", "skipped"):
             return Cell("error" if verdict.status == "error" else "skipped", result)
-        if any(topic.of_substance for topic in signs_of(ruling.moved)):
-            return Cell("changed", result)
-        if not (ruling.moved or ruling.unclear or ruling.shifted):
-            return Cell("unclear" if ruling.too_noisy else "same", result)
-        shared = shared_by_all(self._inquiry.reader.of_each(verdict.planned, trial.draws))
-        suspected = [*(lead.topic for lead in shared), *signs_of(ruling.notes)]
-        if any(topic.of_substance for topic in suspected):
-            return (
-                Cell("changed", result) if ruling.moved and ruling.shifted else Cell("unclear", result, in_doubt=True)
-            )
-        return Cell("reworded" if ruling.moved or (ruling.shifted and shared) else "unclear", result)
+        if result.meaning in ("same", "changed"):
+            return Cell("reworded" if result.meaning == "same" else "changed", result)
+        in_doubt = bool(result.meaning or ruling.unclear)
+        return Cell("unclear" if in_doubt or ruling.too_noisy else "same", result, in_doubt)
 
     def _provider_places(self) -> list[Place]:
         cases = load_cases(self._inquiry.project, self._options.selectors, self._options.tags)

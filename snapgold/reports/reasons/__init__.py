@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from snapgold.reasons import Reason, recalled
+from snapgold.meaning.reasons import Sense
+from snapgold.reasons import Reason, Recalled, recalled
 from snapgold.reports.reasons import comparison, meaning, stages, unchecked, verdict  # noqa: F401 (importing them registers their wordings)
 from snapgold.reports.reasons.wording import Worded, worded
-from snapgold.run import CaseResult, Run
+from snapgold.run import CaseResult, Cause, Run
 from snapgold.scrubbing.scrubber import Scrubber, scrubber
 
 
@@ -27,6 +28,29 @@ def set_reasons(record: CaseResult | Run, reasons: Iterable[Reason], scrub: Scru
 
 def add_reasons(record: CaseResult | Run, *reasons: Reason) -> None:
     set_reasons(record, [*recalled(record), *reasons])
+
+
+def set_meaning(result: CaseResult, sense: Sense, scrub: Scrubber | None = None) -> None:
+    """What went and what came is the first reason. What agrees, or is in doubt, is the first note."""
+    result.meaning, said = sense.meaning, [_said(reason, scrub) for reason in sense.reasons]
+    if sense.meaning == "changed":
+        others = recalled(result)
+        told = [next((other for other in others if _tells(other, each)), Recalled(*each)) for each in said]
+        set_reasons(result, [*told, *others])
+        return
+    fresh = [each for each in said if each.text not in result.notes]
+    result.notes = (*(each.text for each in fresh), *result.notes)
+    result.note_causes = result.note_causes and (*(Cause() for _ in fresh), *result.note_causes)
+
+
+def _tells(reason: Recalled, change: Worded) -> bool:
+    """Whether the comparison has already named that change."""
+    own, other = reason.cause, change.cause
+    if own.kind not in ("fact", "form", "flaw"):
+        return False
+    if other.kind == "form":
+        return own.kind != "fact" and own.subject == other.subject
+    return all(words in reason.text for words in other.cited) and own.subject in (other.subject, *other.cited, "")
 
 
 def _said(reason: Reason, scrub: Scrubber | None = None) -> Worded:

@@ -54,6 +54,11 @@ def _must_be_exact(reason: reasons.MustBeExact) -> Worded:
 
 
 @worded.register
+def _left_to_the_merge(reason: reasons.LeftToTheMerge) -> Worded:
+    return Worded("in doubt: its shard saw no sign of the shift. Check the suite without --shard", Cause())
+
+
+@worded.register
 def _new_habits(reason: reasons.NewHabits) -> Worded:
     sides = {"now say": reason.came, "no longer say": reason.went}
     told = [f"{verb} {some([_quoted(word) for word in words], _MOST_HABITS)}" for verb, words in sides.items() if words]
