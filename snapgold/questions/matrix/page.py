@@ -19,7 +19,12 @@ def matrix_page(answer: Matrix, root: Path) -> bytes:
     run, shared, own = answer.run, files(page), files(__package__)
     started = run.started.replace("T", " ").replace("+00:00", " UTC")
     about = {
-        "facts": [("goldens from", ", ".join(answer.approved)), ("started", started), ("took", cost_line(run))],
+        "facts": [
+            *report.meanings(answer),
+            ("goldens from", ", ".join(answer.approved)),
+            ("started", started),
+            ("took", cost_line(run)),
+        ],
         "warnings": reporting.warnings(answer),
         "notes": reporting.notes(answer),
         "titles": titles,

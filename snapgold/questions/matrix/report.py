@@ -8,10 +8,11 @@ from click import style
 from snapgold.questions import reporting
 from snapgold.questions.matrix.answer import Candidate, Cell, CellOutcome, Matrix
 from snapgold.reports import shell
+from snapgold.reports.behaviour import meaning_line
 from snapgold.reports.github.markup import bullets, code, details, table, tag
 from snapgold.reports.terminal.results import more_lines
 from snapgold.reports.terminal.rows import View
-from snapgold.reports.wording import dollars
+from snapgold.reports.wording import dollars, on_meaning
 from snapgold.text import count, one_line, some
 
 # `fact` and `wording` are the two kinds of change.
@@ -25,8 +26,8 @@ WORDS: dict[CellOutcome, str] = {
     "skipped": "skipped",
 }
 LEGEND = (
-    "fact: changed in fact or form. wording: only worded differently. "
-    "agrees: met its checks and changed no fact or form; a case in doubt counts half."
+    "fact: changed in meaning or form. wording: only reworded. "
+    "agrees: met its checks and kept its meaning; a case in doubt counts half."
 )
 _COLOURS = {"same": "green", "fact": "red", "wording": "cyan", "unclear": "yellow", "failed": "red", "error": "magenta"}
 _MOST_CASES = 3
@@ -64,6 +65,12 @@ def headline(answer: Matrix) -> str:
     return f"{', '.join(level[:-1])} and {level[-1]} tie: each {agrees}"
 
 
+def meanings(answer: Matrix) -> list[tuple[str, str]]:
+    """Each candidate on which cases moved, with what they did."""
+    told = ((each.provider, meaning_line(cell.result for cell in each.cells)) for each in answer.candidates)
+    return [(provider, line) for provider, line in told if line]
+
+
 def move(answer: Matrix, candidate: Candidate) -> tuple[str, reporting.Steps]:
     """What to edit, and the commands to run before that."""
     flags = answer.run.flags
@@ -83,7 +90,9 @@ def move(answer: Matrix, candidate: Candidate) -> tuple[str, reporting.Steps]:
 
 
 def lines(answer: Matrix, view: View, verbose: bool) -> list[str]:
+    leading = (f"{one_line(provider)}  {style(line, bold=True)}" for provider, line in meanings(answer))
     blocks = [
+        [line for text in leading for line in reporting.prose(text, view)],
         [*_table_lines(answer, view), *reporting.prose(style(LEGEND, dim=True), view)],
         *(list(_difference_lines(each, view, verbose)) for each in answer.candidates),
     ]
@@ -97,7 +106,13 @@ def lines(answer: Matrix, view: View, verbose: bool) -> list[str]:
 def markdown(answer: Matrix) -> bytes:
     titles, rows = figures(answer)
     named = [(code(each.provider), *row) for each, row in zip(answer.candidates, rows, strict=True)]
-    blocks = [code(headline(answer), 400), table(("candidate", *titles), "---" + "|--:" * len(titles), named), LEGEND]
+    leading = bullets([f"{code(provider)} {line}" for provider, line in meanings(answer)])
+    blocks = [
+        code(headline(answer), 400),
+        leading,
+        table(("candidate", *titles), "---" + "|--:" * len(titles), named),
+        LEGEND,
+    ]
     for candidate in answer.candidates:
         cases = [
             f"**{WORDS[cell.outcome]}** {code(cell.result.name)} {code(_why(cell))}" for cell in _notable(candidate)
@@ -138,6 +153,7 @@ def _candidate_data(candidate: Candidate) -> dict[str, Any]:
                 "suite": case.suite,
                 "id": case.id,
                 "outcome": WORDS[outcome],
+                "meaning": case.meaning,
                 "reasons": case.reasons,
                 "output": case.output,
             }
@@ -167,7 +183,9 @@ def _notable(candidate: Candidate) -> list[Cell]:
 
 
 def _why(cell: Cell) -> str:
-    return next(iter([*cell.result.reasons, *cell.result.notes]), "its suite shifted as a whole")
+    return next(
+        iter([*on_meaning(cell.result), *cell.result.reasons, *cell.result.notes]), "its suite shifted as a whole"
+    )
 
 
 def _table_lines(answer: Matrix, view: View) -> Iterator[str]:
