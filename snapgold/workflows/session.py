@@ -86,15 +86,6 @@ class Session:
             note = f"{case.name} sends a file:// address as text. To send the file itself, list it in `attachments`"
             self.run.notes += [] if note in self.run.notes else [note]
 
-    def by_batch(self, trials: Sequence[Trial]) -> list[Trial]:
-        """The trials with a batch's replies in hand."""
-        from snapgold.engine.calls.batch import draw_by_batch
-
-        trials = draw_by_batch(self.drawer, trials)
-        if self.models.interrupted:
-            self.run.notes.append("the batch goes on at the server; the same command with --resume attaches to it")
-        return trials
-
     def examine(self, trials: Sequence[Trial], policy: Policy | None = None) -> list[CaseVerdict]:
         """Draws for each trial until it has a verdict. Findings about whole suites go on the run."""
         verdicts, findings = examine(trials, policy or self.policy, self.drawer.draw, self.fields)
