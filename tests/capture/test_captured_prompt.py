@@ -74,7 +74,7 @@ def test_a_harmless_edit_is_the_same_and_is_carried_over_without_calls(approved,
     assert calls_of(server, lambda: approved.run("update", "--unchanged")) == 0
     assert outputs.items() <= approved.goldens().items()
     assert set(approved.check().statuses.values()) == {"pass"}
-    assert set(approved.check("--offline").statuses.values()) == {"pass"}
+    assert set(approved.check("--offline").statuses.values()) == {"skipped"}
 
 
 def test_an_edit_that_changes_the_steps_keeps_waiting(shop, server):

@@ -73,13 +73,14 @@ def test_mistakes_are_told_before_any_call(project, settings, message):
     assert message in project.refused()
 
 
-@pytest.mark.parametrize("check", [{"not_contains": "hello"}, {"python": "mine:is_long"}])
-def test_changed_runs_an_edited_check_on_the_goldens_that_it_skips(project, check):
-    project.write("mine.py", "def is_long(text): return len(text) > 6")
-    project.suite(["a", "b"])
+@pytest.mark.parametrize(("more", "shortest"), [([{"not_contains": "hello"}], 1), ([], 7)])
+def test_changed_runs_an_edited_check_on_the_goldens_that_it_skips(project, more, shortest):
+    project.write("mine.py", "def is_long(text): return True")
+    project.suite(["a", "b"], checks=[{"python": "mine:is_long"}])
     project.replies(a="hello", b="good morning")
     project.run("update")
-    project.suite(["a", "b"], checks=[check, {"max_latency": 1}])
+    project.write("mine.py", f"def is_long(text): return len(text) >= {shortest}")
+    project.suite(["a", "b"], checks=[{"python": "mine:is_long"}, *more])
     report = project.check("--changed", code=1)
     assert (report.statuses, report["summary"]["calls"]) == ({"a": "fail", "b": "skipped"}, 0)
     project.run("update", "--force")

@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from snapgold.store.goldens import GoldenStore
+from snapgold.suites.project import Project
+
 IDS = [f"c{number}" for number in range(20)]
 
 
@@ -20,7 +23,9 @@ def two_versions(project):
 
 def versions(project):
     """Fails unless every golden is whole, with its samples."""
-    return {case["golden"]["text"][:3] for case in project.check("--offline")["cases"]}
+    goldens = [golden for _, golden in GoldenStore(Project(project.root)).read_all()]
+    assert [(len(golden.samples), golden.edited) for golden in goldens] == [(2, False)] * len(IDS)
+    return {golden.output.text[:3] for golden in goldens}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files with setrlimit")

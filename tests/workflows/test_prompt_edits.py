@@ -94,7 +94,7 @@ def test_a_report_from_ci_carries_over_without_calls(project, shop):
 def test_small_drifts_cannot_add_up(project):
     words = [f"w{number}" for number in range(40)]
     for edit, status in enumerate(["new", "same", "same", "changed"]):
-        project.suite(system_text=f"version {edit}")
+        project.suite(system_text=f"version {edit}", compare="jaccard")
         project.replies(a=" ".join(words[2 * edit :][:20] + [f"x{n}" for n in range(20)]))
         case = project.check(code=1).case()
         assert case.get("behaviour", "new") == status
