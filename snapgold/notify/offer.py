@@ -40,7 +40,7 @@ def offer_blocks(offer: Offer | None, run: Run) -> list[str]:
     if not (offer and waiting):
         return [f"{_START} -->"]
     fit = [case for case in waiting if not case.is_faulty]
-    reworded = sum(case.is_reworded or can_carry_over(case) for case in fit)
+    reworded = sum(case.is_reworded or can_carry_over(case) or case.still_holds for case in fit)
     boxes = {
         f"Approve the {count(reworded, 'case')} whose meaning is the same <!-- reworded -->": 0 < reworded < len(fit),
         f"Approve {'all ' * (len(fit) > 1)}{count(len(fit), 'case')} <!-- all -->": fit,

@@ -19,7 +19,7 @@ from snapgold.workflows.update import update
 def without_approved(project: Project, run: Run) -> Run:
     """The run without the cases whose outputs have been approved since, and with the verdict of those that are left."""
     store = GoldenStore(project)
-    left = [case for case in run.cases if not (case.needs_decision and _is_approved(case, store))]
+    left = [case for case in run.cases if not _is_approved(case, store)]
     if len(left) == len(run.cases):
         return run
     rest = structs.replace(run, cases=left)
@@ -30,10 +30,13 @@ def without_approved(project: Project, run: Run) -> Run:
 
 
 def _is_approved(case: CaseResult, store: GoldenStore) -> bool:
-    golden = store.read(case.suite, case.id)
-    if golden is None or golden.approved_prompt(case.prompt_hash).fingerprint.prompt_hash != case.prompt_hash:
+    golden = store.read(case.suite, case.id) if case.needs_decision or case.still_holds else None
+    approvals = {(each.fingerprint.prompt_hash, each.conditions) for each in golden.approvals} if golden else set()
+    if golden is None or (case.prompt_hash, case.conditions) not in approvals:
         return False
-    return can_carry_over(case) if golden.digest == case.golden_digest else golden.output == case.shown_output
+    if golden.digest == case.golden_digest:
+        return can_carry_over(case) or case.still_holds
+    return golden.output == case.shown_output
 
 
 def approve_as_judged(project: Project, report: Run, asked: RunOptions) -> Update:

@@ -169,3 +169,16 @@ def test_without_the_base_the_comment_is_still_posted_and_says_so(project, githu
     git(project.root, "init")
     assert "no revision" in project.refused("notify", "comment", "--pr", 1, "--base", "main")
     assert "is not shown" in github.comments[0]["body"]
+
+
+def test_a_switch_of_model_under_which_all_pass_is_recorded_too(project, server, github, tmp_path_factory):
+    project.suite(CASES, provider="openai:old")
+    project.run("update")
+    pull = PullRequest(project, github, tmp_path_factory.mktemp("github"))
+    project.suite(CASES, provider="openai:new")
+    pull.push()
+    assert pull.check() == 0
+    assert "Nothing waits" in pull.answer(pull.tick("Approve all 4"))
+    assert "- [ ]" not in pull.comment
+    git(pull.clone, "pull", "origin", "edit")
+    project.run("check", "--offline")

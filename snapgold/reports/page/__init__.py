@@ -33,7 +33,7 @@ def review_page(review: Review, root: Path) -> str:
 
 def _page(data: Mapping[str, Any], may_connect: bool = False) -> str:
     scripts = [_FOLDER / f"{name}.js" for name in _SCRIPTS]
-    texts = {name: data[name] for name in ("command", "verdict", "summary", "details")}
+    texts = {name: data[name] for name in ("command", "verdict", "verdictWord", "summary", "details")}
     return assembled(_FOLDER / "page.html", scripts, [_FOLDER / "page.css"], data, texts, may_connect)
 
 

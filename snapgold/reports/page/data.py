@@ -26,7 +26,7 @@ from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.samples import samples_of
 from snapgold.reports.page.thumbnails import thumbnails
 from snapgold.reports.patterns import find_patterns
-from snapgold.reports.tally import labels
+from snapgold.reports.tally import labels, verdict_word
 from snapgold.run import CaseResult, Run
 from snapgold.text import map_strings, visible
 
@@ -50,6 +50,7 @@ def page_data(run: Run, root: Path | None, to_review: Sequence[Waiting] = ()) ->
         "id": run.id,
         "command": run.command,
         "verdict": "changes" if wording.since_base(run) else run.verdict,
+        "verdictWord": "changes" if wording.since_base(run) else verdict_word(run).lower(),
         "summary": lead,
         "details": " · ".join(details),
         "facts": [*wording.setting(run), *_circumstances(run)],
@@ -68,7 +69,8 @@ def page_data(run: Run, root: Path | None, to_review: Sequence[Waiting] = ()) ->
         "prompts": _prompts(run, cases),
     }
     if to_review:
-        about |= {"command": "review", "verdict": "changes", "live": True, "steps": [], "facts": wording.setting(run)}
+        about |= {"command": "review", "live": True, "steps": [], "facts": wording.setting(run)}
+        about |= {"verdict": "changes", "verdictWord": "to review"}
     reviewed = {change.result.name: (number, change) for number, change in enumerate(to_review)}
 
     def of_case(case: CaseResult) -> dict[str, Any]:
