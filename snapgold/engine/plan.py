@@ -25,8 +25,8 @@ from snapgold.suites.readers.text_file import inside
 from snapgold.suites.setup import Setup
 from snapgold.text import canonical_json, digest
 
-_NO_LOOP_IN_A_BATCH = (
-    "--batch asks each case once, and `tool_results` needs a call for every turn. "
+_NOT_IN_A_BATCH = (
+    "--batch asks each case once, and `{}` needs a call for every turn. "
     "Run this suite without --batch, or select only other suites."
 )
 
@@ -53,7 +53,7 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
                 project, setup, options, setup.options.capture if runs_code is None else runs_code
             )
         if options.batch and setup.tool_results:
-            problems.add(setup.places["tool_results"], _NO_LOOP_IN_A_BATCH)
+            problems.add(setup.places["tool_results"], _NOT_IN_A_BATCH.format("tool_results"))
         # Headers can hold credentials, and say nothing of the model.
         params = {key: value for key, value in setup.source.params.items() if key != "extra_headers"}
         source = scrubber(setup.redactions, setup.rules.masks).record(Source(setup.source.provider, params))
@@ -65,6 +65,8 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
         setup, source, runs_code, capture = source_of(case.setup)
         if setup is not case.setup:
             case = msgspec.structs.replace(case, setup=setup)
+        if options.batch and case.request.turns:
+            problems.add(case.place, _NOT_IN_A_BATCH.format("turns"))
         if runs_code or capture:
             source = msgspec.structs.replace(source, vars_digest=digest(canonical_json(case.vars)))
         try:
@@ -77,6 +79,8 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
             each = PlannedCase(case, golden, source, aim)
             if case.setup.options.capture:
                 each = each.watched(capture, known_stages(each, goldens, source_files))
+            elif case.setup.answers_only:
+                each = each.by_final_answers(known_stages(each, goldens, source_files))
             conditions = None if runs_code is None else conditions_of(setup)(case, each.source)
             planned.append(msgspec.structs.replace(each, conditions=conditions))
         except SnapgoldError as error:

@@ -8,7 +8,7 @@ from snapgold.capture.stages.known import KnownStages
 from snapgold.engine.conditions import NEEDS_A_CALL, Untried, untried
 from snapgold.engine.reasons import GoldenLacksSamples, PromptChanged, SamplesAreLost
 from snapgold.reasons import Reason
-from snapgold.records import Conditions, Golden, Source
+from snapgold.records import Conditions, Golden, Output, Source
 from snapgold.suites.cases import Case
 from snapgold.text import digest
 
@@ -58,6 +58,16 @@ class PlannedCase(Struct, frozen=True, eq=False):
             case = structs.replace(case, fingerprint=stages.fingerprint(templates, approved))
         source = Source(self.source.provider, params, self.given_digest)
         return structs.replace(self, case=case, source=source, capture=capture, stages=stages)
+
+    def by_final_answers(self, stages: KnownStages) -> "PlannedCase":
+        """For an endpoint, which shows no steps and no prompts. A captured golden holds for it if its input does."""
+        if (golden := self.golden) is None:
+            return self
+        output, *others = (Output.of_replies([Output(each.text) for each in one.replies]) for one in golden.samples)
+        golden = structs.replace(golden, output=output, other_samples=tuple(others))
+        if golden.source.vars_digest == self.given_digest or stages.holds_for_the_input:
+            golden = structs.replace(golden, fingerprint=self.case.fingerprint, templates_digest="", carried_to=())
+        return structs.replace(self, golden=golden)
 
     @property
     def given_digest(self) -> str:

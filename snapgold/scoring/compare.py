@@ -1,9 +1,23 @@
 """Compares an output with its golden at a fixed tolerance."""
 
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
 from snapgold.reasons import Reason
 from snapgold.records import Output
+from snapgold.scoring.citations import compare_citations
 from snapgold.scoring.normalise import normalise
-from snapgold.scoring.reasons import FormChanged, GoldenIsNotJson, OtherToolsCalled, TextDiffers, TooUnlike, Trait
+from snapgold.scoring.reasons import (
+    FormChanged,
+    GoldenIsNotJson,
+    InTurn,
+    OtherToolsCalled,
+    TextDiffers,
+    TooUnlike,
+    Trait,
+    TurnsDiffer,
+)
 from snapgold.scoring.rules import SAME, Comparison, Rules, broken
 from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.structural import compare_trees
@@ -18,6 +32,26 @@ _LONGEST_PREAMBLE_WORDS = 20
 
 
 def compare(golden: Output, new: Output, rules: Rules) -> Comparison:
+    return turn_by_turn(golden, new, lambda before, after: _compare_reply(before, after, rules))
+
+
+def turn_by_turn(golden: Output, new: Output, of_replies: Callable[[Output, Output], Comparison]) -> Comparison:
+    """A conversation is as different as its most different reply."""
+    if not (golden.turns or new.turns):
+        return of_replies(golden, new)
+    parts = [
+        Comparison(part.similarity, tuple(InTurn(turn, reason) for reason in part.reasons))
+        for turn, part in enumerate(map(of_replies, golden.replies, new.replies), 1)
+    ]
+    if len(golden.turns) != len(new.turns):
+        parts.append(broken(0, TurnsDiffer(len(golden.replies), len(new.replies))))
+    return _worst(*parts)
+
+
+def _compare_reply(golden: Output, new: Output, rules: Rules) -> Comparison:
+    if golden.citations or new.citations:
+        rest = _compare_reply(replace(golden, citations=()), replace(new, citations=()), rules)
+        return _worst(rest, compare_citations(golden.citations, new.citations, rules))
     if not (golden.tool_calls or new.tool_calls or golden.refusal or new.refusal or golden.steps or new.steps):
         return _compare_text(golden.text, new.text, rules)
     result = _worst(_compare_tool_calls(golden, new, rules), _compare_text(golden.text, new.text, rules))

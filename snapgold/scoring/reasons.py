@@ -70,6 +70,29 @@ class ArgumentDiffers(Reason, frozen=True):
     how: Reason
 
 
+class SourcesDiffer(Reason, frozen=True):
+    went: tuple[str, ...]
+    came: tuple[str, ...]
+
+
+class CitationMoved(Reason, frozen=True):
+    claim: str
+    before: str
+    after: str
+
+
+class InTurn(Reason, frozen=True):
+    """About one reply of a conversation, counted from 1."""
+
+    turn: int
+    how: Reason
+
+
+class TurnsDiffer(Reason, frozen=True):
+    before: int
+    after: int
+
+
 class MoreDifferences(Reason, frozen=True):
     """Stands for the rest of a long list."""
 

@@ -87,10 +87,13 @@ def _first_draws(planned: PlannedCase, session: Session) -> int:
 def _turns(planned: PlannedCase) -> int:
     """The calls that one output takes. An agent is expected to take as many as for its golden."""
     tools = planned.case.setup.tool_results
-    turns = len(planned.golden.output.steps) + 1 if planned.golden else _USUAL_TURNS
+    replies = 1 + len(planned.case.request.turns)
+    turns = (
+        sum(len(each.steps) + 1 for each in planned.golden.output.replies) if planned.golden else _USUAL_TURNS * replies
+    )
     if planned.capture:
         return turns
-    return min(tools.max_steps, turns) if tools else 1
+    return min(tools.max_steps * replies, turns) if tools else replies
 
 
 def _usage(planned: PlannedCase, session: Session) -> Usage:

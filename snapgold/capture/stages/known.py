@@ -77,6 +77,12 @@ class KnownStages:
                 )
                 yield from map(self.masked, pieces)
 
+    @property
+    def holds_for_the_input(self) -> bool:
+        return any(
+            self.fingerprint(stages, each) == each for each, stages in self.approved if not is_of_one_request(each)
+        )
+
     def fingerprint(self, stages: Stages, approved: Fingerprint | None = None) -> Fingerprint:
         """`approved` is given where the stages are still the ones that it was approved with."""
         own = self._case.fingerprint.parts

@@ -10,7 +10,7 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Ruling
 from snapgold.errors import LimitError
 from snapgold.records import Output
-from snapgold.scoring.compare import compare
+from snapgold.scoring.compare import compare, turn_by_turn
 from snapgold.scoring.rules import Comparison
 from snapgold.scoring.structural import compare_trees
 from snapgold.suites.cases import Case
@@ -29,7 +29,7 @@ def against_golden(planned: PlannedCase, output: Output, fields: Fields) -> Ruli
 
 def between(case: Case, before: Output, after: Output, fields: Fields) -> Ruling:
     try:
-        return Ruling(*_compare(case, before, after, fields))
+        return Ruling(*turn_by_turn(before, after, lambda old, new: _compare(case, old, new, fields)))
     except CANNOT_COMPARE as error:
         return Ruling(error=str(error))
 

@@ -1,17 +1,19 @@
 """What changed in a case, as rows: its output (by path for JSON and tool calls) and its prompt."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby, zip_longest
 from typing import Any, Literal
 
 from snapgold.errors import LimitError
 from snapgold.reading.code import fenced_blocks
-from snapgold.records import Attachment, Output, Templates
+from snapgold.records import Attachment, GivenChange, Message, Output
 from snapgold.reports.diff.lines import Row, text_rows, whole
 from snapgold.reports.diff.steps import step_rows
+from snapgold.reports.diff.templates import differing_parts
 from snapgold.reports.diff.words import Span, word_diff
 from snapgold.run import CaseResult, Run
 from snapgold.scoring.json_diff import laid_out
-from snapgold.scoring.normalise import normalise, unify_line_ends
+from snapgold.scoring.normalise import normalise
 from snapgold.scoring.paths import Location, leaves, spell
 from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.tokens import is_prose
@@ -19,13 +21,6 @@ from snapgold.scoring.trees import tool_call_tree
 from snapgold.text import shorten, to_json
 
 _NOTHING = Output("")
-_TEMPLATE_TITLES = {
-    "system": "system prompt",
-    "prompt": "user prompt",
-    "output_schema": "output schema",
-    "tool_results": "tool results",
-    "depends_on": "files in depends_on",
-}
 PromptKey = tuple[str, str]
 
 
@@ -34,12 +29,31 @@ def output_rows(case: CaseResult) -> Iterator[Row]:
     old, new = case.golden_output or _NOTHING, case.shown_output
     if new is None:
         return
+    for turn, (was, now) in enumerate(zip_longest(old.replies, new.replies, fillvalue=_NOTHING), 1):
+        if old.turns or new.turns:
+            yield _heading(f"the reply to turn {turn}")
+        yield from _reply_rows(was, now)
+
+
+def _heading(text: str) -> Row:
+    return Row("fold", (Span("same", text),))
+
+
+def _given_rows(changes: Iterable[GivenChange]) -> Iterator[Row]:
+    for stage, of_stage in groupby(changes, lambda change: change.stage):
+        yield _heading(f"what {f'the stage {stage}' if stage else 'the model'} was given")
+        yield from (row for change in of_stage for row in text_rows(change.before, change.after))
+
+
+def _reply_rows(old: Output, new: Output) -> Iterator[Row]:
     if old.steps or new.steps:
         yield from step_rows(old, new)
     if old.refusal or new.refusal:
         yield from text_rows(*("(marked as a refusal)" if output.refusal else "" for output in (old, new)))
     yield from _body_rows(normalise(old.text), normalise(new.text))
     yield from _tool_call_rows(old, new)
+    cited = ("\n".join(f'{each.source}: "{shorten(each.claim)}"' for each in side.citations) for side in (old, new))
+    yield from (row._replace(label="cites") for row in text_rows(*cited))
 
 
 def _body_rows(old: str, new: str) -> Iterable[Row]:
@@ -128,7 +142,8 @@ def _one_value(path: str, old: Any, new: Any) -> Iterator[Row]:
 def prompt_key(run: Run, case: CaseResult) -> PromptKey | None:
     """Names the case's prompt change, if it has one and the run holds both versions."""
     key = (case.golden_templates_digest, case.templates_digest)
-    return key if key[0] != key[1] and all(map(run.templates.get, key)) else None
+    is_held = key[0] != key[1] and all(map(run.templates.get, key))
+    return key if is_held and any(differing_parts(run.templates[key[0]], run.templates[key[1]])) else None
 
 
 def by_prompt_change(run: Run, cases: Iterable[CaseResult]) -> dict[PromptKey | None, list[CaseResult]]:
@@ -144,20 +159,15 @@ def prompt_title(cases: Iterable[CaseResult]) -> str:
 
 def prompt_rows(run: Run, key: PromptKey) -> Iterator[tuple[str, Iterator[Row]]]:
     """The title and the rows of each template that differs."""
-    before, after = (_as_shown(run.templates[name]) for name in key)
-    for name in {**after, **before}:
-        if (old := before.get(name, "")) != (new := after.get(name, "")):
-            yield _TEMPLATE_TITLES.get(name, name), text_rows(old, new)
-
-
-def _as_shown(templates: Templates) -> Templates:
-    """Spaces count in a prompt, so they stay. The last newline is shown only as the end of the last line."""
-    return {name: unify_line_ends(text).removesuffix("\n") for name, text in templates.items()}
+    for title, old, new in differing_parts(run.templates[key[0]], run.templates[key[1]]):
+        yield title, text_rows(old, new)
 
 
 def input_of(case: CaseResult) -> str:
     """The conversation that was sent, without the system prompt."""
     turns = case.request.messages if case.request else ()
+    if case.request and case.request.turns:
+        turns += tuple(Message("user", text) for text in case.request.turns)
     if len(turns) == 1:
         return turns[0].content.strip()
     return "\n".join(f"{turn.role}: {' '.join([turn.content, *map(str, turn.tool_calls)]).strip()}" for turn in turns)

@@ -81,17 +81,24 @@ def _remark(reply: Reply, retried: bool) -> str:
 
 
 def as_text(output: Output) -> str:
-    return "\n".join(_lines(output)) or "(empty)"
+    return "\n".join(_of_turns(output) if output.turns else _lines(output)) or "(empty)"
+
+
+def _of_turns(output: Output) -> Iterator[str]:
+    for turn, reply in enumerate(output.replies, 1):
+        yield f"turn {turn}: {as_text(reply)}"
 
 
 def _lines(output: Output) -> Iterator[str]:
     for number, step in enumerate(output.with_short_results().steps, 1):
+        name = step.stage or f"step {number}"
         if said := normalise(step.text):
-            yield f"step {number} says: {said}"
+            yield f"{name} says: {said}"
         for call in step.tool_calls:
-            yield f"step {number} calls {call}" + (f" -> {to_json(call.result)}" if call.has_result else "")
+            yield f"{name} calls {call}" + (f" -> {to_json(call.result)}" if call.has_result else "")
     if output.refusal:
         yield "(marked as a refusal)"
     if text := normalise(output.text):
         yield text
     yield from (f"calls {call}" for call in output.tool_calls)
+    yield from (f"cites {each.source}: {normalise(each.claim)}" for each in output.citations)

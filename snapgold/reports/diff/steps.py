@@ -20,7 +20,7 @@ def step_rows(old: Output, new: Output) -> Iterator[Row]:
     pairs = align_steps(before, after)
     steps = [(_step_at(before, pair.old), _step_at(after, pair.new)) for pair in pairs]
     parting = next((at for at, (was, now) in enumerate(steps) if step_identity(was) != step_identity(now)), None)
-    rows = [list(_rows_of_step(*both, f"step {_number(pair)}")) for pair, both in zip(pairs, steps, strict=True)]
+    rows = [list(_rows_of_step(*both, _name(pair, *both))) for pair, both in zip(pairs, steps, strict=True)]
     lead = max(0, (parting or 0) - 1)
     yield from _before_the_parting(rows[:lead])
     for at in range(lead, len(pairs)):
@@ -60,6 +60,10 @@ def _heading(text: str) -> Row:
 
 def _step_at(steps: tuple[Step, ...], at: int | None) -> Step:
     return _NO_STEP if at is None else steps[at]
+
+
+def _name(pair: Pair, old: Step, new: Step) -> str:
+    return new.stage or old.stage or f"step {_number(pair)}"
 
 
 def _number(pair: Pair) -> int:

@@ -6,7 +6,7 @@ from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import Cause
 from snapgold.scoring import reasons
 from snapgold.scoring.paths import spell
-from snapgold.text import shorten, to_json
+from snapgold.text import shorten, some, to_json
 
 
 @worded.register
@@ -81,6 +81,32 @@ def _argument_differs(reason: reasons.ArgumentDiffers) -> Worded:
     text, cause = worded(reason.how)
     how = text.removeprefix("$.tool_calls[0].arguments").lstrip(".")
     return Worded(f"step {reason.step}, {reason.tool}: {how}", Cause(cause.kind, reason.tool, cited=cause.cited))
+
+
+@worded.register
+def _sources_differ(reason: reasons.SourcesDiffer) -> Worded:
+    went, came = (some([f'"{shorten(each)}"' for each in sources], 3) for sources in (reason.went, reason.came))
+    text = (
+        f"now cites {came}, not {went}" if went and came else f"now cites {came}" if came else f"no longer cites {went}"
+    )
+    return Worded(text, Cause("fact", "citations", cited=(*reason.went, *reason.came)))
+
+
+@worded.register
+def _citation_moved(reason: reasons.CitationMoved) -> Worded:
+    text = f'"{shorten(reason.claim)}" now cites "{shorten(reason.after)}", not "{shorten(reason.before)}"'
+    return Worded(text, Cause("fact", "citations", cited=(reason.before, reason.after)))
+
+
+@worded.register
+def _in_turn(reason: reasons.InTurn) -> Worded:
+    text, cause = worded(reason.how)
+    return Worded(f"in turn {reason.turn}, {text}", cause)
+
+
+@worded.register
+def _turns_differ(reason: reasons.TurnsDiffer) -> Worded:
+    return Worded(f"the number of replies went from {reason.before} to {reason.after}", Cause("form"))
 
 
 @worded.register

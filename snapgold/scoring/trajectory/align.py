@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from snapgold.records import Step, ToolCall
+from snapgold.records import Step, ToolCall, earlier_steps
 from snapgold.scoring.tokens import jaccard
 from snapgold.scoring.trees import tree_features
 from snapgold.text import canonical_json
@@ -32,6 +32,50 @@ def _tools(step: Step) -> Hashable:
 
 def align_steps(old: Sequence[Step], new: Sequence[Step]) -> list[Pair]:
     """Equal steps are paired first, then those between them that use the same tools, then those that share one."""
+    if all(step.after is None for step in (*old, *new)):
+        return _aligned_as_listed(old, new)
+    old_order, new_order = _in_matching_order(old, new)
+    pairs = _aligned_as_listed([old[at] for at in old_order], [new[at] for at in new_order])
+    return [
+        Pair(None if was is None else old_order[was], None if now is None else new_order[now]) for was, now in pairs
+    ]
+
+
+def _in_matching_order(old: Sequence[Step], new: Sequence[Step]) -> tuple[list[int], list[int]]:
+    """Both runs in the orders that are most alike, of those in which each step follows all that it had to."""
+    orders: tuple[list[int], list[int]] = ([], [])
+    earlier = earlier_steps(old), earlier_steps(new)
+    while len(orders[0]) < len(old) or len(orders[1]) < len(new):
+        ready = [
+            [at for at, before in enumerate(side) if at not in done and before <= done]
+            for side, done in zip(earlier, map(set, orders), strict=True)
+        ]
+        pair = max(product(*ready), key=lambda pair: _likeness(old[pair[0]], new[pair[1]]), default=None)
+        if pair and any(_likeness(old[pair[0]], new[pair[1]])):
+            chosen = [[at] for at in pair]
+        else:
+            # A step that has no partner anywhere goes first, since the steps that wait for it may have one.
+            left = [
+                {_tools(s) for at, s in enumerate(steps) if at not in done}
+                for steps, done in zip((old, new), orders, strict=True)
+            ]
+            chosen = [
+                [at for at in ready[side] if _tools(steps[at]) not in left[1 - side]]
+                for side, steps in enumerate((old, new))
+            ]
+            chosen = chosen if any(chosen) else [each[:1] for each in ready]
+        for order, steps in zip(orders, chosen, strict=True):
+            order += steps
+    return orders
+
+
+def _likeness(old: Step, new: Step) -> tuple[bool, ...]:
+    if _tools(old) != _tools(new):
+        return (False,)
+    return True, old.stage == new.stage, step_identity(old) == step_identity(new), old.text == new.text
+
+
+def _aligned_as_listed(old: Sequence[Step], new: Sequence[Step]) -> list[Pair]:
 
     def align(before: range, after: range, keys: Sequence[Callable[[Step], Hashable]]) -> Iterator[Pair]:
         if not (keys and before and after):

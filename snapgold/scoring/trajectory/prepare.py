@@ -37,4 +37,4 @@ def prepare_calls(calls: Sequence[ToolCall], rules: Rules) -> tuple[ToolCall, ..
 
 def prepare_steps(steps: Sequence[Step], rules: Rules) -> list[Step]:
     """One for each of `steps`, so that they keep their numbers. A step whose calls are all ignored has none."""
-    return [Step(step.text, prepare_calls(step.tool_calls, rules)) for step in steps]
+    return [replace(step, tool_calls=prepare_calls(step.tool_calls, rules)) for step in steps]
