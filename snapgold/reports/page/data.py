@@ -64,6 +64,7 @@ def page_data(run: Run, root: Path | None, to_review: Sequence[Waiting] = ()) ->
             {"text": pattern.text, "cases": [index[case.name] for case in pattern.cases]}
             for pattern in find_patterns(one_by_one)
         ],
+        "hasMeanings": any(case.meaning for case in cases),
         "notable": len(notable),
         "folded": len(as_before),
         "prompts": _prompts(run, cases),

@@ -13,7 +13,8 @@ function drawOverview() {
   const scored = run.cases.filter((each) => each.similarity !== null);
   const against = run.command === "diff" ? "earlier golden" : run.sides[0];
   const holder = h("div", {});
-  if (scored.length) byId("overview").append(card(`Similarity to the ${against}`, holder));
+  // Once the meaning is known, the cases themselves say more than how alike their words are.
+  if (scored.length) byId(run.hasMeanings ? "closing" : "overview").append(card(`Similarity to the ${against}`, holder));
   if (run.patterns.length) byId("overview").append(card("The same change in many cases", run.patterns.map(patternButton)));
   if (scored.length) keepPlotted(holder, scored);
 }
