@@ -37,7 +37,7 @@ def gist(reason: Recalled) -> str:
     return reason.cause.gist or reason.text
 
 
-def _topic(reason: Recalled) -> str:
+def topic(reason: Recalled) -> str:
     """What a reason is about: one check, or one path."""
     return reason.cause.topic or gist(reason)
 
@@ -73,13 +73,13 @@ def _of_reasons(cases: Sequence[CaseResult]) -> Iterator[SharedChange]:
     flips = set()
     for case in cases:
         for reason in recalled(case):
-            topics.setdefault(_topic(reason), {}).setdefault(gist(reason), {})[case.name] = case
+            topics.setdefault(topic(reason), {}).setdefault(gist(reason), {})[case.name] = case
             if reason.cause.kind == "fact":
                 flips.add(gist(reason))
     wide = []
-    for topic, by_gist in topics.items():
+    for about, by_gist in topics.items():
         found = {name: case for group in by_gist.values() for name, case in group.items()}
-        wide.append(SharedChange(min(by_gist) if len(by_gist) == 1 else topic, list(found.values())))
+        wide.append(SharedChange(min(by_gist) if len(by_gist) == 1 else about, list(found.values())))
     for pattern in _largest(wide, _MOST_PATTERNS):
         yield pattern
         ways = topics.get(pattern.text, {}).items()
@@ -141,7 +141,7 @@ def _worded(statement: str) -> str:
 
 def signature(case: CaseResult) -> tuple[str, ...]:
     """Equal for cases that went wrong in the same way."""
-    return (case.status, case.behaviour or "", case.meaning or "", *map(_topic, recalled(case)))
+    return (case.status, case.behaviour or "", case.meaning or "", *map(topic, recalled(case)))
 
 
 def varied(cases: Sequence[CaseResult], most: int) -> list[CaseResult]:

@@ -9,6 +9,7 @@ from snapgold.engine.judging.verdict import verdict_without_reply
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
+from snapgold.engine.policy import Policy
 from snapgold.engine.reasons import PromptVaries, RunIsGone
 from snapgold.engine.trial import Trial
 from snapgold.reports.reasons import add_reasons, sentences
@@ -61,12 +62,20 @@ def update(
 
 
 def to_be_judged(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
-    """`--unchanged` and `--reworded` call only for the stale cases that no check has judged."""
+    """`--unchanged` and `--reworded` call only for the outdated cases that no check has judged."""
     trials = sources.last_outputs(session, cases)
     if not session.policy.leaves_changes:
         return trials
     wanted = (trial for trial in trials if trial.seen or _may_be_stale(trial.planned))
-    return [trial.without_calls() if trial.seen else trial for trial in wanted]
+    return [trial if _may_call(trial, session.policy) else trial.without_calls() for trial in wanted]
+
+
+def _may_call(trial: Trial, policy: Policy) -> bool:
+    """Of the cases that were shown, only a reworded one is to be recorded, and it may still lack samples."""
+    seen = trial.seen
+    return not seen or bool(
+        policy.approves == "reworded" and seen.cut_short and seen.sense and seen.sense.meaning == "same"
+    )
 
 
 def _may_be_stale(planned: PlannedCase) -> bool:

@@ -1,5 +1,7 @@
 """The pages that start in an empty folder work with no key, and show what the commands really print."""
 
+import shutil
+
 import yaml
 from places import DOCS
 from transcript import follow
@@ -19,3 +21,8 @@ def test_the_tutorial(tmp_path):
     workflow = yaml.safe_load(reader.read(".github/workflows/snapgold-pull-request.yml"))
     assert any("'--changed'" in step.get("with", {}).get("args", "") for step in workflow["jobs"]["check"]["steps"])
     assert "60 days" in reader.read("goldens/support/returns.golden")
+
+
+def test_the_page_on_switching_models(tmp_path):
+    reader = Workspace(shutil.copytree(DOCS / "switching-models", tmp_path / "shop"))
+    follow(DOCS / "switching-models.md", reader)

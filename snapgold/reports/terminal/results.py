@@ -1,15 +1,15 @@
 """The results of `check` and `compare` as terminal lines. Styles are stripped where there is no colour."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import zip_longest
 
 from click import style
 
-from snapgold.reasons import recalled
+from snapgold.reasons import Recalled, recalled
 from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import behaviour_line, behaviour_word, lead_lines, set_apart
 from snapgold.reports.diff.changes import by_prompt_change
-from snapgold.reports.patterns import SharedChange, find_patterns, gist, varied
+from snapgold.reports.patterns import SharedChange, find_patterns, gist, topic, varied
 from snapgold.reports.tally import verdict_word
 from snapgold.reports.terminal.prompt import prompt_lines
 from snapgold.reports.terminal.rows import View
@@ -76,11 +76,12 @@ def case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Ite
     gists = set() if verbose else {gist(reason) for case in listed for reason in recalled(case)}
     shared = [pattern.text for pattern in patterns if pattern.text in gists]
     marks = {text: f"[{number}]" for number, text in enumerate(shared, 1)}
+    told = set() if verbose else {pattern.text for pattern in patterns}
     for case, following in zip_longest(listed, listed[1:]):
         see = "".join(dict.fromkeys(marks.get(gist(reason), "") for reason in recalled(case)))
         yield case_heading(case, word) + (f"  {style(see, fg='cyan')}" if see else "")
         if not (following and _told(following) == _told(case)):
-            own = [reason.text for reason in recalled(case) if gist(reason) not in marks]
+            own = [each.text for each in recalled(case) if gist(each) not in marks and not _is_beside(each, case, told)]
             # What went and what came stays with its case, however many others changed in a like way.
             first = case.reasons[:1] if case.meaning == "changed" else wording.on_meaning(case)
             # Every broken check is told, however many there are.
@@ -90,6 +91,11 @@ def case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Ite
     if patterns:
         yield " "
         yield from pattern_lines(patterns, marks)
+
+
+def _is_beside(reason: Recalled, case: CaseResult, told: Set[str]) -> bool:
+    """Next to a case's meaning, it adds nothing that its words differ as those of many others do."""
+    return bool(case.meaning) and reason.cause.kind in ("wording", "shift") and (case.shifted or topic(reason) in told)
 
 
 def _told(case: CaseResult) -> tuple[str, ...]:
