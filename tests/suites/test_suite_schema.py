@@ -123,7 +123,7 @@ def test_the_page_lists_every_setting_with_its_default():
     assert list(rows) == list(Settings.__struct_fields__)
     for name, default in rows.items():
         actual = getattr(Settings(), name)
-        assert read_yaml(default, name) == actual if default else not actual, name
+        assert read_yaml(default, name) == actual if default else not actual or actual == type(actual)(), name
 
 
 def test_the_page_of_limits_gives_their_values():

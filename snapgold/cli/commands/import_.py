@@ -35,9 +35,9 @@ def _ask(flag: str, question: str) -> str:
 def command(sources: tuple[Path, ...], sample: int | None, keep_personal_data: bool, **flags: str | None) -> None:
     """Make suites from logged model calls, or from another tool's suite.
 
-    SOURCE is one or more logs, a promptfoo config, a promptdrift.json, a folder of agentprobe scenarios, a folder with
-    prompts/, fixtures/ and goldens/, or a list of cases. None of its code is run, and nothing of yours is overwritten.
-    Exits 1 if a part of another tool's suite could not be carried over.
+    SOURCE is one or more logs, a promptfoo config, a promptdrift.json, a .prompt.yml, a folder of agentprobe
+    scenarios, a folder with prompts/, fixtures/ and goldens/, or a list of cases. None of its code is run, and nothing
+    of yours is overwritten. Exits 1 if a part of another tool's suite could not be carried over.
 
     \b
     Examples:
