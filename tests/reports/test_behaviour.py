@@ -7,8 +7,9 @@ import pytest
 from changed import changed, edited, refunds, unclear
 from terminal import Terminal, type_into
 
+MOVED = "1 moved: 1 changed in meaning"
 HEADLINE = "13 stale: 12 behave as before, 1 changed"
-CHANGE, EDIT = "5 became 9", "[-brief-]"
+CHANGE, EDIT = '"5 days" became "9 days"', "[-brief-]"
 DOUBT = "neither prove nor clear"
 IN_ACTIONS = {"GITHUB_ACTIONS": "true"}
 
@@ -32,7 +33,7 @@ def test_diff_leads_with_the_verdict_and_folds_the_rest_unless_they_are_asked_fo
     edited(project)
     for command in (["diff"], ["diff", "s"], ["report", "--diff"]):
         out = project.run(*command, code=None).out
-        assert out.startswith(HEADLINE)
+        assert out.startswith(f"{MOVED}\n{HEADLINE}")
         assert out.index(EDIT) < out.index(CHANGE) < out.index("s/c0, s/c1, s/c2, s/c3, s/c4 and 7 more")
         assert "input  c" not in out
     for command in (["diff", "--full"], ["diff", "s/c*"], ["report", "--diff", "--full"], ["diff", "s/c7", "s/c8"]):
@@ -42,8 +43,8 @@ def test_diff_leads_with_the_verdict_and_folds_the_rest_unless_they_are_asked_fo
 def test_markdown_and_the_comment_open_the_changed_case_under_the_edit(project):
     edited(project, "--markdown", "r.md")
     for text in (project.read("r.md"), project.run("notify", "comment", "--dry-run").out):
-        assert f"FAIL\n\n**{HEADLINE}**" in text
-        opened = "<details open><summary><b>stale, changed</b> <code>s/moved</code>"
+        assert f"FAIL\n\n**{MOVED}**\n\n{HEADLINE}" in text
+        opened = "<details open><summary><b>stale, changed in meaning</b> <code>s/moved</code>"
         assert text.index(EDIT) < text.index(opened) < text.index("<details><summary>12 stale cases behave as before")
         assert (text.count("```diff"), text.count("| **stale"), "Not shown" in text) == (2, 1, False)
         assert "`s/c11`" in text
@@ -61,16 +62,16 @@ def test_one_annotation_stands_for_all_that_behave_as_before(project):
     edited(project)
     of_run, of_case = annotations(project, code=1)
     assert of_run.startswith(f"::error title=snapgold::{HEADLINE}")
-    assert "title=stale%2C changed%3A s/moved::" in of_case
+    assert "title=stale%2C changed in meaning%3A s/moved::" in of_case
     assert CHANGE in of_case.split("%0A")[0]
 
 
 def test_junit_fails_every_stale_case_and_has_a_diff_for_the_changed_one_alone(project):
     edited(project)
     root, properties = junit(project, code=1)
-    assert (root.get("failures"), properties) == ("13", {"behaviour": HEADLINE})
+    assert (root.get("failures"), properties) == ("13", {"meaning": MOVED, "behaviour": HEADLINE})
     moved, same = (root.find(f".//*[@name='{name}']/failure") for name in ("moved", "c0"))
-    assert moved.get("message").startswith("stale, changed; ")
+    assert moved.get("message").startswith("stale, changed in meaning; ")
     assert same.get("message").startswith("stale, as before; ")
     assert (EDIT in moved.text, EDIT in same.text, same.get("type")) == (True, False, "stale")
 
@@ -79,7 +80,7 @@ def test_junit_fails_every_stale_case_and_has_a_diff_for_the_changed_one_alone(p
 def test_a_chat_message_has_one_line_for_all_that_behave_as_before(project, shape):
     edited(project)
     text = posted(project, shape)
-    assert text.index(HEADLINE) < text.index("stale, changed s/moved") < text.index("as before: s/c0, s/c1")
+    assert text.index(HEADLINE) < text.index("stale, changed in meaning s/moved") < text.index("as before: s/c0, s/c1")
     assert text.count("s/c") == 5
 
 
@@ -96,7 +97,7 @@ def test_one_key_of_review_carries_over_all_that_behave_as_before_and_can_be_und
     with Terminal(project, "review", size=(50, 120), env={"NO_COLOR": "1"}) as terminal:
         screen = terminal.shows("c carry over the goldens of the 12 cases")
         assert screen.index(HEADLINE) < screen.index("s/moved  changed") < screen.index(EDIT)
-        assert (screen.count(">>5<<"), screen.count(">>9<<")) == (5, 5)
+        assert (screen.count(">>5 days<<"), screen.count(">>9 days<<")) == (5, 5)
         assert "s/moved" in terminal.press("c", "12 carried over")
         assert (len(project.goldens()), project.goldens().items() >= before.items()) == (len(before) + 1, True)
         terminal.press("c", "No case that waits behaves as before")
@@ -140,4 +141,5 @@ def test_the_words_that_a_suspicion_cites_are_marked_also_when_review_judges_it_
     project.replies(odd=refunds("odd", 9)[0], fine=refunds("fine", 5))
     assert project.check(code=1).case("odd")["behaviour"] == "unclear"
     screen = type_into(project, "review", keys="q")
-    assert all(part in screen for part in ("s/odd  unclear", DOUBT, ">>5<<", ">>9<<"))
+    for part in ("s/odd  changed in meaning", CHANGE, ">>5 days<<", ">>9 days<<"):
+        assert part in screen

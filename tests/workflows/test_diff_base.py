@@ -34,10 +34,10 @@ def test_a_prompt_change_then_its_goldens_by_drift_and_those_left_stale(project,
     order = [
         "1 golden left stale",
         "[-brief-]{+wordy+}",
-        "stale    s/c",
         "changed  s/b",
         "changed  s/a",
         "[-four-]{+more+}",
+        "stale    s/c",
     ]
     assert sorted(order, key=out.index) == order
     report = project.report("diff", "--base", "main", "s/a", "--markdown", "d.md", "--html", "d.html")
@@ -55,7 +55,7 @@ def test_renamed_added_and_removed_goldens(project, repo):
     project.run("update", "--force")
     project.run("prune", "--yes")
     report = project.report("diff", "--base", "main")
-    assert "4 goldens: 1 added, 1 changed, 1 removed, 1 same" in report.text
+    assert "4 goldens: 1 changed, 1 added, 1 removed, 1 same" in report.text
     assert report.case("a")["reasons"] == ["renamed from s/a"]
     assert "[-seven-]{+ten+}" in report.text
     assert "approved although this check breaks" in report.case("d")["reasons"][0]

@@ -21,7 +21,10 @@ def test_the_loop_against_a_server(project, server, api):
     project.write("prompts/p.md", "Be very brief.\n")
     server.always("Your refund arrives in nine days")
     stale = project.check(code=1).case()
-    assert (stale["status"], stale["reasons"][0]) == ("stale", "the system prompt changed")
+    assert (stale["status"], stale["reasons"][:2]) == (
+        "stale",
+        ['"five days" became "nine days"', "the system prompt changed"],
+    )
     assert stale["similarity"] == pytest.approx(5 / 7)
     assert "[-five-]{+nine+}" in project.run("diff").out
 
@@ -75,7 +78,7 @@ def test_output_leads_with_what_needs_attention_and_ends_with_the_next_command(p
     project.run("update")
     project.replies(fine="x", moved="four five six")
     done = project.run("check", code=1)
-    assert done.out.startswith("drift    s/moved")
+    assert done.out.startswith("1 moved: 1 changed in meaning\n\ndrift    s/moved")
     assert "snapgold update" in done.out.splitlines()[-1]
     assert "`samples: 5`" in done.out
     assert "\x1b" not in done.text

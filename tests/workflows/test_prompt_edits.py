@@ -54,7 +54,7 @@ def test_a_changed_fact_is_named_alone_and_stays_stale(project, shop):
     assert set(report.statuses.values()) == {"stale"}
     assert behaviours(report) == dict.fromkeys(shop.items, "same") | {"itemac": "changed"}
     assert "950" in " ".join(report.case("itemac")["reasons"])
-    assert report.text.startswith("6 stale: 5 behave as before, 1 changed\n")
+    assert report.text.startswith("1 moved: 1 changed in meaning\n6 stale: 5 behave as before, 1 changed\n")
     calls = shop.calls
     assert "5 approved, 1 still waiting" in project.run("update", "--unchanged").out
     assert not_passing(project, "--offline") == {"itemac": "stale"}
