@@ -2,6 +2,7 @@
 
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from urllib.parse import urlsplit
 
 from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import headers, http, media_sizes
@@ -63,7 +64,7 @@ class HostedProvider(Provider):
         # Portals show the address of the whole endpoint, and people paste that.
         self.url = url.copy_with(path=url.path.rstrip("/").removesuffix(f"/{self.path}"))
         # OpenAI also has regional hosts, such as eu.api.openai.com.
-        self.is_vendor = f".{url.host}".endswith(f".{self.vendor_url.removeprefix('https://')}")
+        self.is_vendor = f".{url.host}".endswith(f".{urlsplit(self.vendor_url).hostname}")
         # The environment's headers are meant for the environment's server, and may hold its secrets.
         self.custom_headers = {} if target.base_url else headers.from_variable(self.headers_variable)
         self.secrets += headers.values_of(self.custom_headers, secrets_only=True)

@@ -1,7 +1,10 @@
 """Gemini, Bedrock, and Claude on the clouds, through the real command and a server that refuses what they refuse."""
 
 import json
+import os
 import sys
+from contextlib import closing
+from unittest import mock
 
 import cloud_replies
 import pytest
@@ -9,6 +12,8 @@ from media_files import image, pdf
 from model_server import ModelServer, Raw, Says, cloud_error
 from workspace import AWS_KEY_ID, DUMMY_KEY, NOWHERE
 
+from snapgold.providers.registry import read_spec
+from snapgold.suites.project import Project
 from snapgold.wire.gemini import respelled
 
 GEMINI, NOVA, CLAUDE = "gemini:gemini-3.8-flash", "bedrock:us.amazon.nova-pro-v1:0", "claude-haiku-5-5"
@@ -173,6 +178,27 @@ def test_what_is_missing_is_told_in_one_line_before_any_call(project, server, pr
     (line,) = project.refused("check", env=env).splitlines()
     assert words in line
     assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "env", "host", "is_vendor"),
+    [
+        ("openai:m", {}, "api.openai.com", True),
+        ("openai:m", {"OPENAI_BASE_URL": "https://eu.api.openai.com/v1"}, "eu.api.openai.com", True),
+        ("openai:m", {"OPENAI_BASE_URL": NOWHERE}, "127.0.0.1", False),
+        ("anthropic:m", {}, "api.anthropic.com", True),
+        (GEMINI, {}, "generativelanguage.googleapis.com", True),
+        (NOVA, {"AWS_REGION": "cn-north-1"}, "bedrock-runtime.cn-north-1.amazonaws.com.cn", False),
+        (NOVA, {"AWS_BEARER_TOKEN_BEDROCK": DUMMY_KEY}, "bedrock-runtime.us-east-1.amazonaws.com", False),
+    ],
+)
+def test_the_server_that_a_provider_would_call(project, spec, env, host, is_vendor):
+    """The provider is only opened, which makes no call."""
+    without_urls = {name: value for name, value in project.env.items() if "_URL" not in name}
+    with mock.patch.dict(os.environ, without_urls | {"HTTPS_PROXY": NOWHERE, **env}, clear=True):
+        _, kind, target = read_spec(spec, Project(project.root))
+        with closing(kind(target)) as provider:
+            assert (provider.url.host, provider.is_vendor) == (host, is_vendor)
 
 
 @pytest.mark.parametrize(
