@@ -32,7 +32,7 @@ def convert(draft: Draft, document: dict[str, Any], path: Path) -> None:
                 checks.append(usable(_check(evaluator, values)))
         # An expected answer is no part of the question, so a new one keeps the case's id.
         asked = {name: value for name, value in values.items() if name in prompt.template.variables}
-        cases.append(new_case(content_id(asked, None), values, checks))
+        cases.append(new_case(content_id(draft.scrubbed(asked)), values, checks))
     name = draft.name(path.name.partition(".")[0])
     # Only with its usual ending is the file known for what it is.
     original = path if path.name.lower().endswith(GITHUB_ENDINGS) else None
