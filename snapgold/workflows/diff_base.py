@@ -141,11 +141,11 @@ def _result(old: _Stored | None, new: _Stored | None, planned: PlannedCase | Non
         set_reasons(case, [reasons.GoldenDeleted()])
         return case
 
-    shown_samples = new.golden.samples if ruling else (new.golden.output,)
+    shown_samples = new.golden.samples if ruling or old is None else (new.golden.output,)
     case.output, case.replies = new.golden.output.text, tuple(Reply(each, new.golden.model) for each in shown_samples)
     case.similarity = 1.0 if old else None
     if old and ruling:
-        why += [*ruling.moved, *([reasons.Undecided(ruling.error)] if ruling.error else [])]
+        why = [*ruling.moved, *([reasons.Undecided(ruling.error)] if ruling.error else []), *why]
         _add_ruling(case, ruling, old.golden)
     known = old.golden.known_failures if old else ()
     why += [reasons.ApprovedWithFailure(label) for label in new.golden.known_failures if label not in known]

@@ -127,7 +127,7 @@ def test_markdown_for_200_long_diffs_fits_a_comment_and_keeps_the_next_command(p
     assert document.startswith("## ❌ snapgold check: FAIL\n\n**200 cases: 200 drift**")
     left_out = int(re.search(r"Not shown: the diffs of (\d+) cases", document)[1])
     assert left_out + document.count("```diff") == 200
-    assert "```sh\nsnapgold update\n```" in document
+    assert "```sh\nsnapgold update --run " in document
 
 
 def test_junit_tells_failures_from_errors_and_known_failures(project):

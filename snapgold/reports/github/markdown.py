@@ -56,7 +56,8 @@ def _headlines(run: Run) -> list[str]:
 def next_steps(run: Run, to_approve: bool = True) -> list[str]:
     """Without `to_approve`, the commands that approve are left out."""
     left_out = ("snapgold review", *(() if to_approve else ["snapgold update"]))
-    steps = [step for step in advice.next_steps(run, after_diff=True) if not step[0].startswith(left_out)]
+    # Pinned, since it is read later and elsewhere, where a plain `update` would draw outputs that nobody has seen.
+    steps = [step for step in advice.next_steps(run, after_diff=True, pinned=True) if not step[0].startswith(left_out)]
     # No comments in the block: an interactive zsh would pass them on as arguments.
     blocks = [f"**Next:** {purpose}\n\n{fenced('sh', [command])}" for command, purpose in steps]
     if to_approve and run.command == "check" and any(map(wording.approvable, run.cases)):
