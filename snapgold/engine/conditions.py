@@ -10,6 +10,7 @@ from snapgold.checks.judged import Judge, SameFacts
 from snapgold.checks.registry import Contract
 from snapgold.records import Conditions, Golden, Source
 from snapgold.suites.cases import Case
+from snapgold.suites.contracts import NotLoaded
 from snapgold.suites.options import Options
 from snapgold.suites.project import Project
 from snapgold.suites.setup import Setup
@@ -54,7 +55,8 @@ def conditions_under(project: Project, setup: Setup) -> Callable[[Case, Source],
         return [type(check).__name__, contract, judge]
 
     def of_case(case: Case, source: Source) -> Conditions:
-        live = (spelled(each) for each in case.contracts if each.check.needs != "output")
+        known = (each for each in case.contracts if not isinstance(each.check, NotLoaded))
+        live = (spelled(each) for each in known if each.check.needs != "output")
         return msgspec.structs.replace(shared, model=_hashed([how, source]), checks=_each_hashed(live))
 
     return of_case

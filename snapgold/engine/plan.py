@@ -11,6 +11,7 @@ from snapgold.capture.stages.source import ProjectSource
 from snapgold.checks.judged import Judge, SameFacts
 from snapgold.engine.asking import how_to_ask
 from snapgold.engine.conditions import conditions_under
+from snapgold.engine.judging.unseen import as_edited
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import Aim, Capture, PlannedCase
 from snapgold.errors import Problems, SnapgoldError
@@ -72,7 +73,7 @@ def plan(project: Project, options: RunOptions, forced: Layer = NO_OPTIONS, aim:
         try:
             _check_judges(project, case, options)
             golden = None if aim == "checks" else goldens.read(case.suite, case.id)
-            golden = golden and scrubbed_golden(golden, case.scrubber)
+            golden = golden and as_edited(case, scrubbed_golden(golden, case.scrubber))
             if golden and golden.fingerprint == case.fingerprint and golden.source == source:
                 # Sharing the equal records saves a twentieth of a large run's memory.
                 golden = msgspec.structs.replace(golden, fingerprint=case.fingerprint, source=source)

@@ -116,9 +116,11 @@ class PlannedCase(Struct, frozen=True, eq=False):
 
     @property
     def lacks_samples(self) -> bool:
-        if self.golden is None:
-            return False
-        return len(self.golden.samples) < (self.samples_wanted if self.golden.samples_are_lost else self.samples_needed)
+        golden = self.golden
+        if golden and golden.samples_are_lost:
+            return self.samples_wanted > 1
+        # An edit can set a golden's samples aside. Recording it again would undo the edit.
+        return golden is not None and not golden.edited and len(golden.samples) < self.samples_needed
 
     @property
     def first_batch(self) -> int:

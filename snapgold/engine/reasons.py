@@ -58,6 +58,19 @@ class Unproven(Reason, frozen=True):
     outputs: int
 
 
+class NotShownBefore(Reason, frozen=True):
+    """An update found the change by itself."""
+
+
+class SamplesDisagree(Reason, frozen=True):
+    """`times` of the `out_of` further samples give another answer. `how` is about `example`."""
+
+    times: int
+    out_of: int
+    example: str
+    how: Reason
+
+
 class TooFewOutputs(Reason, frozen=True):
     """An approval could not get all the samples that a golden needs."""
 
@@ -140,6 +153,10 @@ class ParamsChanged(Reason, frozen=True):
 
 class PromptVaries(Reason, frozen=True):
     """Under `capture`, the code sent another prompt on each run of one case."""
+
+
+class JudgedAsEdited(Reason, frozen=True):
+    pass
 
 
 class KnownFailuresGone(Reason, frozen=True):

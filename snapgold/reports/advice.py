@@ -47,6 +47,10 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: b
     steps += steps_for_failures("check", run, changed, source)
     if run.flags.offline:
         steps += [(command_line("check", run), "get outputs to approve")] if unanswered else []
+    elif unsettled := [case for case in run.cases if case.is_unsettled and case.status == "error"]:
+        steps.append(
+            (command_for("update", run, unsettled, "--fresh"), "if it is meant; else give the check more outputs")
+        )
     elif unanswered and all((case.source.provider if case.source else "").startswith("replay:") for case in unanswered):
         live = shell.command("check", run.flags.selectors, ["--provider", "anthropic:claude-haiku-5-5"])
         steps.append((live, "ask a live model, as the recording has no answer"))
@@ -67,6 +71,11 @@ def _ways_to_approve(
         yield command_line("update", run, *source, "--reworded"), f"approve the {cases} the same as before"
     elif as_before:
         purpose = f"approve the new prompt for the {count(as_before, 'case')} whose behaviour is the same"
+        yield command_line("update", run, *source, "--unchanged"), purpose
+    elif holding:
+        purpose = (
+            f"record that {count(holding, 'golden still holds', 'goldens still hold')}, for --changed and --offline"
+        )
         yield command_line("update", run, *source, "--unchanged"), purpose
     if others and "--from" not in source:
         yield command_line("review", run), "decide on the rest, case by case" if sifted else "decide case by case"
@@ -111,5 +120,5 @@ def calibration_hint(run: Run) -> str:
             and case.tolerance is not None
             and any(cause.kind == "wording" for cause in case.causes)
         ):
-            return "If the model only rephrased, set `samples: 5` in the suite: the goldens then measure its own noise."
+            return "If the model only rephrased, record five samples: `snapgold update --fresh`, with no `tolerance`."
     return ""

@@ -160,6 +160,7 @@ def _among_them(cases: Sequence[CaseResult]) -> str:
         "flaky": sum(case.flaky for case in cases),
         "unchecked": sum(bool(case.unchecked) for case in cases),
         "unclear": sum(case.behaviour == "unclear" for case in cases),
+        "not protected": sum(case.unprotected for case in cases),
     }
     told = ", ".join(f"{times:,} {word}" for word, times in marks.items() if times)
     return f" ({told})" if told else ""

@@ -19,7 +19,7 @@ from snapgold.typed import place_of, plain
 CheckEntry = tuple[Place, Any]
 
 
-class _NotLoaded(Check, frozen=True):
+class NotLoaded(Check, frozen=True):
     """A placeholder for a check that cannot run, because plugins are not loaded or because it has a mistake."""
 
     needs = "code"
@@ -28,7 +28,7 @@ class _NotLoaded(Check, frozen=True):
         raise NotMeasured
 
 
-_UNREADABLE = [Contract("unreadable", _NotLoaded())]
+_UNREADABLE = [Contract("unreadable", NotLoaded())]
 
 
 class ContractReader:
@@ -78,7 +78,7 @@ class ContractReader:
     def _read_afresh(self, entry: Any, setup: Setup) -> list[Contract]:
         if isinstance(entry, dict):
             if self._plugins_skipped and entry and not entry.keys() & CHECKS.keys():
-                return [Contract(" ".join(entry), _NotLoaded())]
+                return [Contract(" ".join(entry), NotLoaded())]
             if isinstance(entry.get("json_schema"), str):
                 entry = {**entry, "json_schema": read_data(self._root, entry["json_schema"])}
         contracts = read_contracts(entry)

@@ -13,6 +13,7 @@ from snapgold.store.runs import save_last_run
 from snapgold.suites.project import Project
 from snapgold.text import count
 from snapgold.workflows.batches import examine_by_batch
+from snapgold.workflows.proposals import tell_of_odd_samples
 from snapgold.workflows.results import settle
 from snapgold.workflows.screen import Screened, screen
 from snapgold.workflows.session import Session
@@ -43,6 +44,9 @@ def check_cases(session: Session, all_cases: Sequence[PlannedCase]) -> Run:
         result.position, result.screen = positions.get(planned, 0), screened.sides.get(result.name)
         if options.max_drop is not None:
             result.golden_meets_checks = _golden_meets_checks(session, planned)
+    for verdict in called:
+        if verdict.change:
+            tell_of_odd_samples(session, verdict)
     run.plan_digest = plan_digest(all_cases) if options.shard else ""
     run.notes += _overridden_calibration(cases, options)
     session.finish()

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from snapgold.engine.approval.decision import Decision, decide, standing_as_saved, standing_of
 from snapgold.engine.approval.outcome import Proposal
 from snapgold.engine.approval.writer import Approval, CarryOver, carry_over_of, golden_of
+from snapgold.engine.judging.unseen import among_its_samples, why_unseen
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
-from snapgold.engine.reasons import TooFewOutputs
+from snapgold.engine.reasons import SamplesDisagree, TooFewOutputs
 from snapgold.engine.staging import with_stages
 from snapgold.engine.trial import Checked, Draw, Trial
 from snapgold.records import Templates
-from snapgold.reports.reasons import add_reasons
+from snapgold.reports.reasons import add_reasons, sentences
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import Mask
 from snapgold.scrubbing.scrubber import REDACTED
@@ -24,11 +25,24 @@ from snapgold.workflows.session import Session
 def propose(session: Session, verdict: CaseVerdict, policy: Policy | None = None) -> Proposal:
     planned, result = verdict.planned, session.result_of(verdict)
     standing = standing_of(verdict)._replace(reworded=result.is_reworded)
+    # `pytest --snapshot-update` records whatever comes, as it does for any snapshot.
+    unseen = why_unseen(verdict, session.fields) if standing.changed and session.run.command == "update" else None
+    standing = standing._replace(unseen=unseen is not None)
     decision, setup = decide(standing, policy or session.policy), planned.case.setup
+    if decision == "show" and isinstance(unseen, SamplesDisagree):
+        add_reasons(result, unseen)
+        # The samples have put in doubt what a check found on fewer outputs.
+        result.behaviour = "unclear" if result.behaviour == "same" else result.behaviour
     if decision == "wait" and standing.answered and not (standing.in_doubt or verdict.had_errors):
         add_reasons(result, TooFewOutputs(len(result.replies) - result.set_aside, planned.samples_wanted))
     approval = _to_write(decision, result, planned.samples_wanted, setup.templates, setup.redactions)
     return Proposal(result, decision, approval, seen=bool(verdict.evidence and verdict.evidence.trial.seen))
+
+
+def tell_of_odd_samples(session: Session, verdict: CaseVerdict) -> None:
+    """For a case that is to become a golden. Reports show one output, and the samples are approved along with it."""
+    if odd := among_its_samples(verdict, session.fields):
+        session.run.notes.append(f"{verdict.planned.case.name}: {sentences([odd])[0]}")
 
 
 def propose_for_tests(session: Session, results: Sequence[Saved], policy: Policy | None = None) -> Iterator[Proposal]:
@@ -56,5 +70,5 @@ def _to_write(
     decision: Decision, result: CaseResult, samples: int, templates: Templates | None, redactions: Sequence[Mask]
 ) -> Approval | CarryOver | None:
     if decision == "approve":
-        return Approval(result.suite, golden_of(result, samples), templates, redactions)
+        return Approval(result.suite, golden_of(result, samples), templates, redactions, result.golden_digest)
     return carry_over_of(result, templates, redactions) if decision == "carry over" else None

@@ -14,7 +14,7 @@ from snapgold.text import count
 from snapgold.workflows.proposals import propose, propose_for_tests
 from snapgold.workflows.pytest_run.selection import split_selection
 from snapgold.workflows.session import Session
-from snapgold.workflows.sources import last_outputs
+from snapgold.workflows.sources import last_outputs, still_standing
 
 
 def waiting_changes(project: Project, options: RunOptions) -> tuple[Run, list[Waiting]]:
@@ -24,7 +24,7 @@ def waiting_changes(project: Project, options: RunOptions) -> tuple[Run, list[Wa
     of_suites, of_tests = split_selection(project, forced)
     cases = plan(project, of_suites) if of_suites else []
     with Session(project, forced, "update") as session:
-        trials = last_outputs(session, cases)
+        trials, of_tests = last_outputs(session, cases), still_standing(session, of_tests)
         verdicts = session.examine([trial.without_calls() for trial in trials if trial.seen])
 
     def proposed(policy: Policy) -> list[Proposal]:

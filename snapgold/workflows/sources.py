@@ -1,6 +1,7 @@
 """Where an approval gets its outputs from: the last results, one named run, or a saved report."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from snapgold.engine.approval.saved import Reuse
@@ -34,7 +35,21 @@ def last_outputs(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
     """A trial for each case, with the outputs that the last check showed where those can be taken."""
     reused = list(session.saved.for_approval(cases, session.options))
     _tell_of_discarded(session, reused)
-    return [each.trial for each in reused]
+    if not any(map(_was_left_by_an_update, reused)):
+        return [each.trial for each in reused]
+    # That update has just judged the other cases. Asking again could only bring up more that nobody has seen.
+    return [trial for trial, _, _ in reused if trial.in_hand or _is_due(trial.planned)]
+
+
+def _was_left_by_an_update(reuse: Reuse) -> bool:
+    trial, saved, _ = reuse
+    return bool(
+        trial.seen and saved and saved.command == "update" and not saved.resumable and saved.result.status != "fail"
+    )
+
+
+def _is_due(planned: PlannedCase) -> bool:
+    return planned.golden is None or bool(planned.staleness or planned.needs_a_call)
 
 
 def _tell_of_discarded(session: Session, reused: Sequence[Reuse]) -> None:
@@ -52,6 +67,17 @@ def _tell_of_discarded(session: Session, reused: Sequence[Reuse]) -> None:
             )
 
 
+def still_standing(session: Session, of_tests: Sequence[Saved]) -> list[Saved]:
+    """The results of pytest tests whose golden is still the one that they were judged against."""
+    stands = [session.saved.still_stands(saved.result) for saved in of_tests]
+    if outdated := [saved.result for saved, holds in zip(of_tests, stands, strict=True) if not holds]:
+        session.run.notes.append(
+            f"left out: {count(len(outdated), 'pytest result')} whose golden has changed since. Run the tests again: "
+            + some_names(outdated)
+        )
+    return list(compress(of_tests, stands))
+
+
 def of_runs(session: Session, cases: Sequence[PlannedCase], of_tests: Sequence[Saved]) -> Taken:
     """`--run`: only the outputs of those runs. A case that is asked for by name must have one."""
     runs, selectors = session.options.runs, set(picks_and_exclusions(session.options.selectors)[0])
@@ -63,11 +89,11 @@ def of_runs(session: Session, cases: Sequence[PlannedCase], of_tests: Sequence[S
         elif trial.seen:
             taken.trials.append(trial.without_calls())
         elif saved.result.needs_decision:
-            taken.refused.append(_refused(saved.result, obstacle or NotTaken("gone")))
+            taken.refused.append(refused(saved.result, obstacle or NotTaken("gone")))
     asked_for = [each for each in others if each.name in selectors or (selectors and each.needs_decision)]
-    taken.refused.extend(_refused(result, NotTaken("gone")) for result in asked_for)
+    taken.refused.extend(refused(result, NotTaken("gone")) for result in asked_for)
     if not any(taken):
-        taken.refused.extend(_refused(result, NotTaken("gone")) for result in others)
+        taken.refused.extend(refused(result, NotTaken("gone")) for result in others)
     elif left := sum(each.needs_decision for each in others if not selectors):
         session.run.notes.append(f"left out: {count(left, 'case')} whose waiting output is from another run")
     return taken
@@ -86,12 +112,12 @@ def of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> Ta
         if result is None or not (result.needs_decision or result.still_holds or golden is None):
             continue
         if runs and (result.run_id or report.id) not in runs:
-            taken.refused.append(_refused(result, NotTaken("another run")))
+            taken.refused.append(refused(result, NotTaken("another run")))
         elif (obstacle := obstacle_to_taking(planned, result)) is None:
             fitting.append((planned, result))
         # Approving one report twice is no failure.
         elif not (result.still_holds or (golden and golden.output == result.shown_output and not planned.staleness)):
-            taken.refused.append(_refused(result, obstacle))
+            taken.refused.append(refused(result, obstacle))
     if results and not (session.options.selectors or session.options.tags):
         session.run.notes.append(f"left out: {count(len(results), 'case')} of the report that no suite here declares")
     if session.options.offline:
@@ -99,7 +125,7 @@ def of_report(session: Session, cases: Sequence[PlannedCase], report: Run) -> Ta
     return taken._replace(trials=[from_report(*each, report.flags.tolerance is not None) for each in fitting])
 
 
-def _refused(result: CaseResult, obstacle: NotTaken) -> CaseResult:
+def refused(result: CaseResult, obstacle: NotTaken) -> CaseResult:
     set_reasons(result, [obstacle])
     result.broken, result.behaviour = (), None
     return result

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from snapgold.engine.approval.outcome import Proposal, Update
+from snapgold.engine.approval.seen import NotTaken
 from snapgold.engine.approval.writer import CarryOver, write
 from snapgold.engine.calls.drawing import Progress
 from snapgold.engine.judging.verdict import verdict_without_reply
@@ -18,7 +19,7 @@ from snapgold.suites.project import Project
 from snapgold.text import count
 from snapgold.workflows import sources
 from snapgold.workflows.batches import examine_by_batch
-from snapgold.workflows.proposals import propose, propose_as_judged, propose_for_tests
+from snapgold.workflows.proposals import propose, propose_as_judged, propose_for_tests, tell_of_odd_samples
 from snapgold.workflows.pytest_run.selection import split_selection
 from snapgold.workflows.session import Session
 
@@ -30,6 +31,7 @@ def update(
     of_suites, of_tests = (options, []) if report else split_selection(project, options)
     cases = plan(project, of_suites) if of_suites else []
     with Session(project, options, "update", progress) as session:
+        of_tests = sources.still_standing(session, of_tests)
         if report:
             taken = sources.of_report(session, cases, report)
         elif options.runs:
@@ -42,6 +44,11 @@ def update(
         if varying := next((each for each in verdicts if PromptVaries() in each.notes), None):
             session.run.notes.append(f"{varying.planned.case.name}: {sentences([PromptVaries()])[0]}")
         proposals = [propose(session, verdict) for verdict in verdicts]
+        for verdict, proposal in zip(verdicts, proposals, strict=True):
+            trial = verdict.evidence and verdict.evidence.trial
+            # A check has already told of those that it drew.
+            if proposal.decision == "approve" and trial and not (trial.seen and len(trial.draws) == len(trial.in_hand)):
+                tell_of_odd_samples(session, verdict)
         proposals += propose_for_tests(session, taken.of_tests)
         proposals += [propose_as_judged(session, *each) for each in taken.as_judged]
         if session.policy.leaves_changes and not (report or options.runs):
@@ -101,23 +108,30 @@ def _new_cases(session: Session, cases: Sequence[PlannedCase], proposals: Sequen
 
 
 def _carry_out(session: Session, proposals: Sequence[Proposal], outcome: Update) -> None:
-    changed: set[str] = set()
+    changed, overtaken = set[str](), set[str]()
     if approvals := [proposal.approval for proposal in proposals if proposal.approval]:
         with session.goldens.writing():
-            changed = write(session.goldens, approvals).changed
+            changed, _, overtaken = write(session.goldens, approvals, afresh=session.options.fresh)
     if noted := sum(_only_noted(each) for each in proposals if each.result.name in changed):
         session.run.notes.append(f"recorded that {count(noted, 'golden')} passed, which --changed can skip from now on")
     filed_under = {"refuse": outcome.refused, "wait": outcome.unanswered, "leave": outcome.waiting}
+    filed_under["show"] = outcome.waiting
+    outcome.shown = [each.result for each in proposals if each.decision == "show"]
     for proposal in proposals:
         result, decision, approval, seen = proposal
+        if result.name in overtaken:
+            outcome.refused.append(sources.refused(result, NotTaken("overtaken")))
+            continue
         if result.name not in changed or _only_noted(proposal):
             filed_under.get(decision, outcome.unchanged).append(result)
             continue
         outcome.approved.append(result)
         if isinstance(approval, CarryOver):
             outcome.carried_over.append(result)
-        else:
-            outcome.seen_before += seen
+        elif seen:
+            outcome.seen_before += 1
+        elif result.golden:
+            outcome.replaced_unseen.append(result)
 
 
 def _only_noted(proposal: Proposal) -> bool:
@@ -129,7 +143,8 @@ def _save(session: Session, proposals: Sequence[Proposal], outcome: Update) -> N
     waiting = [
         session.to_save(each.result, resumable=outcome.exit_code == 3)
         for each in proposals
-        if each.decision in ("refuse", "wait", "leave") and each.result.replies and not each.seen
+        if each.decision == "show"
+        or (each.decision in ("refuse", "wait", "leave") and each.result.replies and not each.seen)
     ]
     approved = {each.result.name for each in proposals if each.approval}
     session.saved.keep_after_update(session.run, waiting, approved, {result.name for result in outcome.unchanged})

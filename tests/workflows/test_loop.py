@@ -80,7 +80,7 @@ def test_output_leads_with_what_needs_attention_and_ends_with_the_next_command(p
     done = project.run("check", code=1)
     assert done.out.startswith("1 moved: 1 changed in meaning\n\ndrift    s/moved")
     assert "snapgold update" in done.out.splitlines()[-1]
-    assert "`samples: 5`" in done.out
+    assert "record five samples" in done.out
     assert "\x1b" not in done.text
     assert "\x1b" in project.run("check", code=1, env={"FORCE_COLOR": "1"}).out
     assert "\x1b" not in project.run("check", code=1, env={"FORCE_COLOR": "1", "NO_COLOR": "1"}).out
@@ -155,7 +155,7 @@ def test_update_changes_only_the_case_that_succeeded(project, server):
     project.write("goldens/s/NOTES.md", "ours")
     before = project.goldens()
     server.answer = lambda seen: Raw(500) if seen.prompt == "down" else "quite different"
-    project.run("update", "s/ok", "s/down", code=3)
+    project.run("update", "s/ok", "s/down", "--fresh", code=3)
     after = project.goldens()
     assert after.keys() == before.keys()
     assert [name for name in before if before[name] != after[name]] == ["goldens/s/ok.golden"]
@@ -227,7 +227,7 @@ def test_depends_on_tracks_a_prompt_that_lives_in_code(project):
     project.run("update")
     project.check("--offline")
     project.write("app/bot.py", "def answer(request):\n    return  'hi'\n")
-    assert project.check("--offline", code=1).case()["reasons"] == ["a file in `depends_on` changed"]
+    assert project.check("--offline", code=1).case()["reasons"][0] == "a file in `depends_on` changed"
 
 
 def test_a_subfolder_and_a_copy_give_the_same_results(project, tmp_path):

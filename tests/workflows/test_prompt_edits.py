@@ -198,7 +198,9 @@ def test_a_reviewed_output_is_not_silently_replaced_after_a_change_of_branch(pro
     project.replies(a="what was reviewed")
     project.check(code=1)
     project.write("goldens/s/a.golden", project.read("goldens/s/a.golden").replace("on main", "on the branch"))
-    assert "Discarded 1 output that the last check showed, because the golden changed" in project.run("update").err
+    assert (
+        "Discarded 1 output that the last check showed, because the golden changed" in project.run("update", code=1).err
+    )
 
 
 _TEST = """

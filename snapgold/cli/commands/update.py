@@ -41,8 +41,8 @@ from snapgold.workflows.update import update
 def command(report: Path | None, dry_run: bool, verbose: bool, **given: Any) -> None:
     """Approve new, stale and drifted cases.
 
-    Stores the outputs that `check` last showed, and calls the model for the rest. Exits 1 if an output was
-    refused, 3 if a case got no reply.
+    Stores the outputs that `check` last showed, and calls the model for the rest. A drift that it finds by itself is
+    only shown, and the next update approves it. Exits 1 for that or a refused output, 3 if a case got no reply.
 
     \b
     Examples:
@@ -67,7 +67,7 @@ def command(report: Path | None, dry_run: bool, verbose: bool, **given: Any) -> 
     with progress_bar() as progress:
         outcome = update(project, wanted, progress, read_run(report) if report else None)
     source = [*shell.repeated("--from", [str(report)] if report else []), *shell.repeated("--run", wanted.runs)]
-    outputs.deliver(update_lines(outcome, verbose, source), lambda _: [_as_json(outcome, source)])
+    outputs.deliver(update_lines(outcome, verbose, source, outputs.view()), lambda _: [_as_json(outcome, source)])
     raise SystemExit(outcome.exit_code)
 
 

@@ -16,6 +16,8 @@ Decision = Literal[
     "keep",
     # There is, but that was not asked for.
     "leave",
+    # It would be approved, but nobody has seen it. The next update takes what this one shows.
+    "show",
     # The output is not fit to be a golden.
     "refuse",
     # Replies are missing.
@@ -44,11 +46,13 @@ class Standing(NamedTuple):
     still_holds: bool = False
     # It passes, and `--changed` would go on calling it only because that is not on record.
     unrecorded: bool = False
+    # Its new golden would hold a change that nobody was shown.
+    unseen: bool = False
 
 
 def decide(standing: Standing, policy: Policy) -> Decision:
     # Such a case was judged on few outputs. Where no more can be had for a new golden, the old one is still good.
-    if standing.as_before and (policy.leaves_changes or not standing.has_all_samples):
+    if standing.as_before and (policy.leaves_changes or not (standing.has_all_samples or standing.unseen)):
         return "carry over"
     asked_for = standing.reworded and policy.approves == "reworded"
     if policy.leaves_changes and standing.answered and standing.changed and not asked_for:
@@ -57,6 +61,8 @@ def decide(standing: Standing, policy: Policy) -> Decision:
         return "refuse"
     if not standing.answered:
         return "wait"
+    if standing.changed and standing.unseen and policy.approves == "changes":
+        return "show"
     if standing.changed or policy.approves == "all":
         return "approve" if standing.has_all_samples else "wait"
     if standing.in_doubt:

@@ -28,10 +28,14 @@ class Update:
     unchanged: list[CaseResult] = field(default_factory=list)
     # How many of the approved outputs an earlier run had shown.
     seen_before: int = 0
-    # Those of `approved` that kept their outputs and samples, and only had the new prompt approved.
+    # Those of `approved` that kept their outputs and samples, and only had the new prompt or model approved.
     carried_over: list[CaseResult] = field(default_factory=list)
     # What `--unchanged` left for a later approval.
     waiting: list[CaseResult] = field(default_factory=list)
+    # Those of `waiting` that this update is the first to show.
+    shown: list[CaseResult] = field(default_factory=list)
+    # Those of `approved` whose golden got another output, which no run had shown.
+    replaced_unseen: list[CaseResult] = field(default_factory=list)
     # Nothing is left of the run that `--run` names.
     run_is_gone: bool = False
     # `--unchanged` or `--reworded`, if it was given. A second try without it would approve the changes too.
@@ -39,4 +43,6 @@ class Update:
 
     @property
     def exit_code(self) -> int:
-        return 3 if self.unanswered or self.run.unfinished else 1 if self.refused or self.run_is_gone else 0
+        if self.unanswered or self.run.unfinished:
+            return 3
+        return 1 if self.refused or self.shown or self.run_is_gone else 0

@@ -17,7 +17,9 @@ from snapgold.scrubbing.scrubber import placeholders_in
 class NotTaken(Reason, frozen=True):
     """Why a result that was asked for cannot be approved."""
 
-    obstacle: Literal["no output", "edited", "prompt", "provider", "params", "golden", "gone", "another run"]
+    obstacle: Literal[
+        "no output", "edited", "prompt", "provider", "params", "golden", "overtaken", "gone", "another run"
+    ]
     # The provider that answered it.
     provider: str = ""
 

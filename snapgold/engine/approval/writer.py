@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from snapgold.errors import SnapgoldError
 from snapgold.records import Conditions, Fingerprint, Golden, Source, Templates
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import Mask
@@ -20,6 +21,8 @@ class Approval(NamedTuple):
     golden: Golden
     templates: Templates | None
     redactions: Sequence[Mask]
+    # The digest of the golden that it was judged against. Empty where there was none.
+    replaces: str = ""
 
 
 class CarryOver(NamedTuple):
@@ -39,6 +42,8 @@ class Written(NamedTuple):
     # The names of the cases for which a file changed.
     changed: set[str]
     carry_file: Path | None
+    # The names of those that were left, because their golden is no longer the one that was judged.
+    overtaken: set[str]
 
 
 def golden_of(result: CaseResult, samples: int) -> Golden:
@@ -66,29 +71,46 @@ def carry_over_of(result: CaseResult, templates: Templates | None, redactions: S
     )
 
 
-def write(store: GoldenStore, approvals: Sequence[Approval | CarryOver]) -> Written:
-    """The caller holds the store's lock."""
+def write(store: GoldenStore, approvals: Sequence[Approval | CarryOver], afresh: bool = False) -> Written:
+    """The caller holds the store's lock. With `afresh`, a golden that another update has just written is replaced."""
+    overtaken = {name_of(each) for each in approvals if _is_overtaken(store, each, afresh)}
+    approvals = [each for each in approvals if name_of(each) not in overtaken]
     # All are redacted first, so that a rule which fails on one output leaves every golden as it was.
     goldens = [_redacted(each) for each in approvals if isinstance(each, Approval)]
     entries, templates = _entries(store, [each for each in approvals if isinstance(each, CarryOver)])
-    changed = {
-        f"{each.suite}/{each.golden.id}" for each in goldens if store.write(each.suite, each.golden, each.templates)
-    }
-    return Written(changed | entries.keys(), store.write_carry_over(entries, templates) if entries else None)
+    changed = {name_of(each) for each in goldens if store.write(each.suite, each.golden, each.templates)}
+    carry_file = store.write_carry_over(entries, templates) if entries else None
+    return Written(changed | entries.keys(), carry_file, overtaken)
+
+
+def name_of(approval: Approval | CarryOver) -> str:
+    return f"{approval.suite}/{approval.golden.id if isinstance(approval, Approval) else approval.id}"
+
+
+def _is_overtaken(store: GoldenStore, approval: Approval | CarryOver, afresh: bool) -> bool:
+    """A person, git or another process may have changed the file since it was judged."""
+    try:
+        now = store.read(*name_of(approval).split("/", 1))
+    except SnapgoldError:
+        return True
+    if isinstance(approval, CarryOver):
+        return now is None or now.digest != approval.golden_digest
+    if now is None or now.digest == approval.replaces:
+        return False
+    was_recorded = now.conditions is not None and not now.edited
+    return not (was_recorded and (afresh or now.samples == approval.golden.samples))
 
 
 def _entries(store: GoldenStore, carry_overs: Sequence[CarryOver]) -> tuple[dict[str, Entry], dict[str, Templates]]:
     entries, templates = {}, {}
     for each in carry_overs:
         golden = store.read(each.suite, each.id)
-        # Another process may have replaced the golden since it was judged.
-        if golden and golden.digest == each.golden_digest:
-            texts = scrubber(tuple(each.redactions)).plain.record(each.templates or {})
-            templates[name := digest(canonical_json(texts))] = texts
-            prompt, edit = each.fingerprint, golden.approved_prompt().edit + 1
-            entries[f"{each.suite}/{each.id}"] = Entry(
-                golden.digest, edit, prompt.prompt_hash, prompt.parts, name, each.provider, each.conditions
-            )
+        assert golden
+        texts = scrubber(tuple(each.redactions)).plain.record(each.templates or {})
+        templates[name := digest(canonical_json(texts))] = texts
+        prompt, edit = each.fingerprint, golden.approved_prompt().edit + 1
+        entry = Entry(golden.digest, edit, prompt.prompt_hash, prompt.parts, name, each.provider, each.conditions)
+        entries[name_of(each)] = entry
     return entries, templates
 
 

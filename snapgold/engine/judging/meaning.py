@@ -52,15 +52,6 @@ def sense_between(case: Case, approved: Sequence[Output], new: Sequence[Output],
     return weigh(_exchanges(case, approved, new, fields), Suite())
 
 
-def contradictions(case: Case, seen: Output, further: Sequence[Output], fields: Fields) -> Sense | None:
-    """Why half or more of the further samples give another answer than the one that a person saw. None if they don't.
-
-    A fact that they only leave out is no contradiction: one output cannot show which of its facts always come.
-    """
-    sense = sense_between(case, [seen], further, fields) if further else None
-    return sense if sense and sense.contradicts else None
-
-
 def is_for_a_judge(verdict: CaseVerdict) -> bool:
     """One that was already shown has had its turn, and one that fails is not approved whatever a judge says."""
     is_open = verdict.sense is not None and verdict.sense.meaning == "unclear" and not _as_shown(verdict)

@@ -202,6 +202,8 @@ def _notes_on_golden(planned: PlannedCase, model: str, all_is_well: bool) -> Ite
         before, now = (_own_params(each.params, planned) for each in (golden.source, source))
         if before != now:
             yield reasons.ParamsChanged(before, now)
+    if golden.edited and planned.samples_wanted > len(golden.samples) == 1:
+        yield reasons.JudgedAsEdited()
     if golden.known_failures and all_is_well:
         yield reasons.KnownFailuresGone()
 

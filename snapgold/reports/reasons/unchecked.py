@@ -4,7 +4,9 @@ from snapgold.engine import reasons
 from snapgold.reports.behaviour import LACKS_SAMPLES
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import OFFLINE, UNSETTLED, Cause
+from snapgold.text import shorten, to_json
 
+_SAMPLE_CHARACTERS = 160
 _UNTRIED = {
     "prompt": "the prompt changed",
     "model": "the provider, its model or its params changed",
@@ -39,3 +41,20 @@ def _samples_are_lost(reason: reasons.SamplesAreLost) -> Worded:
 def _unproven(reason: reasons.Unproven) -> Worded:
     outputs = "its only new output differs" if reason.outputs == 1 else f"all {reason.outputs} new outputs differ"
     return Worded(f"{outputs} from the stored samples, and no more could be had to settle it", UNSETTLED)
+
+
+@worded.register
+def _not_shown_before(reason: reasons.NotShownBefore) -> Worded:
+    return Worded("no check has shown this change", Cause("approval"))
+
+
+@worded.register
+def _samples_disagree(reason: reasons.SamplesDisagree) -> Worded:
+    how, example = worded(reason.how), to_json(shorten(reason.example, _SAMPLE_CHARACTERS))
+    text = f"another answer is in {reason.times} of {reason.out_of} further samples ({how.text}), as in {example}"
+    return Worded(text, Cause("approval", "samples", cited=how.cause.cited))
+
+
+@worded.register
+def _judged_as_edited(reason: reasons.JudgedAsEdited) -> Worded:
+    return Worded("its golden was edited, so it is judged by that text alone and not by samples", Cause())

@@ -67,6 +67,7 @@ _OBSTACLES = {
     "provider": "it was answered by another provider; to take it, add --provider {provider}",
     "params": "its params or variables here are not the ones that the report answers",
     "golden": "its golden has changed since the report was made",
+    "overtaken": "its golden was edited or replaced while this update ran, and is left as it is now",
     "gone": "its output of that run is no longer saved here",
     "another run": "the report is of another run than --run names",
 }

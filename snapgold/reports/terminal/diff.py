@@ -64,13 +64,13 @@ def diff_lines(run: Run, view: View = _FOR_A_LOG, saved_as: str = "", selectors:
             blocks.append([divider(f"{count(len(group), 'case')} with no template change to show", view)])
         _, folded = set_apart([case for case in group if case.name not in named])
         hidden = {case.name for case in folded}
-        blocks += _effects(run, [case for case in group if case.name not in hidden], view)
+        blocks += effects(run, [case for case in group if case.name not in hidden], view)
         blocks.append(_fold(folded, view))
     closing = [style(wording.summary_line(run), bold=True), *step_lines(advice.next_steps(run, True, saved_as))]
     return paragraphs(*blocks, closing)
 
 
-def _effects(run: Run, cases: Sequence[CaseResult], view: View) -> Iterator[list[str]]:
+def effects(run: Run, cases: Sequence[CaseResult], view: View) -> Iterator[list[str]]:
     diffs = [(case, view.fit(output_rows(case))) for case in cases]
     for case, rows, twins in [(case, rows, []) for case, rows in diffs] if view.full else with_twins(diffs):
         same = f"the same change in {count(len(twins), 'more case')}: {one_line(wording.some_names(twins))}"

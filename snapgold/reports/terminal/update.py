@@ -7,15 +7,21 @@ from click import style
 from snapgold.engine.approval.outcome import Update
 from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import is_intermittent, meaning_line
+from snapgold.reports.terminal.diff import case_lines, effects
+from snapgold.reports.terminal.prompt import divider
 from snapgold.reports.terminal.results import case_list, label, more_lines, note_lines, paragraphs, step_lines
+from snapgold.reports.terminal.rows import View
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.text import count, one_line
 
 _MOST_CASES = 25
+_FOR_A_LOG = View()
 
 
-def update_lines(update: Update, verbose: bool = False, source: Sequence[str] = ()) -> list[str]:
-    run = update.run
+def update_lines(
+    update: Update, verbose: bool = False, source: Sequence[str] = (), view: View = _FOR_A_LOG
+) -> list[str]:
+    run, shown = update.run, {case.name for case in update.shown}
     counts = {
         "approved": update.approved,
         "refused": update.refused,
@@ -30,14 +36,33 @@ def update_lines(update: Update, verbose: bool = False, source: Sequence[str] = 
         [style(one_line(reason), bold=True) for reason in run.reasons],
         case_list(update.refused, verbose, "refused"),
         case_list(update.unanswered, verbose, "no reply"),
+        *_replaced(update, verbose, view),
         _approved(update, verbose),
-        case_list(wording.worst_first(update.waiting), verbose),
+        *_shown(update, view),
+        case_list(wording.worst_first(case for case in update.waiting if case.name not in shown), verbose),
         note_lines(run.notes, verbose),
         [
             f"{style(tally, bold=True)}  {style(f'({seen}{wording.spend_line(run.spend)})', dim=True)}",
             *step_lines(next_steps(update, source)),
         ],
     )
+
+
+def _replaced(update: Update, verbose: bool, view: View) -> Iterator[list[str]]:
+    if cases := wording.worst_first(update.replaced_unseen):
+        listed = cases if verbose else cases[:_MOST_CASES]
+        yield [divider(f"What changed in {count(len(cases), 'golden')}", view)]
+        yield from effects(update.run, listed, view)
+        yield more_lines(len(cases) - len(listed), "golden", "`git diff` shows all")
+
+
+def _shown(update: Update, view: View) -> Iterator[list[str]]:
+    """None is left out, since the next update takes them all as seen."""
+    if cases := wording.worst_first(update.shown):
+        by_samples = [case for case in cases if any(cause.subject == "samples" for cause in case.causes)]
+        yield [divider(f"Not approved yet: {count(len(cases), 'change')} that no check has shown", view)]
+        yield from effects(update.run, [case for case in cases if case not in by_samples], view)
+        yield from (case_lines(update.run, case, view, with_samples=True) for case in by_samples)
 
 
 def _approved(update: Update, verbose: bool) -> Iterator[str]:
@@ -49,10 +74,12 @@ def _approved(update: Update, verbose: bool) -> Iterator[str]:
     listed = recorded if verbose else recorded[:_MOST_CASES]
     yield from (line(case.name, _why_approved(case)) for case in listed)
     yield from more_lines(len(recorded) - len(listed))
-    if verbose:
-        yield from (line(case.name, "carried over to the new prompt") for case in update.carried_over)
-    elif carried:
-        yield line(wording.some_names(update.carried_over), "carried over to the new prompt")
+    for to_a_prompt, why in ((True, "carried over to the new prompt"), (False, "its golden still holds")):
+        cases = [case for case in update.carried_over if bool(case.change) == to_a_prompt]
+        if verbose:
+            yield from (line(case.name, why) for case in cases)
+        elif cases:
+            yield line(wording.some_names(cases), why)
 
 
 def _why_approved(case: CaseResult) -> str:
@@ -83,7 +110,12 @@ def next_steps(update: Update, source: Sequence[str]) -> list[tuple[str, str]]:
     if any(case.replies for case in update.waiting):
         if "--from" not in source:
             steps.append((advice.command_line("review", run), "decide on the rest, case by case"))
-        steps.append((advice.command_line("update", run, *source), "approve the rest"))
+        steps.append(
+            (
+                advice.command_line("update", run, *source),
+                "approve what is shown above" if update.shown else "approve the rest",
+            )
+        )
     if update.approved:
         steps.append(("git status", "review the goldens and commit them"))
     return steps

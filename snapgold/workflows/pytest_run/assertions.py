@@ -9,7 +9,7 @@ import msgspec
 
 from snapgold import user_code
 from snapgold.capture.stages.source import ProjectSource
-from snapgold.engine.approval.writer import Approval, CarryOver, golden_of, write
+from snapgold.engine.approval.writer import Approval, CarryOver, golden_of, name_of, write
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import known_stages
 from snapgold.engine.planned import Capture, PlannedCase
@@ -23,7 +23,7 @@ from snapgold.records import Reply
 from snapgold.run import PYTEST_SUITE, CaseResult, Run
 from snapgold.scrubbing.scrubber import scrubbed_golden
 from snapgold.suites.project import Project
-from snapgold.workflows.proposals import propose
+from snapgold.workflows.proposals import propose, tell_of_odd_samples
 from snapgold.workflows.pytest_run.cases import PROVIDER, AssertionCases
 from snapgold.workflows.session import Session
 
@@ -97,6 +97,8 @@ class Assertions:
         if session.models.interrupted:
             raise KeyboardInterrupt
         proposal = propose(session, verdict)
+        if proposal.approval:
+            tell_of_odd_samples(session, verdict)
         return Judged(verdict.planned, proposal.result, proposal.approval)
 
     @cached_property
@@ -108,7 +110,10 @@ class Assertions:
     def write(self, approval: Approval | CarryOver) -> None:
         # A sweep reads every golden, so it is left to the end of the run.
         with self.goldens.writing(sweep=False):
-            write(self.goldens, [approval])
+            if write(self.goldens, [approval]).overtaken:
+                self.run.notes.append(
+                    f"{name_of(approval)}: its golden changed while the test ran, and was not recorded"
+                )
         self._wrote = True
 
     def keep(self, judged: Judged, recorded: bool) -> None:

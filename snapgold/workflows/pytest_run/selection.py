@@ -27,7 +27,7 @@ def split_selection(project: Project, options: RunOptions) -> tuple[RunOptions |
             )
         return of_suites, []
     goldens, saved = GoldenStore(project), SavedResults(project)
-    results = {each.result.name: each for each in saved.of_tests() if saved.still_stands(each.result)}
+    results = {each.result.name: each for each in saved.of_tests()}
     # As in a suite, naming a golden that has nothing to approve is no mistake.
     stored = [f"{PYTEST_SUITE}/{case_id}" for case_id in other_goldens(project, ())] if own or exclusions else []
     names = [*results, *stored]
