@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Protocol, get_args, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, NoReturn, Protocol, get_args, get_type_hints
 
 from msgspec import Meta, Struct
 
@@ -27,6 +27,16 @@ class Services(Protocol):
     def function(self, reference: str) -> Callable[..., Any]: ...
 
     def ask(self, provider: str | None, request: Request) -> Reply: ...
+
+
+class NoServices:
+    """For where none of the user's code may run, and no call may be made."""
+
+    def function(self, reference: str) -> NoReturn:
+        raise NotMeasured
+
+    def ask(self, provider: str | None, request: Request) -> NoReturn:
+        raise NotMeasured
 
 
 class Subject(NamedTuple):

@@ -1,24 +1,24 @@
 """What the commands `blame`, `coverage` and `matrix` share: the estimate first, then the answer and its reports."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NoReturn, Protocol, TypeVar
+from typing import NoReturn, Protocol, TypeVar
 
 from snapgold.cli import options
 from snapgold.cli.console import progress_bar, show
 from snapgold.cli.outputs import Outputs, report_option
+from snapgold.engine.calls.drawing import Progress
+from snapgold.engine.calls.estimate import Estimate
+from snapgold.questions.answers import Answer
+from snapgold.questions.reporting import estimate_line
+from snapgold.reports.terminal.estimate import estimate_lines
+from snapgold.reports.terminal.rows import View
 
-if TYPE_CHECKING:
-    from snapgold.engine.calls.drawing import Progress
-    from snapgold.engine.calls.estimate import Estimate
-    from snapgold.questions.answers import Answer
-    from snapgold.reports.terminal.rows import View
-
-_Answer = TypeVar("_Answer", bound="Answer")
-_Given = TypeVar("_Given", bound="Answer", covariant=True)
+_Answer = TypeVar("_Answer", bound=Answer)
+_Given = TypeVar("_Given", bound=Answer, covariant=True)
 
 
 class _Question(Protocol[_Given]):
-    def estimate(self) -> Sequence["Estimate"]: ...
+    def estimate(self) -> Sequence[Estimate]: ...
 
     def answer(self) -> _Given: ...
 
@@ -28,15 +28,12 @@ reporting = options.together(report_option("json"), report_option("markdown"))
 
 
 def ask(
-    question: Callable[["Progress"], _Question[_Answer]],
+    question: Callable[[Progress], _Question[_Answer]],
     outputs: Outputs,
-    lines: Callable[[_Answer, "View"], list[str]],
+    lines: Callable[[_Answer, View], list[str]],
     reports: Mapping[str, Callable[[_Answer], bytes]],
     dry_run: bool,
 ) -> NoReturn:
-    from snapgold.questions.reporting import estimate_line
-    from snapgold.reports.terminal.estimate import estimate_lines
-
     with progress_bar() as progress:
         asked = question(progress)
         estimate = asked.estimate()

@@ -1,15 +1,13 @@
 """Finds what many cases have in common, so that a report can say it once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
-from itertools import starmap
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from snapgold.reasons import Recalled, recalled
-from snapgold.reports.answers import short_answers
 from snapgold.reports.diff.changes import statements
 from snapgold.reports.diff.lines import Row
-from snapgold.run import CaseResult
+from snapgold.run import CaseResult, Cause
 from snapgold.scoring.tokens import word_count
 from snapgold.text import count, shorten
 
@@ -43,7 +41,7 @@ def topic(reason: Recalled) -> str:
 
 
 def find_patterns(cases: Sequence[CaseResult]) -> list[SharedChange]:
-    """Flips of the answer, then what the reasons share, then what only the outputs show. Each kind goes by size."""
+    """What the reasons share, then what only the outputs show. Each kind goes by size."""
     if len(cases) < _FEWEST_CASES:
         return []
     moved = [
@@ -51,20 +49,13 @@ def find_patterns(cases: Sequence[CaseResult]) -> list[SharedChange]:
         for case in cases
         if case.golden and case.output
     ]
-    # Where the reasons name JSON paths, they already say what came and went.
-    texts = [each for each in moved if not any(cause.subject.startswith("$") for cause in each.case.causes)]
-    answers = short_answers([text for each in texts for text in (each.old, each.new)])
-    flips = _of_answers(texts, answers[::2], answers[1::2])
-    told = {answer for answer in answers if answer} if flips else set()
-    return [*flips, *_of_reasons(cases), *_of_length(moved), *_of_content(texts, len(moved), told)]
+    # Where the reasons name JSON paths or a flip, they already say what came and went, whatever its spelling.
+    texts = [each for each in moved if not any(map(_says_what_moved, each.case.causes))]
+    return [*_of_reasons(cases), *_of_length(moved), *_of_content(texts, len(moved))]
 
 
-def _of_answers(moved: Sequence[_Moved], before: Sequence[str], after: Sequence[str]) -> list[SharedChange]:
-    flips: dict[str, list[CaseResult]] = {}
-    for each, was, now in zip(moved, before, after, strict=True):
-        if was and now and was != now:
-            flips.setdefault(f'the answer went from "{was}" to "{now}"', []).append(each.case)
-    return _largest(starmap(SharedChange, flips.items()), _MOST_FLIPS)
+def _says_what_moved(cause: Cause) -> bool:
+    return cause.subject.startswith("$") or (cause.kind == "fact" and bool(cause.gist))
 
 
 def _of_reasons(cases: Sequence[CaseResult]) -> Iterator[SharedChange]:
@@ -108,11 +99,8 @@ def _of_length(moved: Sequence[_Moved]) -> Iterator[SharedChange]:
             yield SharedChange(text, [each.case for each in found])
 
 
-def _of_content(moved: Sequence[_Moved], out_of: int, told_answers: Set[str]) -> Iterator[SharedChange]:
-    """Lines and values that came to many outputs, or left them. One that does both is just a common one.
-
-    A line that gives an answer is left to the flips: it is one spelling of several, so its count would mislead.
-    """
+def _of_content(moved: Sequence[_Moved], out_of: int) -> Iterator[SharedChange]:
+    """Lines and values that came to many outputs, or left them. One that does both is just a common one."""
     came: dict[str, list[CaseResult]] = {}
     went: dict[str, list[CaseResult]] = {}
     for case, old, new in moved:
@@ -121,15 +109,12 @@ def _of_content(moved: Sequence[_Moved], out_of: int, told_answers: Set[str]) ->
             for statement in differing:
                 found.setdefault(statement, []).append(case)
     fewest = max(out_of / 5, _FEWEST_CASES - 1)
-    answers = {answer.casefold() for answer in told_answers}
     for words, found, opposite in (("now has", came, went), ("no longer has", went, came)):
         common = sorted(statement for statement, cases in found.items() if len(cases) > fewest)
         telling = (
             SharedChange(f"{words} {_worded(statement)}", found[statement])
             for statement in common
-            if len(found[statement]) > 4 * len(opposite.get(statement, ()))
-            and any(map(str.isalnum, statement))
-            and short_answers([statement])[0].casefold() not in answers
+            if len(found[statement]) > 4 * len(opposite.get(statement, ())) and any(map(str.isalnum, statement))
         )
         yield from _largest(telling, _MOST_CONTENT_PATTERNS)
 
@@ -150,10 +135,11 @@ def varied(cases: Sequence[CaseResult], most: int) -> list[CaseResult]:
         return list(cases)
     seen: Counter[tuple[str, ...]] = Counter()
     turns = []
-    for at, kind in enumerate(map(signature, cases)):
-        seen[kind] += 1
-        # No case that is only in doubt takes the place of one that changed.
-        turns.append((cases[at].meaning in ("unclear", "same"), seen[kind], at))
+    for at, case in enumerate(cases):
+        # Of the cases that are only in doubt, no more than one takes the place of a case that changed.
+        is_mild = case.meaning in ("unclear", "same")
+        seen[kind := (str(case.meaning),) if is_mild else signature(case)] += 1
+        turns.append((is_mild and seen[kind] > 1, seen[kind], at))
     return [cases[at] for at in sorted(at for *_, at in sorted(turns)[:most])]
 
 

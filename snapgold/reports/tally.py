@@ -4,8 +4,6 @@ from snapgold.reports import wording
 from snapgold.reports.behaviour import behaviour_word
 from snapgold.run import CaseResult, Run
 
-_IN_A_COMPARISON = ("REGRESSION", "fixed", *"flaky")
-
 
 def labels(run: Run, case: CaseResult) -> list[str]:
     """The first is the one that every case has just one of. A filter on any of them finds what the headline counts."""

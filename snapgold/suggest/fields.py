@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from snapgold.checks.base import NoServices
 from snapgold.checks.extract import extract
 from snapgold.checks.formats import JsonSchema
 from snapgold.checks.text import Equals, Min, OneOf
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.paths import Location, leaves, spell
 from snapgold.suggest.samples import Sample, StoredSamples
-from snapgold.suggest.services import NO_SERVICES
 
 _LIMITING_KEYWORDS = {"enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 
@@ -53,7 +53,7 @@ def _extracted(stored: StoredSamples) -> Iterator[Field]:
         keys = tuple((extractor.json or "").split(".")[1:])
         if extractor.python or extractor.pick == "all" or not is_shared or (keys and _is_limited(schemas, keys)):
             continue
-        each = [extract({name: extractor}, sample.output.text, NO_SERVICES) for sample in stored.samples]
+        each = [extract({name: extractor}, sample.output.text, NoServices()) for sample in stored.samples]
         if all(each):
             yield Field(name, name, [(sample, one[name]) for sample, one in zip(stored.samples, each, strict=True)])
 

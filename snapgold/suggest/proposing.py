@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from snapgold.checks.base import NoServices
 from snapgold.checks.registry import read_contracts
 from snapgold.engine.judging.assess import assess_golden
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import SnapgoldError
 from snapgold.suggest import formats, prose, tools, values, volatile
 from snapgold.suggest.samples import ProposedSetting, StoredSamples
-from snapgold.suggest.services import NO_SERVICES
 from snapgold.suites.templates.tags import has_placeholder
 
 _KINDS = (formats, values, tools, prose, volatile)
@@ -46,7 +46,7 @@ def _holds(proposal: ProposedSetting, cases: Sequence[PlannedCase]) -> bool:
     except SnapgoldError:
         return False
     results = (
-        assess_golden(replace(planned.case, contracts=contracts), replace(planned.golden, output=output), NO_SERVICES)
+        assess_golden(replace(planned.case, contracts=contracts), replace(planned.golden, output=output), NoServices())
         for planned in cases
         if planned.golden
         for output in planned.golden.samples

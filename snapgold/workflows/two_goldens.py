@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 from msgspec import structs
 
-from snapgold.checks.base import CheckError
+from snapgold.checks.base import NoServices
 from snapgold.engine.judging.assess import fields_of
 from snapgold.engine.judging.meaning import with_meaning
 from snapgold.engine.loop import Examined, examine
@@ -57,16 +57,8 @@ def _without_code(case: Case, samples: int) -> Case:
     return structs.replace(case, setup=replace(setup, options=options, rules=rules, passes=(1, 1)), contracts=())
 
 
-class _NoServices:
-    def function(self, reference: str) -> NoReturn:
-        raise CheckError(f"`diff --base` runs no code, so it cannot call {reference}")
-
-    def ask(self, provider: str | None, request: Request) -> NoReturn:
-        raise CheckError("`diff --base` makes no calls")
-
-
 def _fields(case: Case, output: Output) -> dict[str, Any]:
-    return fields_of(case, output, _NoServices())
+    return fields_of(case, output, NoServices())
 
 
 def _no_draws(wanted: Sequence[tuple[Trial, int]]) -> list[Trial]:

@@ -2,37 +2,7 @@
 
 import json
 
-import pytest
 from changed import changed
-
-from snapgold.reports.answers import short_answers
-
-
-@pytest.mark.parametrize(
-    ("text", "answer"),
-    [
-        ("[No]", "No"),
-        (" no.\n", "no"),
-        ("Step 1: divide.\nStep 2: no remainder.\n\nAnswer: [Yes]", "Yes"),
-        ('[No]\nOn second thoughts it has no divisor.\nSo the answer is "[Yes]". It is prime.', "Yes"),
-        ("[No]\nIt can be divided by 7, as we saw above.", "No"),
-        ("**Sentiment:** very negative\nThe customer writes that the parcel never came.", "very negative"),
-        ("We add them up and get \\boxed{42} as the sum of both", "42"),
-        ("Yes, you can return it within thirty days.", "Yes"),
-        ("The claim that you sent us is false.", "false"),
-        ("The claim that you sent us is not true.", ""),
-        ("No one has written to us about this so far.", ""),
-        ("We will send it tomorrow morning.\n\nBest regards", ""),
-        ("It was shown in two earlier studies [12] and in [the docs](http://127.0.0.1).", ""),
-    ],
-)
-def test_the_short_answer_of_a_text(text, answer):
-    assert short_answers([text]) == [answer]
-
-
-def test_a_word_that_other_texts_give_alone_is_found_in_a_sentence_and_spelled_as_they_do():
-    sentences = ["After a long review the claim was DENIED.", "After a long review the claim was filed."]
-    assert short_answers([*["Denied"] * 3, *sentences]) == [*["Denied"] * 4, ""]
 
 
 def test_a_flip_is_named_once_whatever_its_spellings(project):

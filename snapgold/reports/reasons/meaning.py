@@ -21,6 +21,7 @@ _SWAPPED: dict[reasons.Kind, str] = {
     "answer": "the answer was {}, and is now {}",
     "condition": "the condition {} became {}",
 }
+_MARKS = "[]()*_`\"'.! "
 _WIDTH, _MOST_HABITS = 80, 6
 
 
@@ -34,6 +35,11 @@ def _difference(reason: reasons.Difference) -> Worded:
     text = _at(reason.place, sentence.format(*(f"{mark}{words}{mark}" for words in cited)))
     if not reason.certain:
         return Worded(f"in doubt: {text}", Cause(cited=tuple(cited)))
+    if reason.kind == "answer" and len(cited) == 2:
+        # Many cases can share a flip, however each of them marks its answer.
+        was, now = (words.strip(_MARKS) for words in cited)
+        gist = _at(reason.place, f'the answer went from "{was}" to "{now}"')
+        return Worded(text, Cause("fact", reason.place, gist, cited=tuple(cited)))
     subject = reason.went or reason.came if reason.kind in ("key", "call") else reason.place
     return Worded(text, Cause("form", subject) if is_form else Cause("fact", subject, cited=tuple(cited)))
 

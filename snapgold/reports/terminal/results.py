@@ -82,8 +82,9 @@ def case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Ite
         yield case_heading(case, word) + (f"  {style(see, fg='cyan')}" if see else "")
         if not (following and _told(following) == _told(case)):
             own = [each.text for each in recalled(case) if gist(each) not in marks and not _is_beside(each, case, told)]
-            # What went and what came stays with its case, however many others changed in a like way.
-            first = case.reasons[:1] if case.meaning == "changed" else wording.on_meaning(case)
+            # The fact that went and the one that came stay with their case, unless the very words are told below.
+            changed = [each.text for each in recalled(case)[:1] if each.cause.kind == "fact" and each.text not in marks]
+            first = changed if case.meaning == "changed" else wording.on_meaning(case)
             # Every broken check is told, however many there are.
             most = None if verbose else _MOST_REASONS + len(case.broken)
             yield from reason_lines(list(dict.fromkeys([*first, *own])), most)
