@@ -117,6 +117,7 @@ def calibration_hint(run: Run) -> str:
     for case in () if since_base(run) else run.cases:
         if (
             (case.status == "drift" or case.behaviour == "changed")
+            and case.meaning != "changed"
             and case.tolerance is not None
             and any(cause.kind == "wording" for cause in case.causes)
         ):

@@ -124,6 +124,12 @@ def _worded(statement: str) -> str:
     return shorten(statement if is_value else f'the line "{statement}"', 90)
 
 
+def changed_fact(case: CaseResult) -> str:
+    """The reason that says which fact went and which came, if the case changed in one."""
+    is_told = case.meaning == "changed" and any(cause.kind == "fact" for cause in case.causes[:1])
+    return case.reasons[0] if is_told else ""
+
+
 def signature(case: CaseResult) -> tuple[str, ...]:
     """Equal for cases that went wrong in the same way."""
     return (case.status, case.behaviour or "", case.meaning or "", *map(topic, recalled(case)))
@@ -147,10 +153,9 @@ def with_twins(diffs: Iterable[tuple[CaseResult, list[Row]]]) -> list[tuple[Case
     """Each different edit once, with the other cases that have just the same one."""
     groups: dict[object, tuple[CaseResult, list[Row], list[CaseResult]]] = {}
     for case, rows in diffs:
-        what_changed = tuple(case.reasons[: case.meaning == "changed"])
         key = (
             signature(case),
-            what_changed,
+            changed_fact(case),
             case.golden_templates_digest,
             case.templates_digest,
             _edits(rows) or case.name,

@@ -86,7 +86,7 @@ def why(case: CaseResult) -> list[str]:
     """What it did comes before why it is stale, which many cases share. A comparison adds the base's reasons."""
     reasons = recalled(case)
     own = [each.text for each in (*reasons, *doubts(case)) if each.cause.kind != "stale"]
-    own += [note for note in on_meaning(case) if note not in own]
+    own = list(dict.fromkeys([*on_meaning(case), *own]))
     if case.shifted and not own:
         own = ["its suite shifted as a whole"]
     stale = [each.text for each in reasons if each.cause.kind == "stale"]

@@ -9,7 +9,7 @@ from snapgold.reasons import Recalled, recalled
 from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import behaviour_line, behaviour_word, lead_lines, set_apart
 from snapgold.reports.diff.changes import by_prompt_change
-from snapgold.reports.patterns import SharedChange, find_patterns, gist, topic, varied
+from snapgold.reports.patterns import SharedChange, changed_fact, find_patterns, gist, topic, varied
 from snapgold.reports.tally import verdict_word
 from snapgold.reports.terminal.prompt import prompt_lines
 from snapgold.reports.terminal.rows import View
@@ -82,9 +82,9 @@ def case_list(cases: Sequence[CaseResult], verbose: bool, word: str = "") -> Ite
         yield case_heading(case, word) + (f"  {style(see, fg='cyan')}" if see else "")
         if not (following and _told(following) == _told(case)):
             own = [each.text for each in recalled(case) if gist(each) not in marks and not _is_beside(each, case, told)]
-            # The fact that went and the one that came stay with their case, unless the very words are told below.
-            changed = [each.text for each in recalled(case)[:1] if each.cause.kind == "fact" and each.text not in marks]
-            first = changed if case.meaning == "changed" else wording.on_meaning(case)
+            # A changed fact stays with its case, unless the very same words are told below.
+            fact = changed_fact(case)
+            first = [fact] if fact and fact not in marks else wording.on_meaning(case)
             # Every broken check is told, however many there are.
             most = None if verbose else _MOST_REASONS + len(case.broken)
             yield from reason_lines(list(dict.fromkeys([*first, *own])), most)
