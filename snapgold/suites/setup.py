@@ -81,6 +81,13 @@ class Setup:
         names = frozenset(name for template in templates for name in template.variables)
         return names if self.prompt else names | {"input"}
 
+    @property
+    def template_texts(self) -> dict[str, str]:
+        """By name, with the files that they include. Another tool's prompt file goes by its own name."""
+        templates = {"system": self.system, self.prompt_file.name if self.prompt_file else "prompt": self.prompt}
+        texts = {name: template.source for name, template in templates.items() if template}
+        return texts | {name: text for each in templates.values() if each for name, text in each.includes.items()}
+
     @cached_property
     def templates(self) -> Templates:
         """The prompt's source texts, redacted. They are stored with the goldens, to show later how it changed."""
@@ -89,9 +96,7 @@ class Setup:
                 self.captured | ({"depends_on": self.dependencies} if self.dependencies else {}) | self.dependency_texts
             )
         texts = {
-            "system": self.system.source if self.system else "",
-            "prompt": self.prompt.source if self.prompt else "",
-            **{name: text for each in (self.system, self.prompt) if each for name, text in each.includes.items()},
+            **self.template_texts,
             "tools": to_json([tool_data(tool) for tool in self.tools], indent=2) if self.tools else "",
             "tool_results": to_json(self.tool_results.by_name, indent=2) if self.tool_results else "",
             "output_schema": to_json(self.output_schema, indent=2) if self.output_schema else "",

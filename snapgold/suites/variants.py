@@ -42,11 +42,8 @@ Version = dict[Part, str]
 
 def version_of(setup: Setup, source: Source) -> Version:
     """Today's version. Unlike the stored one, it is not redacted."""
-    templates = {name: template for name in _MAIN_TEMPLATES if (template := getattr(setup, name))}
-    texts = {name: template.source for name, template in templates.items()}
-    texts |= {name: text for template in templates.values() for name, text in template.includes.items()}
     tools = [tool_data(tool) for tool in setup.tools]
-    return _version(texts, tools, setup.options.tool_results, setup.output_schema, source)
+    return _version(setup.template_texts, tools, setup.options.tool_results, setup.output_schema, source)
 
 
 def stored_version(templates: Templates, source: Source) -> Version:
@@ -88,7 +85,7 @@ class Variant:
         self._renderer = Renderer(project.root, project.settings.prompts_dir, included)
         self.source, schema = source_of(version), version[Part("output_schema")]
         prompt, results = version[Part("template", "prompt")], _values(version, "tool_result")
-        file = setup.prompt_file and setup.prompt_file.with_text(prompt, included)
+        file = setup.prompt_file and setup.prompt_file.with_texts(included)
         self._setup = dataclasses.replace(
             setup,
             system=self._template(version[Part("template", "system")], setup.system, setup),
@@ -130,11 +127,11 @@ def _tool(version: Version, part: Part) -> Tool:
 
 def place_in(project: Project, setup: Setup, part: Part, text: str = "", lines_above: int = 0) -> Place:
     """Where a user finds `text`, which has that many lines of its part above it."""
+    if setup.prompt_file and part == Part("include", setup.prompt_file.name):
+        return _look_for(project, setup.prompt_file.template.place, text.partition("\n")[0])
     if part.kind == "include":
         file = Renderer(project.root, project.settings.prompts_dir).file_of(part.name)
         return Place(file, 1 + lines_above)
-    if part == Part("template", "prompt") and setup.prompt_file:
-        return _look_for(project, setup.prompt_file.template.place, text.partition("\n")[0])
     if part.kind == "template" and getattr(setup.options, part.name):
         return Place(getattr(setup, part.name).place.file, 1 + lines_above)
     setting = f"{part.name}_text" if part.kind == "template" else _SETTINGS.get(part.kind, part.kind)

@@ -87,3 +87,13 @@ def test_the_oldest_release_that_is_allowed_works(project, server):
     assert project.check("--batch", env=env).statuses == {"a": "pass"}
     sent = {tuple(map(seen.headers.get, ("authorization", "anthropic-version", "x-team"))) for seen in server.requests}
     assert len(sent) == 1
+
+
+@pytest.mark.skipif(not OLDEST, reason="OLDEST_ANTHROPIC is not set; .ci/run sets it")
+def test_the_oldest_release_reaches_claude_on_both_clouds(project, server):
+    env = {"PYTHONPATH": os.pathsep.join(filter(None, [OLDEST, project.env.get("PYTHONPATH")]))}
+    env |= {"VERTEX_TOKEN": "dummy-token-1", "GOOGLE_CLOUD_PROJECT": "shop", "CLOUD_ML_REGION": "global"}
+    project.write("snapgold.toml", '[providers.vertex]\nprovider = "anthropic-vertex:m"\napi_key_env = "VERTEX_TOKEN"')
+    for name, provider in {"a": "anthropic-bedrock:m", "b": "vertex"}.items():
+        project.suite(name=name, provider=provider, compare="none", checks=[{"contains": "You said: a"}])
+    assert project.check(env=env)["summary"]["pass"] == 2

@@ -133,7 +133,7 @@ def test_only_an_edit_of_the_prompt_is_stale_and_blame_and_coverage_find_its_sen
     assert project.check().statuses == {"a": "pass"}
     edited = FILES[name].replace("Be brief.", "Be kind.")
     use(project, name, edited, samples=5)
-    assert project.check(code=1).statuses == {"a": "stale"}
+    assert f"Prompt change in s: prompts/{name}" in project.check(code=1).text
     line = 1 + edited.count("\n", 0, edited.index("Be kind."))
     assert f"prompts/{name}:{line}" in project.run("blame", code=None).out
 
@@ -165,6 +165,16 @@ def test_instructions_alone_are_followed_by_the_input(project, server):
     assert sent(project, server) == [("system", "Be brief."), ("user", "Why?")]
     use(project, "a.prompty", "---\nmodel: m\n---\nBe brief.\n", {})
     assert "has no user turn" in project.refused()
+
+
+def test_a_loop_over_a_chat_history_gives_turns_and_may_be_empty(project, server):
+    loop = "{% for m in chat_history %}\n{{m.role}}:\n{{m.content}}\n{% endfor %}"
+    text = f"---\nmodel: {{api: chat}}\n---\n{loop}\nuser:\nHi"
+    use(project, "a.prompty", text, {}, provider="openai:m")
+    assert sent(project, server) == [("user", "Hi")]
+    history = [{"role": "user", "content": "One"}, {"role": "assistant", "content": "Two"}]
+    use(project, "a.prompty", text, {"id": "b", "vars": {"chat_history": history}}, provider="openai:m")
+    assert sent(project, server) == [("user", "One"), ("assistant", "Two"), ("user", "Hi")]
 
 
 def test_a_plain_template_may_still_end_in_prompt(project, server):

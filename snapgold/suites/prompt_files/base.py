@@ -86,8 +86,10 @@ class PromptFile:
         """A turn's text, without the space around it that the file's own tool drops."""
         return text
 
-    def with_text(self, source: str, includes: Mapping[str, str]) -> Self:
-        return replace(self, source=source, includes={**self.includes, **includes})
+    def with_texts(self, texts: Mapping[str, str]) -> Self | None:
+        """Another version, from its texts by file. None if that version was not made from this file."""
+        includes = {name: text for name, text in texts.items() if name != self.name}
+        return replace(self, source=texts[self.name], includes=includes) if texts.get(self.name) else None
 
     def place_of(self, words: str) -> Place:
         found = self.text.find(words, max(self.text.rfind(self.source), 0))

@@ -31,6 +31,8 @@ _ROLE_LINE = re.compile(
 _NO_ROLE = "\ufdd0"
 _MARKDOWN_IMAGE = re.compile(r"!\[[^\]]*\]\(\s*([^)\s]+)[^)]*\)")
 _UNDEFINED = re.compile(r"`(.+)` is undefined")
+# A loop over earlier turns, of which a case may well have none.
+_HISTORY = re.compile(r"{%-?\s*for\s+\w+\s+in\s+(\w*history\w*)\s*-?%}", re.IGNORECASE)
 _RICH_KINDS = {"thread": "", "image": media.ANY_IMAGE, "file": media.PDF, "audio": "audio/*"}
 
 
@@ -125,7 +127,7 @@ def read(text: str, name: str, root: Path) -> PromptFile:
         body.lstrip(),
         settings=header.settings(),
         defaults={key: each["default"] for key, each in inputs.items() if each.get("default") is not None},
-        optional=frozenset(key for key, each in inputs.items() if each.get("required") is False),
+        optional=frozenset((*(key for key in inputs if inputs[key].get("required") is False), *_HISTORY.findall(body))),
         is_first_version=header.is_first_version,
         kinds={key: str(each.get("kind")) for key, each in inputs.items()},
     )
