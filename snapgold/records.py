@@ -259,8 +259,8 @@ class Reply(Struct, omit_defaults=True):
     prompts: "tuple[SentPrompt, ...]" = ()
     # The vendor paused its own tools, and goes on when it is sent `verbatim`.
     paused: bool = False
-    # Set where the golden's hash is of this very prompt, from before its secrets were taken out as they are today.
-    approved_prompt_hash: str = ""
+    # The server did not say why the model stopped, so only the usage can show that it ran into the limit.
+    lacks_finish_reason: bool = False
 
 
 class Attachment(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -447,6 +447,8 @@ class Golden(Struct, frozen=True):
     edited: bool = False
     # It names a file of samples that is not there.
     samples_are_lost: bool = False
+    # Its files hold text that had to be scrubbed as they were read.
+    holds_secrets: bool = False
 
     @property
     def approvals(self) -> tuple[ApprovedPrompt, ...]:

@@ -120,11 +120,12 @@ class Exchange:
     @property
     def cut_off(self) -> str:
         """Why the reply is incomplete, unless the code wanted no more of it."""
-        if (reply := self.reply) is None or not reply.cut_off:
+        if (reply := self.reply) is None or not (reply.cut_off or reply.lacks_finish_reason):
             return ""
+        limit = output_limit(self.sent.params)
         was_left_unread = reply.cut_off == replies.STREAM_CUT_OFF and not self.read_whole
         # A classifier that asks for a single token always runs into that limit.
-        return "" if was_left_unread or output_limit(self.sent.params) == 1 else reply.cut_off
+        return "" if was_left_unread or limit == 1 else replies.held_to(limit, reply).cut_off
 
     @property
     def may_be_charged(self) -> bool:

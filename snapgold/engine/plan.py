@@ -94,7 +94,7 @@ def known_stages(planned: PlannedCase, goldens: GoldenStore, source: ProjectSour
     case, golden = planned.case, planned.golden
     own = list(golden.approvals) if golden else []
     approved = [
-        (each.fingerprint, case.scrubber.record(goldens.templates(case.suite, each.templates_digest) or {}))
+        (each.fingerprint, goldens.templates(case.suite, each.templates_digest) or {})
         for each in sorted(own, key=lambda each: -each.edit)
     ]
     return KnownStages(case, golden, approved, source)

@@ -16,7 +16,6 @@ from snapgold.engine.reasons import GoldenPredatesStages, PromptChanged, StageCh
 from snapgold.engine.trial import Trial
 from snapgold.reasons import Reason
 from snapgold.records import Fingerprint, Reply
-from snapgold.scrubbing.scrubber import PLACEHOLDER, REDACTED
 from snapgold.suites.fingerprint import fingerprint
 
 _MOST_PEERS = 8
@@ -94,10 +93,7 @@ def _beside_one_request(
 ) -> tuple[Matched, Fingerprint, list[Reason]]:
     """For a golden from before there were stages. It holds as long as the code sends that one prompt alone."""
     requests = [each for reply in replies for each in (reply.request, *(p.request for p in reply.prompts)) if each]
-    hashes = [
-        fingerprint(each.with_strings(lambda text: PLACEHOLDER.sub(REDACTED, known.masked(text)))).parts
-        for each in requests
-    ]
+    hashes = [fingerprint(each.with_strings(known.as_first_hashed)).parts for each in requests]
     before = {part: value for part, value in approved.parts.items() if part != "depends_on"}
     if before not in hashes:
         differing = min((before.items() ^ each.items() for each in hashes), key=len)

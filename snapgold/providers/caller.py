@@ -21,6 +21,7 @@ from snapgold.scrubbing.known import remember
 from snapgold.scrubbing.scrubber import scrub
 from snapgold.text import map_strings, shorten, well_formed
 from snapgold.wire.reasoning import answer_of, without_reasoning
+from snapgold.wire.replies import held_to
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
 # While other calls get through, being rate limited is queueing and not failing.
@@ -89,7 +90,9 @@ class Caller:
     def finished(self, reply: Reply, params: dict[str, Any]) -> Reply:
         """A live reply, tidied. Reasoning is taken only from a model: from an application, its user would see it."""
         self._remember_credentials(params)
-        return tidy(reply if self.provider.runs_code else answer_of(reply))
+        if not self.provider.runs_code:
+            reply = answer_of(held_to(self.provider.most_output_tokens(params), reply))
+        return tidy(reply)
 
     def worded(self, error: ProviderError, params: dict[str, Any]) -> str:
         # Servers echo keys and headers, so the message is cut only after they are out of it.

@@ -26,6 +26,15 @@ class TooUnlike(Reason, frozen=True):
     where: Location | Literal["around the JSON"] | None = None
 
 
+class FactSwapped(Reason, frozen=True):
+    """As each text spells it. One side is empty where a fact only came or went."""
+
+    old: str
+    new: str
+    # The place of the text, if it is a string in JSON.
+    where: Location | None = None
+
+
 class TextDiffers(Reason, frozen=True):
     """Under `compare: exact`. `old` and `new` start shortly before the first difference."""
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, TypeVar, get_origin
 
@@ -15,6 +15,7 @@ from snapgold.scoring.patterns import pattern
 from snapgold.scrubbing.known import SHORTEST_SECRET, Known, could_be_secret, known
 from snapgold.scrubbing.names import names_a_credential, names_a_secret
 from snapgold.scrubbing.secrets import Found, Kind, digits_of, find_secrets, is_credential
+from snapgold.scrubbing.spans import occurrences, outside, replaced
 from snapgold.text import digest
 
 REDACTED = "[REDACTED]"
@@ -22,7 +23,7 @@ PLACEHOLDER = re.compile(r"\[REDACTED(?::\w+)?\]")
 # The fields of a record that snapgold itself fills with names and hashes, which a rule such as `\d+` must not reach.
 # Every other field is scrubbed, so one that is added later is safe without a thought.
 _OWN_FIELD = re.compile(
-    r"id|suite|role|media_type|known_failures|findings|verbatim|fingerprint|prompt_parts|sha256|conditions"
+    r"id|suite|role|media_type|known_failures|findings|verbatim|fingerprint|conditions|prompt_parts|sha256|conditions"
     r"|.*(digest|hash)"
 )
 # Thousands of requests share one list of tools and one schema.
@@ -44,11 +45,9 @@ class Scrubber:
         self._shared: dict[int, tuple[Any, Any]] = {}
 
     def __call__(self, text: str) -> str:
-        for rule in self.rules:
-            if spans := pattern(rule.regex).spans(text):
-                text = self._by_rule(text, spans, rule.replacement)
+        text = self._by_rules(text) if self.rules else text
         if len(text) >= SHORTEST_SECRET and (found := self.find(text)):
-            return self._replaced(text, _outside(found, self._spared_in(text)), self.placeholder)
+            return replaced(text, outside(found, self._spared_in(text)), self.placeholder)
         return text
 
     def find(self, text: str) -> list[Found]:
@@ -69,6 +68,11 @@ class Scrubber:
         """For an output that is to be compared with `approved`, which has been scrubbed."""
         placeholders = placeholders_in(approved)
         return Scrubber(self.rules, self.masks, self.secrets, placeholders) if placeholders else self
+
+    def originals(self, texts: Iterable[str]) -> dict[str, str]:
+        """By placeholder, the secrets that these texts hold and that no rule covers."""
+        texts = map(self._by_rules, texts)
+        return {self.placeholder(text[a:b], kind): text[a:b] for text in texts for a, b, kind in self.find(text)}
 
     @cached_property
     def plain(self) -> "Scrubber":
@@ -140,6 +144,12 @@ class Scrubber:
             entry = self._shared[id(value)] = value, self._walk(value, "", False)
         return entry[1]
 
+    def _by_rules(self, text: str) -> str:
+        for rule in self.rules:
+            if spans := pattern(rule.regex).spans(text):
+                text = self._by_rule(text, spans, rule.replacement)
+        return text
+
     def _by_rule(self, text: str, spans: Iterable[tuple[int, int]], replacement: str) -> str:
         # Taking a piece out of a key would leave the rest, in a form that is no longer known.
         keys = [(start, end) for start, end, kind in self.find(text) if kind == "key"]
@@ -148,37 +158,11 @@ class Scrubber:
             for start, end in spans
             if not any(first <= start and end <= last and end - start < last - first for first, last in keys)
         ]
-        found = _outside(matches, self._spared_in(text))
-        return self._replaced(text, found, self.placeholder if replacement == REDACTED else lambda *_: replacement)
+        found = outside(matches, self._spared_in(text))
+        return replaced(text, found, self.placeholder if replacement == REDACTED else lambda *_: replacement)
 
     def _spared_in(self, text: str) -> list[tuple[int, int]]:
         return [match.span() for match in re.finditer(self._spared, text) if match[0]]
-
-    def _replaced(self, text: str, found: Iterable[Found], stand_in: Callable[[str, Kind], str]) -> str:
-        pieces, position, quotes = [], 0, 0
-        may_be_json = "{" in text or "[" in text
-        for start, end, kind in _joined(found):
-            before, new = text[position:start], stand_in(text[start:end], kind)
-            quotes += before.count('"') - before.count('\\"')
-            if may_be_json and quotes % 2 == 0 and new != REDACTED and _is_json_number(text, start, end, new):
-                new = f'"{new}"'
-            pieces += [before, new]
-            position = end
-        scrubbed = "".join([*pieces, text[position:]])
-        return text if scrubbed == text else scrubbed
-
-
-class _FirstScrubber(Scrubber):
-    """Scrubs as release 0.1 did. Its goldens hold the hash of a captured prompt that went through this."""
-
-    def find(self, text: str) -> list[Found]:
-        return occurrences(text, self.secrets.sent)
-
-    def field(self, key: str, text: str) -> str:
-        return self(text)
-
-    def placeholder(self, value: str, kind: Kind) -> str:
-        return REDACTED
 
 
 def scrubber(rules: tuple[Mask, ...] = (), masks: tuple[Mask, ...] = ()) -> Scrubber:
@@ -186,14 +170,10 @@ def scrubber(rules: tuple[Mask, ...] = (), masks: tuple[Mask, ...] = ()) -> Scru
     return _scrubber(rules, masks, known())
 
 
-def as_first_released(today: Scrubber) -> Scrubber:
-    return _FirstScrubber(today.rules, (), today.secrets)
-
-
 def scrub(text: str, *credentials: str) -> str:
     """For a message. `credentials` are values that count as secret in this one alone."""
     if credentials:
-        text = _FirstScrubber((), (), Known({}, filter(could_be_secret, credentials)))(text)
+        text = replaced(text, occurrences(text, filter(could_be_secret, credentials)), lambda *_: REDACTED)
     return scrubber()(text)
 
 
@@ -212,16 +192,11 @@ def scrubbed_golden(golden: Golden, scrub: Scrubber) -> Golden:
     if scrubbed is golden and labels == golden.known_failures:
         return golden
     redacted = golden.redacted or scrubbed.output is not golden.output
-    return msgspec.structs.replace(scrubbed, redacted=redacted, known_failures=labels)
+    return msgspec.structs.replace(scrubbed, redacted=redacted, known_failures=labels, holds_secrets=True)
 
 
 def placeholders_in(record: Any) -> set[str]:
     return set(PLACEHOLDER.findall(msgspec.json.encode(record).decode()))
-
-
-def occurrences(text: str, values: Iterable[str]) -> list[Found]:
-    present = [value for value in values if value in text]
-    return [Found(*match.span(), "key") for value in present for match in re.finditer(re.escape(value), text)]
 
 
 def check_number(value: str, kind: Kind) -> int:
@@ -234,29 +209,6 @@ def check_number(value: str, kind: Kind) -> int:
 def _names_an_unset_variable(placeholder: str) -> bool:
     name = placeholder[len("[REDACTED:") : -1]
     return name.isidentifier() and name not in os.environ
-
-
-def _outside(found: Iterable[Found], spared: Sequence[tuple[int, int]]) -> list[Found]:
-    return [each for each in found if not any(start <= each.start and each.end <= end for start, end in spared)]
-
-
-def _joined(found: Iterable[Found]) -> list[Found]:
-    """In order. Finds that overlap become one, of the kind of the first and longest."""
-    joined: list[Found] = []
-    for each in sorted(found, key=lambda each: (each.start, -each.end)):
-        if joined and each.start < joined[-1].end:
-            joined[-1] = joined[-1]._replace(end=max(each.end, joined[-1].end))
-        else:
-            joined.append(each)
-    return joined
-
-
-def _is_json_number(text: str, start: int, end: int, new: str) -> bool:
-    """A placeholder without quotes would break the JSON that the number stands in."""
-    is_value = re.search(r'(?:":|[,\[])\s*$', text[max(0, start - 80) : start]) and re.match(
-        r"\s*[,}\]]", text[end : end + 80]
-    )
-    return bool(is_value and text[start:end].isdigit() and new.startswith("[REDACTED"))
 
 
 def _without_credentials(value: Any, key: str = "") -> Any:

@@ -60,7 +60,14 @@ def reply_of(
     text: str, calls: Iterable[ToolCall], reason: str | None, model: Any, usage: Usage | None, refusal: bool = False
 ) -> Reply:
     output, cut_off = finished(Output(text, tuple(calls), refusal), reason)
-    return Reply(output, str(model or ""), cut_off, usage)
+    return Reply(output, str(model or ""), cut_off, usage, lacks_finish_reason=not reason)
+
+
+def held_to(limit: int | None, reply: Reply) -> Reply:
+    """Some servers give no finish reason. A reply of theirs that used every token allowed was cut off."""
+    if reply.lacks_finish_reason and limit and reply.usage and reply.usage.output_tokens >= limit:
+        return msgspec.structs.replace(reply, cut_off=reply.cut_off or _RAISE_THE_LIMIT)
+    return reply
 
 
 def verbatim_of(format_name: str, items: list[Any], call_ids: list[str | None]) -> Verbatim | None:

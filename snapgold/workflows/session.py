@@ -32,6 +32,7 @@ from snapgold.store.results import Saved
 from snapgold.suites.attachments import names_a_file_as_text
 from snapgold.suites.cases import Case
 from snapgold.suites.project import Project
+from snapgold.text import some
 from snapgold.workflows.results import result_of, unjudged
 
 if TYPE_CHECKING:
@@ -53,6 +54,8 @@ class Session:
         self._started = time.monotonic()
         self._keeps_replies = command in ("check", "update")
         self._saving_failed = False
+        # The cases whose goldens' files hold secrets.
+        self._unscrubbed: dict[str, None] = {}
         self.run = Run(
             id=os.urandom(6).hex(),
             command=command,
@@ -117,7 +120,9 @@ class Session:
     def result_of(self, verdict: CaseVerdict) -> CaseResult:
         """Also gives the run both versions of the case's prompt, if that changed."""
         setup, templates = verdict.planned.case.setup, self.run.templates
-        result = result_of(verdict)
+        result, golden = result_of(verdict), verdict.planned.golden
+        if golden and golden.holds_secrets and self.run.command == "check":
+            self._unscrubbed[result.name] = None
         before, now = result.golden_templates_digest, result.templates_digest
         if before and before != now and (before not in templates or now not in templates):
             scrub = verdict.planned.case.scrubber.plain
@@ -136,6 +141,9 @@ class Session:
         given_up = [CallsGivenUp(spec, caller.given_up) for spec, caller in models.callers.items() if caller.given_up]
         add_reasons(run, *stopped, *given_up)
         run.unfinished = run.unfinished or bool(stopped or given_up)
+        if self._unscrubbed:
+            names = some(list(self._unscrubbed), 3)
+            run.notes.append(f"the goldens of {names} hold text that is now redacted. Take it out with update --fresh")
         if self._recording:
             self._recording.write(run.cases)
 

@@ -1,8 +1,11 @@
 """Through the command: secrets reach no file and no screen, a changed one is noticed, and old goldens still hold."""
 
 import re
+import shutil
 
 import pytest
+from places import FROZEN
+from workspace import Workspace
 
 CARD, OTHER_CARD, MAIL = "4111111111111111", "5555555555554444", "ann.lee@shop.example"
 STRIPE = {"STRIPE_SECRET_KEY": "of-no-known-form-1"}
@@ -70,40 +73,29 @@ def test_a_judge_is_sent_no_secret(project, server):
     assert "Thank you for [REDACTED:" in str(server.requests[0].body)
 
 
-def as_first_released(project, **spellings):
-    """Puts into the goldens what release 0.1 would have stored in the place of each placeholder."""
-    for name, content in project.goldens().items():
-        for word, value in spellings.items():
-            content = re.sub(rf"{word}([ \":]+)\[REDACTED[:\w]*]".encode(), rf"{word}\g<1>{value}".encode(), content)
-        project.write(name, content)
+@pytest.fixture
+def old(tmp_path):
+    """Its goldens hold cards, a key in params, bare placeholders, and an address in a file's name."""
+    shutil.copytree(FROZEN / "unscrubbed-f0ffdae", tmp_path / "old")
+    return Workspace(tmp_path / "old")
 
 
-@pytest.mark.parametrize("samples", [1, 3])
-def test_a_golden_from_before_the_scrubber_still_holds_and_is_shown_scrubbed(project, samples):
-    def replies(card):
-        project.replies(a=[f"We charged {card} and wrote to {MAIL} about it."] * 12)
-
-    project.suite(redact=["email"], samples=samples, params={"api_key": "key-in-params"})
-    replies(CARD)
-    project.run("update")
-    as_first_released(project, charged=CARD, to="[REDACTED]", api_key="key-in-params")
-    stored = project.goldens()
-    assert f"{CARD} and wrote to [REDACTED] about".encode() in stored["goldens/s/a.golden"]
-    assert project.check().case()["status"] == "pass"
-    project.run("update")
-    assert project.goldens() == stored
-
-    replies(OTHER_CARD)
-    report = project.check(code=1)
-    assert report.case()["status"] == "drift"
-    assert not [secret for secret in (CARD, "key-in-params") if secret in str(report) + report.text]
+def test_goldens_from_before_the_scrubber_still_hold_with_no_byte_rewritten(old):
+    stored = old.goldens()
+    report = old.check()
+    assert [case["status"] for case in report["cases"]] == ["pass"] * 5
+    assert "one/pay" in next(note for note in report["notes"] if "update --fresh" in note)
+    old.run("prune", "--yes", code=None)
+    assert old.goldens() == stored
+    old.run("update", "--fresh")
+    assert [name for name, content in old.goldens().items() if re.search(rb"41111|key-in-params", content)] == []
+    assert not [note for note in old.check()["notes"] if "update --fresh" in note]
 
 
-def test_a_golden_keeps_the_name_that_it_had_before_a_rule(project):
-    project.suite([{"input": f"Write to {MAIL}"}], provider="echo", samples=1)
-    project.run("update")
-    stored = project.goldens()
-    project.suite([{"input": f"Write to {MAIL}"}], provider="echo", samples=1, redact=["email"])
-    project.run("check")
-    project.run("prune", "--yes", code=None)
-    assert project.goldens() == stored
+def test_against_such_a_golden_another_card_is_noticed_and_neither_is_shown(old):
+    old.write("replies.jsonl", old.read("replies.jsonl").replace(CARD, "4242424242424242"))
+    report = old.check(code=1)
+    moved = {f"{case['suite']}/{case['id']}": case["status"] for case in report["cases"] if case["status"] != "pass"}
+    assert moved == {"one/pay": "drift", "several/pay": "drift", "captured/code": "stale"}
+    shown = str(report) + report.text + old.run("diff").text
+    assert [secret for secret in (CARD, "4242424242424242", "key-in-params", MAIL) if secret in shown] == []

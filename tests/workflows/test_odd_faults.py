@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+from model_server import Raw
 from workspace import finish
 
 import snapgold
@@ -26,6 +27,14 @@ def test_a_models_own_reasoning_is_left_out_of_a_recording_and_of_a_response_obj
     for provider in ("python:bot:run", "replay:replies.jsonl"):
         project.suite(provider=provider, compare="none", checks=[{"equals": "Yes."}])
         project.run("check")
+
+
+@pytest.mark.parametrize(("reason", "tokens", "code"), [(None, 20, 1), (None, 19, 0), ("stop", 20, 0)])
+def test_a_reply_with_no_finish_reason_that_used_every_token_was_cut_off(project, server, reason, tokens, code):
+    choice = {"message": {"role": "assistant", "content": "It is"}, "finish_reason": reason}
+    server.always(Raw(200, {"choices": [choice], "usage": {"prompt_tokens": 5, "completion_tokens": tokens}}))
+    project.suite(provider="openai:m", params={"max_tokens": 20}, compare="none", checks=[{"contains": "It"}])
+    assert ("max_tokens limit" in project.check(code=code).text) == bool(code)
 
 
 @pytest.mark.parametrize(("output", "code"), [("Yes.", 0), ("No.", 1)])

@@ -10,6 +10,7 @@ from snapgold.capture.stages.stored import Stages, stages_in
 from snapgold.capture.stages.text import Sighting, file_line, pieces_of, values_in
 from snapgold.records import Fingerprint, Golden, Output, Reply, SentPrompt, Step, Templates
 from snapgold.scoring.normalise import apply_masks, unify_line_ends
+from snapgold.scrubbing.scrubber import PLACEHOLDER, REDACTED
 from snapgold.suites.cases import Case
 from snapgold.text import canonical_json, digest, sha256
 
@@ -27,11 +28,20 @@ class KnownStages:
         source: ProjectSource,
     ) -> None:
         self._case, self.source = case, source
-        self.approved = [(fingerprint, stages_in(templates)) for fingerprint, templates in approved]
+        self.approved = [(fingerprint, stages_in(case.scrubber.record(texts))) for fingerprint, texts in approved]
+        self._stored_texts = [text for _, texts in approved for text in texts.values()]
         self.baseline = Baseline(golden)
 
     def masked(self, text: str) -> str:
         return apply_masks(unify_line_ends(text), self._case.setup.rules.masks)
+
+    def as_first_hashed(self, text: str) -> str:
+        """Goldens from before there were stages hash a prompt in which only `redact` rules left a bare placeholder."""
+        return self.masked(PLACEHOLDER.sub(lambda found: self._secrets.get(found[0], REDACTED), text))
+
+    @cached_property
+    def _secrets(self) -> dict[str, str]:
+        return self._case.scrubber.originals([*self._stored_texts, *values_in(self._given)])
 
     @cached_property
     def _given(self) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from snapgold.meaning.reasons import recalled_sense
 from snapgold.reasons import Reason, Recalled, doubts, recalled
 from snapgold.records import Reply
 from snapgold.run import CaseResult, Cause
-from snapgold.scrubbing.scrubber import placeholders_in
 
 
 class NotTaken(Reason, frozen=True):
@@ -91,9 +90,13 @@ def from_report(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bo
 
 
 def _with_lasting_findings(planned: PlannedCase, reply: Reply) -> Reply:
-    """Keeps only the results that cannot be had again here: a judge's, and those on text that was redacted."""
+    """Keeps only the results that cannot be had again here: a judge's, and those on text that the suite redacts.
+
+    A failure is kept too, since what a check forbids may be the very secret that was taken out.
+    """
     case = planned.case
-    if not reply.findings or (reply.redacted and (case.setup.redactions or placeholders_in(reply.output))):
+    if not reply.findings or (reply.redacted and case.setup.redactions):
         return reply
     graded = {key for each in case.contracts if each.check.needs == "model" for key in finding_keys(planned, each)}
-    return structs.replace(reply, findings={key: found for key, found in reply.findings.items() if key in graded})
+    findings = {key: found for key, found in reply.findings.items() if found or key in graded}
+    return structs.replace(reply, findings=findings)

@@ -50,6 +50,8 @@ def _tells(reason: Recalled, change: Worded) -> bool:
         return False
     if other.kind == "form":
         return own.kind != "fact" and own.subject == other.subject
+    if len(own.cited) == 2 and own.cited == other.cited:
+        return True
     return all(words in reason.text for words in other.cited) and own.subject in (other.subject, *other.cited, "")
 
 

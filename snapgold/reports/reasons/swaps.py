@@ -3,7 +3,7 @@
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import Cause
 from snapgold.scoring.paths import spell
-from snapgold.scoring.swaps.reasons import FactSwapped
+from snapgold.scoring.reasons import FactSwapped
 from snapgold.text import shorten
 
 

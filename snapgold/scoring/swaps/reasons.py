@@ -2,18 +2,9 @@
 
 from snapgold.reasons import Reason
 from snapgold.scoring.paths import Location
-from snapgold.scoring.reasons import MoreDifferences
+from snapgold.scoring.reasons import FactSwapped, MoreDifferences
 
 _MOST_REASONS = 5
-
-
-class FactSwapped(Reason, frozen=True):
-    """As each text spells it. One side is empty where a fact only came or went."""
-
-    old: str
-    new: str
-    # The place of the text, if it is a string in JSON.
-    where: Location | None = None
 
 
 def swapped_facts(old: str, new: str, where: Location | None = None) -> tuple[Reason, ...]:
