@@ -1,7 +1,7 @@
 """A whole pull request: the comment, the request to approve, the commit, and the comment after it."""
 
 import pytest
-from changed import refunds
+from changed import refunds, two_voices
 from github_server import serving
 from pull_request import READER, PullRequest
 from repository import git
@@ -76,8 +76,8 @@ def test_from_the_edit_to_a_green_pull_request_that_still_shows_its_evidence(sta
 
 
 def test_the_comment_shows_what_the_author_approved_by_hand(pull):
-    pull.project.run("check", "--json", "../../run.json", code=1)
-    pull.project.run("update", "--from", "../../run.json")
+    pull.project.run("check", "--json", ".snapgold/run.json", code=1)
+    pull.project.run("update", "--from", ".snapgold/run.json")
     pull.push()
     assert pull.check() == 0
     assert all(part in pull.comment for part in ("PASS", "2 changed", EDIT, "{+9+}", "{+12+}"))
@@ -182,3 +182,14 @@ def test_a_switch_of_model_under_which_all_pass_is_recorded_too(project, server,
     assert "- [ ]" not in pull.comment
     git(pull.clone, "pull", "origin", "edit")
     project.run("check", "--offline")
+
+
+def test_approving_the_reworded_leaves_the_answers_that_changed(project, github, tmp_path_factory):
+    switch = two_voices(project)
+    pull = PullRequest(project, github, tmp_path_factory.mktemp("github"))
+    switch()
+    pull.push()
+    assert pull.check() == 1
+    assert "approved 6 cases" in pull.answer(pull.write("/snapgold approve reworded"))
+    assert ["Hey" in pull.golden(f"c{number}") for number in range(8)] == [False] * 2 + [True] * 6
+    assert "- [ ] Approve all 2 cases" in pull.comment

@@ -43,7 +43,7 @@ def test_filter_search_tick_copy_and_run(project, open_page):
     after = {"same": "x", "broke": "oops", "moved": "in nine days", "other": "uno"}
     report = changed(project, before, after, checks=NO_OOPS)
     page = open_page()
-    assert page.texts("h1") == ["fail 4 cases: 1 fail, 2 drift, 1 pass"]
+    assert page.text("#details") == "4 cases: 1 fail, 2 drift, 1 pass"
     assert names(page) == ["s/broke", "s/other", "s/moved"]
     page.button("pass 1").click()
     assert (names(page), page.texts(".case input")) == (["s/same"], [])

@@ -28,16 +28,25 @@ def outputs(project):
 def test_the_changed_case_stands_under_the_edit_and_the_rest_are_folded(project, open_page, size):
     edited(project)
     page = open_page(size=size)
-    assert page.texts("h1, #details") == ["fail 13 stale: 12 behave as before, 1 changed", "13 cases: 13 stale"]
-    assert page.texts("#filters button") == ["to look at 13", "stale 13", "changed 1", "as before 12", "all 13"]
-    assert page.texts(".legend .badge") == ["◆ changed", "= as before"]
+    assert page.texts("h1, #details") == [
+        "fail 1 moved: 1 changed in meaning",
+        "13 stale: 12 behave as before, 1 changed · 13 cases: 13 stale",
+    ]
+    assert page.texts("#filters button") == [
+        "to look at 13",
+        "stale 13",
+        "changed in meaning 1",
+        "as before 12",
+        "all 13",
+    ]
+    assert page.texts(".legend .badge") == ["≠ changed in meaning", "= as before"]
     assert page.texts(".prompt ins, .case > [open] .name, .as-before h2") == [
         "concise",
         "s/moved",
         "12 cases behave as before",
     ]
     page.button("5 stored samples and 5 new outputs").click()
-    assert page.texts(".samples[open] mark") == [*"55555", *"99999"]
+    assert page.texts(".samples[open] mark") == ["5 days"] * 5 + ["9 days"] * 5
     page.button("Tick these").click()
     page.assert_fits()
     page.button("as before 12").click()

@@ -51,6 +51,28 @@ def edited(project, *flags, same=12):
     return project.check(*flags, code=1)
 
 
+def two_voices(project):
+    """Records a formal voice. Returns the switch to a casual one, which promises other days in `c0` and `c1`."""
+    formal = [
+        "Dear customer, we shall credit ${}.00 within {} days.",
+        "The sum of ${}.00 will be credited within {} days.",
+    ]
+    casual = [
+        "Hey! We'll credit {} dollars within {} days. Cheers!",
+        "Hey there! ${} gets credited within {} days. Cheers!",
+    ]
+
+    def replies(voice, wrong):
+        return {
+            f"c{n}": [voice[(n + at) % 2].format(100 + n, 9 if n < wrong else 5) for at in range(10)] for n in range(8)
+        }
+
+    project.suite(list(replies(formal, 0)))
+    project.replies(replies(formal, 0))
+    project.run("update")
+    return lambda: project.replies(replies(casual, 2))
+
+
 def unclear(project, *flags):
     """`odd` passes with a suspicion, which there is no second output to settle."""
     before = {case: refunds(case, 5)[:5] for case in ("odd", "fine")}
