@@ -25,13 +25,12 @@ from snapgold.run import Run
 from snapgold.store.runs import read_run
 from snapgold.suites.project import Project, open_project
 from snapgold.suites.readers.text_file import inside
-from snapgold.text import count, one_line, some
+from snapgold.text import count, some
 from snapgold.workflows.branch import approve_as_judged
 
 # The name of the job in the starter workflow. A status of the same name counts as that job's check.
 _CHECK = "snapgold"
 _NEWER = "a newer run has replaced the outputs that were shown when you asked. Read the comment, and ask again."
-_MOST_NAMES = 200
 
 
 class _Rights(msgspec.Struct):
@@ -160,10 +159,10 @@ class Approval:
     ) -> Answer:
         request, cases = self._request, count(len(outcome.approved), "case")
         link = job_url(offer.job)
-        names = some([one_line(case.name) for case in outcome.approved], _MOST_NAMES, "\n")
+        # The cases are not named, as GitHub would obey an id such as "fixes #1".
         message = (
             f"Approve the outputs of {cases}\n\n"
-            f"Asked for by {request.sender.login} in {request.comment.html_url}\nShown by {link}\n\n{names}\n"
+            f"Asked for by {request.sender.login} in {request.comment.html_url}\nShown by {link}\n"
         )
         commit = branch.commit(project.goldens, message, request.sender)
         waiting, approved = branch_state(project, run, branch.base)
@@ -195,4 +194,7 @@ class Approval:
 
 def _refusals(outcome: Update) -> list[str]:
     left = [f"{code(case.name)}: {code('; '.join(case.reasons))}" for case in (*outcome.refused, *outcome.unanswered)]
-    return ["These could not be approved:", bullets(left)] if left else []
+    # The check ran on the merge with the base branch, so its prompts and goldens may not be this branch's.
+    hint = ["If the base branch has changed them, merge it into this one."]
+    differs = any(not case.broken for case in outcome.refused)
+    return ["These could not be approved:", bullets(left), *(hint if differs else ())] if left else []

@@ -193,3 +193,36 @@ def test_approving_the_reworded_leaves_the_answers_that_changed(project, github,
     assert "approved 6 cases" in pull.answer(pull.write("/snapgold approve reworded"))
     assert ["Hey" in pull.golden(f"c{number}") for number in range(8)] == [False] * 2 + [True] * 6
     assert "- [ ] Approve all 2 cases" in pull.comment
+
+
+def test_outputs_for_a_prompt_that_only_the_merge_has_are_refused_and_stay_red(start):
+    pull = start({"a": 9})
+    git(pull.clone, "switch", "main")
+    pull.project.write("fixtures/s.yaml", pull.project.read("fixtures/s.yaml").replace('"input": "d"', '"input": "dd"'))
+    pull.push()
+    pull.check()
+    reply = pull.answer(pull.write("/snapgold approve"), code=1)
+    assert all(part in reply for part in ("approved 3 cases", "`s/d`: ", "merge it into this one"))
+    assert pull.github.statuses[pull.head]["state"] == "failure"
+
+
+def test_a_prompt_that_lives_in_code_is_approved_as_the_run_saw_it(project, server, github, tmp_path_factory):
+    code = (
+        "import httpx2, os\n"
+        "def answer(call):\n"
+        "    turns = [{'role': 'system', 'content': 'Be brief.'}, {'role': 'user', 'content': call['id']}]\n"
+        "    url = os.environ['OPENAI_BASE_URL'] + '/chat/completions'\n"
+        "    reply = httpx2.post(url, json={'model': 'm', 'messages': turns})\n"
+        "    return reply.json()['choices'][0]['message']['content']\n"
+    )
+    project.write("app.py", code)
+    project.suite(["a", "b"], provider="python:app:answer", capture=True, samples=2)
+    project.run("update")
+    pull = PullRequest(project, github, tmp_path_factory.mktemp("github"))
+    project.write("app.py", code.replace("brief", "concise"))
+    pull.push()
+    assert pull.check() == 1
+    calls = len(server.requests)
+    assert "Nothing waits" in pull.answer(pull.write("/snapgold approve"))
+    assert (len(server.requests), EDIT in pull.comment) == (calls, True)
+    assert pull.check() == 0
