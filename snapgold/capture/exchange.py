@@ -60,6 +60,7 @@ class Exchange:
         """Sends another body instead."""
         if (body := change(self._body)) != self._body:
             self._body, self.content, self.rewritten = body, json.dumps(body).encode(), True
+            vars(self).pop("sent", None)
 
     @property
     def response_id(self) -> str:

@@ -8,13 +8,15 @@ from urllib.parse import parse_qs, urlsplit
 from snapgold.capture.exchange import Exchange, as_exchange
 from snapgold.capture.signatures import signed_again
 from snapgold.errors import SnapgoldError
+from snapgold.records import Request
 from snapgold.scrubbing.known import remember
 
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key", "x-amz-security-token")
 
 # Is given the calls so far, the new one last. Says why that one must not be made, or gives "".
 Gate = Callable[[Sequence[Exchange]], str]
-Edit = Callable[[dict[str, Any]], dict[str, Any]]
+# Is given a request's body and what that says, and gives the body to send.
+Edit = Callable[[dict[str, Any], Request], dict[str, Any]]
 
 
 class CallRefused(Exception):
@@ -37,7 +39,8 @@ class Recorder:
         if (exchange := as_exchange(url, content)) is None:
             return None
         if self._edit:
-            exchange.edit(self._edit)
+            edit, request = self._edit, exchange.sent.request
+            exchange.edit(lambda body: edit(body, request))
         if self._model:
             exchange.ask(self._model)
         remember(*_keys_in(url, headers))

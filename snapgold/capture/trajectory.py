@@ -112,6 +112,12 @@ class _Call:
         replies = (each.content for each in self.request.messages if each.role == "assistant")
         return "\n".join([self.request.system, *(each.content for each in self.messages), *self.results, *replies])
 
+    @cached_property
+    def rank(self) -> tuple[int, int, str, str]:
+        """Of prompts that need no other's reply, the longer is the more likely to hold what another led to."""
+        text = "".join(message.content for message in self.messages)
+        return self.depth, len(text), self.request.system, text
+
     @property
     def is_a_further_step(self) -> bool:
         """It only hands results to the same prompt."""
@@ -178,7 +184,7 @@ class Trajectory:
         while waiting:
             acting = set([call for call in waiting if call.calls or call.output.steps][1:])
             ready = (call for call in waiting if call not in acting and waiting.keys().isdisjoint(call.follows))
-            call = min(ready, key=lambda call: (call.depth, call.request.system, [m.content for m in call.messages]))
+            call = min(ready, key=lambda call: call.rank)
             del waiting[call]
             yield call
 

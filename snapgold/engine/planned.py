@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, structs
 
 from snapgold.capture.stages.known import KnownStages
+from snapgold.capture.stages.rewriting import Rewrite
 from snapgold.engine.conditions import NEEDS_A_CALL, Untried, untried
 from snapgold.engine.reasons import GoldenLacksSamples, PromptChanged, SamplesAreLost
 from snapgold.reasons import Reason
@@ -21,6 +22,8 @@ class Capture(NamedTuple):
     """How a case's code is watched. `model` replaces the one in each of its requests."""
 
     model: str | None = None
+    # For `blame` and `coverage`: other prompts to send in place of the code's own.
+    rewrites: tuple[Rewrite, ...] = ()
 
 
 class PlannedCase(Struct, frozen=True, eq=False):

@@ -44,6 +44,15 @@ def with_stages(trials: Sequence[Trial], afresh: bool = False) -> list[Trial]:
     return [staged.get(trial, trial) for trial in trials]
 
 
+def as_sent(trial: Trial) -> PlannedCase | None:
+    """The case with only the stages that ran in its draws. None if the code gave no reply."""
+    if trial.staged is None:
+        return None
+    planned, matched = trial.planned, trial.staged.matched
+    stages = {seen.stage: matched.stages[seen.stage] for run in matched.runs for seen in run}
+    return _with_prompt(planned, stages, planned.case.fingerprint, planned.stage_edits)
+
+
 def _was_captured(trial: Trial) -> bool:
     return bool(trial.draws) and all(draw.reply.request for draw in trial.draws)
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from snapgold.run import Run
 
 Obstacle = Literal[
-    "no golden", "recording", "captured", "no stored prompt", "broken prompt", "no prompt", "not passing", "no reply"
+    "no golden", "recording", "no stored prompt", "broken prompt", "no prompt", "not passing", "no reply"
 ]
 
 

@@ -13,6 +13,7 @@ from snapgold.engine.loop import Examined, examine
 from snapgold.engine.options import RunOptions
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
+from snapgold.engine.staging import as_sent, with_stages
 from snapgold.engine.trial import NO_MORE, Draw, Trial
 from snapgold.errors import SnapgoldError
 from snapgold.questions.answers import Answer, LeftOut
@@ -54,6 +55,18 @@ class Inquiry:
         """Raises for a missing key, file, function or price, before anything is called."""
         self.session.models.open_for(planned.case for planned in cases)
         self.reader = SignReader(cases, self.session.fields)
+
+    def with_prompts(self, cases: Sequence[PlannedCase]) -> list[PlannedCase]:
+        """Runs captured code once, and gives each case the stages that it then sent. One that fails is left out."""
+        captured = [each for each in cases if each.capture]
+        trials = dict(
+            zip(captured, with_stages(self._draw([(self._trial(each), 1) for each in captured])), strict=True)
+        )
+        for trial in trials.values():
+            if trial.end and trial.end.kind == "error":
+                self.errors.setdefault(trial.planned.case.name, trial.end.message)
+        known = (as_sent(trials[each]) if each in trials else each for each in cases)
+        return list(filter(None, known))
 
     def start_afresh(self) -> None:
         """From here on, the replies so far are not used again."""
@@ -153,5 +166,5 @@ class Inquiry:
     def _key(self, planned: PlannedCase) -> str:
         case = planned.case
         # A captured prompt is only known once the code has run, so it cannot be a part of what a reply is found by.
-        prompt = "" if planned.capture else case.fingerprint.prompt_hash
+        prompt = planned.capture.rewrites if planned.capture else case.fingerprint.prompt_hash
         return digest(canonical_json([case.name, prompt, msgspec.to_builtins(planned.source), self._round]))

@@ -22,8 +22,6 @@ def lacks_golden(planned: PlannedCase) -> bool:
 
 def obstacle_to_editing(project: Project, planned: PlannedCase) -> Obstacle | None:
     """Why the case cannot be asked under another prompt than its own."""
-    if planned.capture:
-        return "captured"
     if lacks_golden(planned):
         return "no golden"
     return "recording" if is_recording(project, planned.source.provider) else None

@@ -22,11 +22,9 @@ Steps = Sequence[tuple[str, str]]
 _OBSTACLES: dict[Obstacle, str] = {
     "no golden": "there is no golden to compare with. Record one with `snapgold update`",
     "recording": "a recording cannot answer another prompt. Add --provider with a live model",
-    "captured": "the prompt is inside captured code, where snapgold cannot edit it. Move it into a prompt file that "
-    "the suite names, or see its change with `snapgold diff`",
     "no stored prompt": "the approved prompt is missing from the goldens folder. Restore it with git",
     "broken prompt": "the approved prompt cannot be rendered any more",
-    "no prompt": "the suite sets no `system` or `prompt` with a sentence to delete",
+    "no prompt": "its prompt has no sentence to delete",
     "not passing": "the outputs differ from the golden with nothing deleted. Settle that first with `snapgold check`",
     "no reply": "a call failed",
 }

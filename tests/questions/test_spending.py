@@ -65,11 +65,8 @@ def test_ctrl_c_keeps_the_replies_that_were_paid_for(project, server, desk, ques
 
 
 @pytest.mark.parametrize("command", ["blame", "coverage"])
-def test_a_recording_and_captured_code_say_why_they_cannot_be_asked(shop, command):
+def test_a_recording_says_why_it_cannot_be_asked(shop, command):
     shop.suite(system_text="Be brief.")
     shop.replies(a="Hello")
     shop.run("update")
     assert "a recording cannot answer another prompt" in shop.refused(command)
-    shop.write("app.py", "def run(call): return 'Hello'")
-    shop.suite(provider="python:app:run", capture=True)
-    assert "inside captured code" in shop.refused(command)

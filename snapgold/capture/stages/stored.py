@@ -1,5 +1,6 @@
 """Stages among the templates that a golden keeps: `NAME: system` and so on, or plain `system` where there is one."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from snapgold.capture.stages.text import PLACEHOLDER
@@ -9,8 +10,9 @@ from snapgold.text import slug
 Stages = dict[str, Templates]
 
 _PARTS = ("system", "prompt", "tools", "output_schema")
-_LONGEST_NAME = 32
-_OPENINGS = ("you-are-the-", "you-are-an-", "you-are-a-", "you-are-", "you-")
+_LONGEST_NAME = 24
+_OPENING = re.compile(r"^you-(?:are-)?(?:(?:the|an?)-)?")
+_LOOSE_END = re.compile(r"(?:-(?:a|an|the|as|for|from|of|to|in|on|and|with|that))+$")
 
 
 def stages_in(templates: Templates) -> Stages:
@@ -31,8 +33,7 @@ def name_for(template: Templates, others: Collection[Templates], taken: Collecti
     lines = _sentences(template)
     shared = {line for other in others for line in _sentences(other)}
     opening = next((line for line in lines if line not in shared), lines[0] if lines else "stage")
-    words = slug(opening, 2 * _LONGEST_NAME)
-    name = slug(next((words.removeprefix(each) for each in _OPENINGS if words.startswith(each)), words), _LONGEST_NAME)
+    name = _LOOSE_END.sub("", slug(_OPENING.sub("", slug(opening)), _LONGEST_NAME)) or "stage"
     return next(
         each for number in range(len(taken) + 1) if (each := f"{name}-{number + 1}" if number else name) not in taken
     )

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from snapgold.capture.exchange import Exchange
 from snapgold.capture.recorder import Recorder
+from snapgold.capture.stages.rewriting import Rewriter
 from snapgold.capture.watcher import Watcher
 from snapgold.engine.calls.budget import Ledger, worst_usages
-from snapgold.engine.planned import Capture
+from snapgold.engine.planned import PlannedCase
 from snapgold.errors import ProviderError
 from snapgold.providers import prices
 from snapgold.providers.base import Call, output_limit
@@ -35,10 +36,15 @@ class CapturedRuns:
         # By provider, the most that one run of its code had to set aside.
         self.most_needed: dict[str, float] = {}
 
-    def reply(self, spec: str, caller: Caller, call: Call, capture: Capture) -> Reply:
+    def reply(self, spec: str, caller: Caller, call: Call, planned: PlannedCase) -> Reply:
+        assert planned.capture
+        model, rewrites = planned.capture
+        stand_ins = [mask.replacement for mask in (*planned.case.setup.rules.masks, *planned.case.setup.redactions)]
+        edit = Rewriter(rewrites, stand_ins, call.vars) if rewrites else None
+
         def watched(attempt: Callable[[Call], Reply], call: Call) -> Reply:
             tab = _Tab(self, spec)
-            recorder = Recorder(capture.model, tab.admit)
+            recorder = Recorder(model, tab.admit, edit)
             try:
                 reply = self.watcher.reply(attempt, call, recorder, caller.provider.runs_program)
             except ProviderError:

@@ -131,7 +131,7 @@ class Models:
         setup = planned.case.setup
         spec, tools = setup.source.provider, setup.tool_results
         if planned.capture:
-            return self._captured_runs().reply(spec, self.caller(spec), call, planned.capture)
+            return self._captured_runs().reply(spec, self.caller(spec), call, planned)
         ask = partial(self.reply, spec)
         if tools and self.caller(spec).provider.live:
             root = self.project.root

@@ -24,7 +24,7 @@ class Culprit(NamedTuple):
 
 # Where a change comes from. All but `edits` and the last two mean that the approved prompt gives it too. `input` is
 # what has no stored copy to go back to, and `provider` an approved one that cannot be asked again.
-Origin = Literal["edits", "model", "code", "checks", "input", "provider", "unclear", "unfinished"]
+Origin = Literal["edits", "model", "code", "checks", "input", "given", "provider", "unclear", "unfinished"]
 
 
 class BlamedCase(NamedTuple):

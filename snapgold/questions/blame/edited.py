@@ -52,6 +52,7 @@ class EditedPrompt:
 def edited_prompts(
     session: Session, cases: Sequence[PlannedCase]
 ) -> tuple[dict[PlannedCase, EditedPrompt], list[LeftOut]]:
+    """Captured cases are in neither, since only running their code shows their prompts."""
     shared: dict[object, EditedPrompt] = {}
     prompts, left_out = {}, []
     for planned in cases:
@@ -59,6 +60,8 @@ def edited_prompts(
         obstacle: Obstacle | None = obstacle_to_editing(session.project, planned)
         if obstacle or golden is None:
             left_out.append(LeftOut(case.name, obstacle or "no golden"))
+            continue
+        if planned.capture:
             continue
         digest = planned.approved_templates_digest
         key = (case.setup, digest, golden.source.provider, canonical_json(golden.source.params))

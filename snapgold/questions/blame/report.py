@@ -28,8 +28,9 @@ _ORIGINS: dict[Origin, tuple[str, str]] = {
     "checks": ("The checks changed", "The golden itself breaks today's checks."),
     "input": (
         "The case's input or a file changed",
-        f"{_TOO}. Variables, attachments and `depends_on` files differ from the golden's, and have no stored copy.",
+        f"{_TOO}. Variables, attachments and `depends_on` files differ from the golden's.",
     ),
+    "given": ("What a stage was given changed", f"{_TOO}, and a document or a tool's result is not as it was."),
     "provider": ("The provider changed", f"{_TOO}. The golden came from a recording, and not from this provider."),
     "unclear": ("No cause was found", "No edit, and no two or three together, gave this change again."),
     "unfinished": ("Not searched to the end", "The search stopped before it found the cause."),

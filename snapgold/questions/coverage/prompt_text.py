@@ -1,11 +1,14 @@
 """The sentences of the selected cases' prompts, numbered so that `coverage` can delete any set of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from snapgold.capture.stages.stored import stages_in
 from snapgold.engine.planned import PlannedCase
+from snapgold.errors import Place
 from snapgold.questions.coverage.answer import Document, Sentence
+from snapgold.questions.stage_versions import StageVersions, version_of_stages
 from snapgold.questions.versions import Versions
 from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.setup import Setup
@@ -13,6 +16,9 @@ from snapgold.suites.templates.sentences import Piece, split, without
 from snapgold.suites.variants import Part, Version, place_in, version_of
 from snapgold.workflows.dry_run import BYTES_A_TOKEN
 from snapgold.workflows.session import Session
+
+# Where a text stands that has so many lines of its part above it.
+_PlaceOf = Callable[[Part, str, int], Place]
 
 
 class _Text(NamedTuple):
@@ -29,23 +35,35 @@ class PromptText:
         self.documents: list[Document] = []
         self.sentences: list[Sentence] = []
         self._by_file: dict[tuple[str, str], _Text] = {}
-        self._versions: dict[Setup, Versions] = {}
+        self._versions: dict[Setup, Versions | StageVersions] = {}
         self._texts: dict[Setup, dict[Part, _Text]] = {}
         for planned in cases:
             if (setup := planned.case.setup) not in self._versions:
-                version = version_of(setup, planned.source)
-                self._versions[setup] = Versions(session.project, setup, partial(self._without, setup, version))
+                version, place_of = self._add_versions(planned)
                 templates = [part for part in version if part.kind in ("template", "include")]
-                self._texts[setup] = {part: self._read(setup, part, version[part]) for part in templates}
+                self._texts[setup] = {part: self._read(setup, part, version[part], place_of) for part in templates}
 
-    def _read(self, setup: Setup, part: Part, source: str) -> _Text:
-        project, redact = self._session.project, scrubber(setup.redactions).plain
-        start = place_in(project, setup, part, source.lstrip())
+    def _add_versions(self, planned: PlannedCase) -> tuple[Version, _PlaceOf]:
+        """Gives today's version. For captured code that has not run yet, that is taken to be the approved one."""
+        project, setup = self._session.project, planned.case.setup
+        if not (planned.capture and planned.stages):
+            version = version_of(setup, planned.source)
+            self._versions[setup] = Versions(project, setup, partial(self._without, setup, version))
+            return version, partial(place_in, project, setup)
+        approved = next((stages for _, stages in planned.stages.approved), {})
+        stages = approved if setup.captured is None else stages_in(setup.captured)
+        version = version_of_stages(stages)
+        versions = StageVersions(stages, planned.stages.source, partial(self._without, setup, version))
+        self._versions[setup] = versions
+        return version, versions.place_of
+
+    def _read(self, setup: Setup, part: Part, source: str, place_of: _PlaceOf) -> _Text:
+        redact, start = scrubber(setup.redactions).plain, place_of(part, source.lstrip(), 0)
         if (start.file, source) not in self._by_file:
             pieces, indexes, sentences = split(source), {}, {}
             for index, piece in enumerate(pieces):
                 if piece.kind == "sentence":
-                    place = place_in(project, setup, part, piece.text, piece.lines_above)
+                    place = place_of(part, piece.text, piece.lines_above)
                     tokens = max(1, round(len(piece.text.encode()) / BYTES_A_TOKEN))
                     indexes[len(self.sentences)] = index
                     sentences[index] = Sentence(place, redact(piece.text), tokens)
@@ -66,7 +84,7 @@ class PromptText:
     def is_sent(self, number: int, planned: PlannedCase) -> bool:
         """It is not if it stands in a branch of the template that the case does not take."""
         version = self.deleting(frozenset([number]), planned)
-        return version is None or version.case.fingerprint != planned.case.fingerprint
+        return version is None or bool(planned.capture) or version.case.fingerprint != planned.case.fingerprint
 
     def _without(self, setup: Setup, today: Version, numbers: frozenset[int]) -> Version:
         return today | {

@@ -45,7 +45,9 @@ class CoverageInquiry:
         obstacles = {planned: obstacle_to_editing(project, planned) for planned in plan(project, options)}
         self._text = PromptText(self._inquiry.session, [each for each, obstacle in obstacles.items() if not obstacle])
         for planned, obstacle in obstacles.items():
-            obstacles[planned] = obstacle or (None if self._text.numbers_for(planned) else "no prompt")
+            obstacles[planned] = obstacle or (
+                None if planned.capture or self._text.numbers_for(planned) else "no prompt"
+            )
         self._cases = [planned for planned, obstacle in obstacles.items() if not obstacle]
         self._left_out = [LeftOut(planned.case.name, obstacle) for planned, obstacle in obstacles.items() if obstacle]
         if not self._cases:
@@ -63,7 +65,7 @@ class CoverageInquiry:
         calls = {}
         for planned, size in sizes.items():
             matter = max(1, size * _USUALLY_MATTER)
-            own = 3 + min(size, log2(size) + matter) + matter * _CALLS_A_SENTENCE / audiences[planned.case.suite]
+            own = 3 + min(size, log2(size or 1) + matter) + matter * _CALLS_A_SENTENCE / audiences[planned.case.suite]
             calls[planned] = ceil(own) * planned.attempt_size
         return self._inquiry.priced(calls)
 
@@ -72,6 +74,14 @@ class CoverageInquiry:
         answer = Coverage(inquiry.session.run, list(self._left_out), documents=self._text.documents)
         inquiry.open_for(self._cases)
         with inquiry.answering(answer):
+            if any(planned.capture for planned in self._cases):
+                self._cases = inquiry.with_prompts(self._cases)
+                self._text = PromptText(inquiry.session, self._cases)
+                answer.documents = self._text.documents
+                answer.left_out += [
+                    LeftOut(e.case.name, "no prompt") for e in self._cases if not self._text.numbers_for(e)
+                ]
+                self._cases = list(filter(self._text.numbers_for, self._cases))
             self._search(answer)
             answer.judged = len(self._steady)
             answer.noisy = [each.case.name for each in self._steady if inquiry.reader.is_too_noisy(each)]
@@ -204,6 +214,8 @@ class CoverageInquiry:
                 sentence.partners = [other.place for other in together if other is not sentence]
 
     def _price(self, tokens: int) -> float | None:
-        provider, *others = {planned.source.provider for planned in self._cases}
-        cost = None if others else self._inquiry.session.models.cost(provider, Usage(input_tokens=tokens))
+        provider, *others = {planned.source.provider for planned in self._cases} or {""}
+        cost = (
+            None if others or not provider else self._inquiry.session.models.cost(provider, Usage(input_tokens=tokens))
+        )
         return cost and cost * 1000
