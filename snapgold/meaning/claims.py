@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from snapgold.meaning import lexicon
@@ -22,11 +22,13 @@ _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,11})(?:\.\d{1,9})?")
 _ORDINAL = frozenset(["st", "nd", "rd", "th"])
+_CLAUSE = re.compile(f"[^{re.escape(''.join(sorted(CLAUSE_ENDS)))}]+")
 _UNDONE = re.compile(r"un(\w{3,}(?:ed|able))")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _FEWEST_AMOUNTS_OF_A_SUM = 10
+_MOST_WORDS_OF_A_GREETING = 2
 # In terms.
-_LONGEST_CONDITION, _LONGEST_CLAUSE = 12, 30
+_WORDS_AROUND, _LONGEST_CONDITION, _LONGEST_CLAUSE = 5, 12, 30
 
 
 class Claim(NamedTuple):
@@ -56,13 +58,16 @@ class Text:
         taken: set[int] = set()
         negating = negations(passage)
         taken.update(at for run in negating for at in range(*run))
-        claims = []
-        for claim in (*_dates(self), *_amounts(self), *_stances(self)):
-            # A stance's word is kept as well, since "we pay" and "we charge" are on one side of the matter of cost.
-            if taken.isdisjoint(range(*claim.run)) or claim.kind == "stance" or "-" in self.terms[claim.run[0]][1:]:
-                claims.append(claim)
-                if claim.kind != "stance" or claim.key[1:] in ("consent", "bound", "trend", "supply"):
-                    taken.update(range(*claim.run))
+        claims = list(_dates(self))
+        taken.update(at for claim in claims for at in range(*claim.run))
+        claims += [claim for claim in _amounts(self) if taken.isdisjoint(range(*claim.run))]
+        # "It costs $5" says no more than "it is $5".
+        prices = (claim.run[0] for claim in claims if claim.measure in lexicon.MONEY)
+        taken.update(
+            at for start in prices for at in range(max(0, start - 3), start) if self.stems[at] in lexicon.COSTS
+        )
+        claims += [claim for claim in _stances(self) if claim.run[0] not in taken]
+        taken.update(at for claim in claims if claim.key[1:] not in lexicon.LOOSE_MATTERS for at in range(*claim.run))
         claims += [claim for claim in _words(self) if claim.run[0] not in taken]
         self.claims = self._without_courtesies(self._negated(sorted(claims, key=_start), negating))
         self.first = {claim.key: claim for claim in reversed(self.claims)}
@@ -83,7 +88,15 @@ class Text:
 
     def quote(self, claim: Claim) -> str:
         """A fact by itself, and any other claim with the words around it."""
-        return self.passage.quote(*(claim.run if claim.is_fact else self.passage.clause_around(*claim.run, 4)))
+        if claim.is_fact:
+            return self.passage.quote(*claim.run)
+        start, end = self.passage.clause_around(*claim.run, _WORDS_AROUND * (1 + is_unspaced(self.terms[claim.run[0]])))
+        whole = self.passage.clause_around(*claim.run, _LONGEST_CONDITION)
+        quote = self.passage.quote(*(whole if whole[1] - whole[0] <= _LONGEST_CONDITION else (start, end)))
+        return next(
+            (bold for bold in (f"{quote}**", f"**{quote}") if quote.count("**") % 2 and bold in self.passage.text),
+            quote,
+        )
 
     def clause_of(self, claim: Claim) -> int:
         return self.clauses[claim.run[0]]
@@ -118,6 +131,11 @@ class Text:
         first = self.claims[:_LONGEST_CLAUSE]
         return [claim for claim in first if self.sentence_of(claim) == self.sentence_of(first[0])]
 
+    def framing(self) -> list[str]:
+        """Its first and last two clauses, where greetings stand, unless they hold an amount."""
+        clauses = list(filter(None, map(str.strip, _CLAUSE.findall(self.passage.text))))
+        return [each for each in (*clauses[:2], *clauses[-2:]) if not any(map(str.isdecimal, each))]
+
     def _negated(self, claims: list[Claim], negating: list[Run]) -> list[Claim]:
         """A negation turns the stance that it bears on, or else the nearest word. By itself it is a no."""
         turned: dict[Run, Claim] = {}
@@ -136,9 +154,14 @@ class Text:
         return sorted([*(claim for claim in claims if claim.run not in turned), *turned.values()], key=_start)
 
     def _without_courtesies(self, claims: list[Claim]) -> list[Claim]:
-        """An offer such as "if I can help with anything else" grants nothing."""
+        """Without the words of a greeting, and without the "can" of an offer such as "if I can help"."""
         polite = {self.clauses[at] for at, each in enumerate(self.stems) if each in lexicon.COURTESY}
         polite -= {self.clause_of(claim) for claim in claims if self.terms[claim.run[0]] not in ("can", "free")}
+        for clause, group in groupby(claims, self.clause_of):
+            words = list(group)
+            if len(words) <= _MOST_WORDS_OF_A_GREETING and all(each.kind == "word" for each in words):
+                start, end = self.passage.clause_around(*words[0].run, _LONGEST_CONDITION)
+                polite |= {clause} if lexicon.GREETINGS.match(" ".join(self.terms[start:end])) else set()
         return [claim for claim in claims if self.clause_of(claim) not in polite]
 
 
@@ -240,7 +263,7 @@ def _words(text: Text) -> Iterator[Claim]:
                 yield Claim("word", term, run)
         elif is_number(term) or (term in _ORDINAL and is_number(terms[at - 1])):
             continue
-        elif key in lexicon.GRAMMAR or key in lexicon.COURTESY or key in lexicon.CONDITIONS:
+        elif key in lexicon.IDLE or key in lexicon.CONDITIONS:
             if term in ("unless", "except") or (len(term) < 3 and _is_initial(text, at)):
                 yield Claim("word", "unless" if len(term) > 2 else term, run)
         elif text.passage.is_name(at) or (not term.replace("'", "").isalpha() and term[0].isalpha()):

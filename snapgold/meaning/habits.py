@@ -1,7 +1,7 @@
 """The new model's habits: words that go or come in the other cases too, and so say nothing about this one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from snapgold.meaning.claims import Claim
@@ -9,7 +9,7 @@ from snapgold.meaning.sides import Said, Sides
 
 # A habit shows in at least this many cases, and in this share of those where it could.
 FEWEST_CASES, USUAL = 3, 2 / 3
-_NEARLY_ALL = 0.8
+_NEARLY_ALL, _SHARE_WORTH_TELLING = 0.8, 0.1
 
 # A set of cases, with one bit for each.
 Cases = int
@@ -25,6 +25,7 @@ class Habits:
         self._before: dict[str, Cases] = defaultdict(int)
         self._after, self._lost, self._gained, self._steady = (self._before.copy() for _ in range(4))
         self._spelled: dict[str, str] = {}
+        self._framing: tuple[Counter[str], Counter[str]] = Counter(), Counter()
         for number, places in enumerate(cases):
             for sides in places:
                 self._add(1 << number, sides)
@@ -38,6 +39,9 @@ class Habits:
                     only[key] |= case
                     if key not in self._spelled and each.claim.kind in ("word", "name") and key[0] != "!":
                         self._spelled[key] = each.text.passage.quote(*each.claim.run)
+        old, new = ({phrase for text in side for phrase in text.framing()} for side in (sides.stored, sides.new))
+        self._framing[0].update(sorted(old - new))
+        self._framing[1].update(sorted(new - old))
         for each in sides.came:
             self._steady[each.claim.key] |= case if each.own == 1 else 0
 
@@ -74,15 +78,19 @@ class Habits:
         lost = self._lost[said.claim.key]
         return any(key not in sides.after for key in self._usual_gains(lost))
 
-    def words(self) -> Iterator[tuple[str, ...]]:
-        """The words that went, and then those that came, in a fifth of the cases or more."""
-        for only, every in ((self._lost, self._before), (self._gained, self._after)):
-            times = Counter({key: cases.bit_count() for key, cases in only.items() if key in self._spelled})
-            yield tuple(
-                self._spelled[key]
-                for key, cases in times.most_common()
-                if cases >= max(FEWEST_CASES, self._cases / 5, USUAL * every[key].bit_count())
-            )
+    def commonest(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """What went and what came: the phrases that frame many replies, and then other words."""
+        went, came = self._commonest(0, self._lost, self._before), self._commonest(1, self._gained, self._after)
+        return went, came
+
+    def _commonest(self, side: int, only: dict[str, Cases], every: dict[str, Cases]) -> tuple[str, ...]:
+        fewest = max(FEWEST_CASES, self._cases * _SHARE_WORTH_TELLING)
+        phrases = [phrase for phrase, cases in self._framing[side].most_common() if cases >= fewest]
+        times = Counter({key: cases.bit_count() for key, cases in only.items() if key in self._spelled})
+        words = [
+            self._spelled[key] for key, n in times.most_common() if n >= max(fewest, USUAL * every[key].bit_count())
+        ]
+        return (*phrases, *(word for word in words if not any(word in phrase for phrase in phrases)))
 
     def _is_everywhere(self, cases: Cases) -> bool:
         return cases.bit_count() >= max(FEWEST_CASES, USUAL * self._cases)

@@ -6,35 +6,57 @@ A word that is missing here can only make a case `unclear`, so other languages n
 import re
 from functools import lru_cache
 
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|y|(?:ing|ed|es|e|(?<![su])s)s?)$")
+_PLURAL = re.compile(r"(?<=\w{3})(?:(?<=x)es|(?<![su])s)$")
+_ENDING = re.compile(r"(?:(?<=\w{3})(?:ie|ied|y|ing|ed)|(?<=\w{4})e)$")
 _DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
 _CONTRACTION = re.compile(r"'(?:ll|re|ve|d|m)$")
+_SYNONYMS = (
+    "send sent dispatch, buy bought purchase, pay paid, keep kept retain, take took taken taking, give gave given, "
+    "make made making, sell sold, hold held, find found, tell told inform, write wrote written, use used using, "
+    "start begin began commence, refund reimburse reimbursement, repair fix mend, item product, choose chose select, "
+    "big large, quick quickly fast, each every, may might, show shown display, stay remain"
+)
+
+
+def _without_ending(word: str) -> str:
+    return _DOUBLED.sub(r"\1", _ENDING.sub("", _PLURAL.sub("", word)))
+
+
+_SAME_AS = {
+    _without_ending(word): _without_ending(each.split()[0]) for each in _SYNONYMS.split(",") for word in each.split()
+}
 
 
 @lru_cache(maxsize=2**14)
 def stem(word: str) -> str:
-    return _DOUBLED.sub(r"\1", _ENDING.sub("", _CONTRACTION.sub("", word)))
+    """The same for the forms of a word, and for a few plain synonyms. A word that says nothing stays whole."""
+    word = _CONTRACTION.sub("", word)
+    return word if word in IDLE else _SAME_AS.get(short := _without_ending(word), short)
 
 
 def _stems(words: str) -> frozenset[str]:
     return frozenset(map(stem, words.split()))
 
 
-GRAMMAR = _stems(
+_GRAMMAR = (
     "a an the this that these those it its i me my we us our you your yours he him his she her they them their s "
-    "be is are was were been being am do does did done doing have has had having will would shall get got "
+    "be is are was were been being am do does did done doing have has had having will would shall get gets got getting "
     "of to in on at by for from with as into about per and but so then than also too there here which who whom what "
     "how why where because since while though although however just very really quite totally simply actually indeed "
-    "now currently well therefore thus hence finally overall additionally furthermore moreover such let one "
-    "answer equal many much"
+    "now currently well therefore thus hence finally overall additionally furthermore moreover such let one many much "
+    "answer equal equals come comes receive receives located around approximately roughly"
 )
-COURTESY = _stems(
+_COURTESY = (
     "hello hi hey dear thank thanks please kindly sorry apologies apologise apologize regret unfortunately sadly "
-    "regards sincerely cheers glad happy hope hesitate worry help assist assistance question anything else further "
-    "know certainly absolutely course great news"
+    "regards sincerely cheers glad happy hope hesitate worry worries help helps assist assistance question questions "
+    "anything else further know certainly absolutely course great news sure"
 )
+COURTESY = frozenset(_COURTESY.split())
+IDLE = COURTESY.union(_GRAMMAR.split())
+# A short clause that starts like this is a greeting, whatever its other words.
+GREETINGS = re.compile(r"(?:thank|dear|enjoy|hope|have a|(?:happy|glad) (?!to))|\w+ regards")
 # "No worries" and "don't hesitate" refuse nothing.
-IDLY_NEGATED = _stems("worry hesitate problem only")
+IDLY_NEGATED = _stems("worry worries hesitate problem only")
 AUXILIARIES = frozenset(
     ["is", "are", "was", "were", "do", "does", "did", "can", "could", "will", "would", "should", "has", "have"]
 )
@@ -63,6 +85,9 @@ _OPPOSITES = {
         "less fewer smaller maximum at-most up-to under-# below-# < <=",
     ),
 }
+# The words on one side of these are no synonyms ("we pay", "we charge"), so each is also a claim of its own.
+LOOSE_MATTERS = frozenset(["cost", "safety", "success"])
+COSTS = _stems("cost price")
 # By the stems of a word or a phrase, in which # is a number: its matter, and whether it is on the first side.
 SIDES = {
     tuple(map(stem, phrase.split("-"))): (matter, first)

@@ -39,6 +39,13 @@ class Difference(Reason, frozen=True):
     # A JSON path, an argument or a turn. Empty for the output's own text.
     place: str = ""
 
+    @property
+    def tool(self) -> str:
+        """The tool that it is about, if any."""
+        if self.kind == "call":
+            return (self.went or self.came).split()[0].rstrip(",")
+        return self.place.partition(" of `")[2].partition("`")[0]
+
 
 class Agreement(Reason, frozen=True):
     """Something that every stored sample says, and every new output too."""

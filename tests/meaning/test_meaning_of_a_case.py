@@ -56,6 +56,8 @@ def calls(*rounds, text="Done."):
         ("The lamp is not eligible for a refund.", "Sorry, the lamp is ineligible for a refund."),
         ("Ann and Boris will attend.", "Boris and Ann will attend."),
         ("The code is 4417. Don't hesitate to ask.", "The code is **4417**. Don't hesitate to ask."),
+        ("The bell costs 12 euros.", "Great question! The bell comes to **€12**. Happy riding!"),
+        ("Dear customer, we sent the lamp on Monday. Kind regards", "The lamp was dispatched on Monday. Enjoy it!"),
         ("Sirius", "**sirius.**"),
         ("返品は30日以内です。", "返品は30日以内になります。"),
         ("Возврат возможен в течение 30 дней.", "В течение 30 дней возможен возврат."),
@@ -107,7 +109,7 @@ def test_other_words_for_the_same_answer(old, new):
         (
             "この商品は返品できます。",
             "この商品は返品できません。",
-            '"の商品は返品できます" became "の商品は返品できませ"',
+            '"この商品は返品できます" became "この商品は返品できません"',
         ),
         ("We refund the lamp. A $5 fee applies.", "We refund the lamp.", 'no longer says "$5"'),
         ("We refund the lamp if it is unopened.", "We refund the lamp.", 'the condition "if it is unopened" is gone'),
@@ -197,6 +199,9 @@ def test_another_answer_is_named_with_what_went_and_what_came(old, new, reason):
             "The lamp takes 5 days, the tent 9 days, the mug 9 days.",
         ),
         ("Item 5 costs $5, and item 7 is free.", "Item 5 costs $7, and item 7 is free."),
+        ("We will send a new lamp by 5 pm.", "We will send a lamp by 5 pm."),
+        ("Order 17 is late. Happy to refund it.", "Order 17 is late."),
+        ("We pay $5 for it.", "We charge $5 for it."),
         ("本社は東京にあります。", "本社は京都にあります。"),
         ("total = price * count", "total = price + count"),
         (LETTER.format("with a voucher for $20, "), LETTER.format("")),
@@ -280,7 +285,7 @@ def test_a_new_voice_is_learnt_from_the_suite_and_hides_no_change():
     pairs[2] = (old.format(5), new.format(5).replace("lands back with you", "sits in limbo"))
     meanings, suite = in_one_suite(pairs)
     assert meanings == ["changed", "changed", "unclear", *["same"] * 9]
-    went, came = suite.habits.words()
+    went, came = suite.habits.commonest()
     assert ("Acme" in went, "Yo" in came) == (True, True)
     assert sense(*pairs[-1]).meaning != "same"
 

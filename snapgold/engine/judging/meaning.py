@@ -1,6 +1,6 @@
 """Gives each case that moved its meaning, once all of a run's outputs are in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -78,7 +78,7 @@ def _as_shown(verdict: CaseVerdict) -> Sense | None:
 
 def _weigh(
     wanted: Sequence[CaseVerdict], batch: Sequence[CaseVerdict], fields: Fields
-) -> tuple[list[Sense], Iterator[tuple[str, ...]]]:
+) -> tuple[list[Sense], tuple[tuple[str, ...], tuple[str, ...]]]:
     from snapgold.meaning.verdict import Suite, weigh
 
     cases: dict[int, list[Exchange]] = {}
@@ -90,7 +90,7 @@ def _weigh(
             errors[id(each)] = Sense("unclear", (Undecided(str(error)),), firm=True)
     suite = Suite(list(cases.values()), learns=len(cases) + len(errors) == len(batch))
     senses = [errors.get(id(each)) or _capped(weigh(cases[id(each)], suite), each) for each in wanted]
-    return senses, suite.habits.words()
+    return senses, suite.habits.commonest()
 
 
 def _capped(sense: Sense, verdict: CaseVerdict) -> Sense:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from snapgold.meaning.reasons import Sense
+from snapgold.meaning.reasons import Difference, Sense
 from snapgold.reasons import Reason, Recalled, recalled
 from snapgold.reports.reasons import comparison, meaning, stages, unchecked, verdict  # noqa: F401 (importing them registers their wordings)
 from snapgold.reports.reasons.wording import Worded, worded
@@ -35,7 +35,10 @@ def set_meaning(result: CaseResult, sense: Sense, scrub: Scrubber | None = None)
     result.meaning, said = sense.meaning, [_said(reason, scrub) for reason in sense.reasons]
     if sense.meaning == "changed":
         others = recalled(result)
-        told = [next((other for other in others if _tells(other, each)), Recalled(*each)) for each in said]
+        told = [
+            next((other for other in others if _tells(other, reason, each)), Recalled(*each))
+            for reason, each in zip(sense.reasons, said, strict=True)
+        ]
         set_reasons(result, [*told, *others])
         return
     fresh = [each for each in said if each.text not in result.notes]
@@ -43,11 +46,14 @@ def set_meaning(result: CaseResult, sense: Sense, scrub: Scrubber | None = None)
     result.note_causes = result.note_causes and (*(Cause() for _ in fresh), *result.note_causes)
 
 
-def _tells(reason: Recalled, change: Worded) -> bool:
+def _tells(reason: Recalled, found: Reason, change: Worded) -> bool:
     """Whether the comparison has already named that change."""
     own, other = reason.cause, change.cause
     if own.kind not in ("fact", "form", "flaw"):
         return False
+    # The comparison says more about a call, such as its step and how many runs made it.
+    if isinstance(found, Difference) and found.tool:
+        return found.tool in reason.text
     if other.kind == "form":
         return own.kind != "fact" and own.subject == other.subject
     if len(own.cited) == 2 and own.cited == other.cited:
