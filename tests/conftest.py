@@ -13,7 +13,7 @@ from workspace import NO_CLOUD, Workspace
 
 import snapgold
 
-pytest.register_assert_rewrite("browser", "day", "pytest_day", "suite_day")
+pytest.register_assert_rewrite("browser", "day", "pytest_day", "suite_day", "team_day")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
 # Google's library reads these as it is imported.

@@ -6,6 +6,7 @@ A failure prints the day's steps up to it.
 import pytest
 from pytest_day import PytestDay
 from suite_day import SuiteDay
+from team_day import TeamDay
 
 pytest_plugins = ["pytest_workspace"]
 
@@ -27,3 +28,15 @@ def test_no_carry_over_or_merge_loses_a_golden_or_passes_one_for_an_unchecked_pr
 @pytest.mark.parametrize("seed", range(6))
 def test_no_order_of_pytest_runs_loses_a_golden_or_approves_an_unseen_one(app, model, seed):
     PytestDay(app, model, seed).live(steps=30)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_if_changed_or_offline_is_green_a_full_check_of_a_steady_model_is_too(app, model, seed):
+    day = TeamDay(app, model, seed, steady=True)
+    day.live(steps=20)
+    assert day.spared
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_all_stored_text_was_shown_first_or_agrees_with_what_was(app, model, seed):
+    TeamDay(app, model, seed, steady=False).live(steps=30)

@@ -20,8 +20,8 @@ MOODS = ("kind", "kind", "kind", "curt", "curt", "rude", "empty", "down")
 NEEDS_DECISION = ("fail", "new", "stale", "drift")
 # Every reply holds this word. At some time of the day, a rule starts to redact it.
 SECRET = "swordfish"
-# The mask keeps a redacted reply equal to a golden from before the rule.
-_SETTINGS = f"max_attempts = 1\nmasks = [{{regex = '{SECRET}|.REDACTED.'}}]\n"
+# The masks hide each reply's unique word, and keep a redacted reply equal to a golden from before the rule.
+_SETTINGS = f"max_attempts = 1\nmasks = [{{regex = '^v\\S+'}}, {{regex = '{SECRET}|.REDACTED\\S*'}}]\n"
 _REVIEW_KEYS = {"accept": "aq", "reject": "rq", "skip": "sq", "undo": "auq"}
 
 

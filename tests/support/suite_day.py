@@ -74,7 +74,8 @@ class SuiteDay(Day):
         calls, goldens = len(self.calls), self.goldens()
         code, _ = self.report("check", "--offline")
         self.reports.append(self.last_report)
-        assert code == (not all(self.is_current(goldens.get(case)) for case in CASES))
+        assert (code == 1) == (not all(self.is_current(goldens.get(case)) for case in CASES))
+        assert code != 3 or any(answer.model == "other" for answer in self.answers)
         assert len(self.calls) == calls
 
     def check_again(self):
