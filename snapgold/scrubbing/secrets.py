@@ -71,6 +71,11 @@ def _is_secret_param(match: re.Match[str]) -> bool:
     return bool(is_named and is_long_enough and not _EXAMPLE.fullmatch(value))
 
 
+def _is_secret_variable(match: re.Match[str]) -> bool:
+    """As in a .env file. Without a digit, the value is more likely a name in code."""
+    return _is_secret_param(match) and bool(re.search(r"\d", match["value"]))
+
+
 _PRIVATE_KEY = Form(
     "key", r"-----BEGIN[ A-Z]*PRIVATE\ KEY[ A-Z]*-----[\s\S]*?(?:-----END[ A-Z]*PRIVATE\ KEY[ A-Z]*-----|(?=\")|\Z)"
 )
@@ -78,18 +83,24 @@ _KEY = Form(
     "key",
     rf"""(?a)(?=[AGSdeghlnprstwxy]){START}(?:
         (?:sk|pk|rk|gsk|xai|pplx|hf|npm|whsec|lsv2|glpat|gh[pousr]|github_pat|xox[abeprs]|xapp|shp(?:at|ss)|dop_v1|r8
-          |nvapi|tvly|pypi|GOCSPX)[-_](?=[\w-]*[\dA-Z])(?![a-z\d]{{1,12}}(?:[-_][a-z\d]{{1,12}})+(?![\w-]))[\w-]{{16,}}
+          |nvapi|tvly|pypi|GOCSPX)[-_]
+        (?=[\w-]{{0,64}}[\dA-Z])(?![a-z\d]{{1,12}}(?:[-_][a-z\d]{{1,12}}){{1,9}}(?![\w-]))[\w-]{{16,}}
       | (?:AKIA|ASIA)[A-Z0-9]{{16}} | AIza[\w-]{{30,}} | ya29\.[\w.-]{{20,}}[\w-] | ABSK[A-Za-z0-9+/]{{40,}}=*
-      | SG\.[\w-]{{16,}}\.[\w-]{{16,}} | eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]*
+      | SG\.[\w-]{{16,}}\.[\w-]{{16,}} | (?<!-)eyJ[\w-]{{8,}}+\.[\w-]{{8,}}\.[\w-]*
     )""",
 )
 _AFTER_ITS_NAME = Form(
     "key",
     r"""(?a)(?:Bearer\ |bearer\ |Basic\ |AccountKey=|SharedAccessKey=|hooks\.slack\.com/services/)
-    (?=[\w.~+/-]*\d)(?P<value>[\w.~+/-]{15,}[\w+/]=*)""",
+    (?=[\w.~+/-]{0,200}\d)(?P<value>[\w.~+/-]{15,}[\w+/]=*)""",
 )
 _URL_PASSWORD = Form("key", r"://[^\s/:@\"]*:(?P<value>[^\s/@\"]+)@", lambda match: not _EXAMPLE.fullmatch(match[1]))
 _URL_PARAM = Form("key", r"(?a)[?&;](?P<name>[\w.-]{3,40})=(?P<value>[\w.~+/%-]*[\w~+/-]=*)(?![\w(])", _is_secret_param)
+_VARIABLE = Form(
+    "key",
+    r"""(?a)(?<!\w)(?P<name>[A-Z][A-Z0-9_]{2,60})=["']?(?P<value>[^\s"'\\$<({]+)(?=[\s"'\\]|$)""",
+    _is_secret_variable,
+)
 _JSON_FIELD = Form(
     "key",
     rf"""(?i:{CREDENTIAL_FIELD})\\?["']:\ ?\\?["'](?P<value>[^"'\\\n]{{8,4096}})\\?["']""",
@@ -106,7 +117,12 @@ _OF_A_TOKEN = (string.ascii_letters + string.digits + "_-+/.~").encode()
 _AS_TOKENS = bytes.maketrans(_OF_A_TOKEN, b"a" * len(_OF_A_TOKEN))
 _AS_DIGITS = bytes.maketrans(string.digits.encode(), b"0" * 10)
 _GAP_BYTES = b" .-" + bytes(range(128, 256))
-_FIELD_ENDINGS = ("key", "token", "secret", "passw", "authorization")
+_VARIABLE_WORDS = ("KEY", "TOKEN", "SECRET", "PASS")
+_FIELD_ENDINGS = ("key", "token", "secret", "password", "passwd", "authorization")
+
+
+def _ends_a_field(text: str) -> bool:
+    return any(ending + quote in text for ending in _FIELD_ENDINGS if ending in text for quote in "\"'\\")
 
 
 def find_secrets(text: str) -> list[Found]:
@@ -119,8 +135,8 @@ def find_secrets(text: str) -> list[Found]:
     if "@" in text and "://" in text:
         forms.append(_URL_PASSWORD)
     if "=" in text:
-        forms.append(_URL_PARAM)
-    if ('":' in text or "':" in text) and any(map(text.lower().__contains__, _FIELD_ENDINGS)):
+        forms += [_URL_PARAM, _VARIABLE] if any(word in text for word in _VARIABLE_WORDS) else [_URL_PARAM]
+    if ('":' in text or "':" in text) and _ends_a_field(text.lower()):
         forms.append(_JSON_FIELD)
     if b"0" * 14 in encoded.translate(_AS_DIGITS, _GAP_BYTES):
         forms.append(_CARD)

@@ -1,6 +1,7 @@
 """Finds and replaces stretches of a text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 
 from snapgold.scrubbing.secrets import Found, Kind
@@ -12,7 +13,13 @@ def occurrences(text: str, values: Iterable[str]) -> list[Found]:
 
 
 def outside(found: Iterable[Found], spared: Sequence[tuple[int, int]]) -> list[Found]:
-    return [each for each in found if not any(start <= each.start and each.end <= end for start, end in spared)]
+    """`spared` is in order, and without overlaps."""
+
+    def is_spared(each: Found) -> bool:
+        at = bisect_right(spared, each.start, key=lambda span: span[0])
+        return at > 0 and each.end <= spared[at - 1][1]
+
+    return [each for each in found if not is_spared(each)]
 
 
 def replaced(text: str, found: Iterable[Found], stand_in: Callable[[str, Kind], str]) -> str:

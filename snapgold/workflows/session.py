@@ -27,6 +27,7 @@ from snapgold.reasons import Reason
 from snapgold.records import Output, Reply
 from snapgold.reports.reasons import add_reasons, sentences
 from snapgold.run import CaseResult, Command, Run
+from snapgold.scrubbing.scrubber import scrubber
 from snapgold.store.goldens import GoldenStore
 from snapgold.store.results import Saved
 from snapgold.suites.attachments import names_a_file_as_text
@@ -60,7 +61,7 @@ class Session:
             id=os.urandom(6).hex(),
             command=command,
             started=datetime.now(UTC).isoformat(timespec="seconds"),
-            flags=options.flags(),
+            flags=scrubber().record(options.flags()),
             spend=self.models.ledger.spend,
             false_alarm_rate=project.settings.false_alarm_rate,
         )
@@ -149,7 +150,7 @@ class Session:
 
     def to_save(self, result: CaseResult, resumable: bool = True) -> Saved:
         run, options = self.run, self.options
-        return Saved(run.id, run.command, result, options.provider, options.tolerance, resumable, options.model)
+        return Saved(run.id, run.command, result, run.flags.provider, options.tolerance, resumable, options.model)
 
     @contextmanager
     def saving(self) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 import pytest
 from places import FROZEN
@@ -99,3 +100,14 @@ def test_against_such_a_golden_another_card_is_noticed_and_neither_is_shown(old)
     assert moved == {"one/pay": "drift", "several/pay": "drift", "captured/code": "stale"}
     shown = str(report) + report.text + old.run("diff").text
     assert [secret for secret in (CARD, "4242424242424242", "key-in-params", MAIL) if secret in shown] == []
+
+
+def test_a_key_in_a_providers_address_is_in_no_file(project):
+    project.write("bot.py", "import sys\nprint(len(sys.argv[1]))")
+    provider = ("--provider", f"exec:{sys.executable} bot.py https://bot.example/?key=zq81hs72kd93")
+    project.suite(samples=1)
+    shown = project.run("update", *provider).text
+    assert project.read("goldens/s/a.golden").endswith("---\n37\n")
+    project.write("bot.py", f"print('Charged {CARD}')")
+    shown += project.run("check", *provider, *REPORTS, code=1).text
+    assert leaks(project, shown, "zq81hs72kd93", CARD) == []

@@ -47,6 +47,7 @@ def test_a_secret_of_a_known_form_goes_whole_and_nothing_around_it(secret, befor
         "GET https://api.example/v1?alt=json&key={}&page=2 failed",
         "https://files.example/a.pdf?X-Amz-Signature={}.",
         "Authorization: Bearer {}",
+        'DEBUG=1\nexport SHOP_API_TOKEN="{}"\nMAX_TOKENS=100000000',
         "AccountName=shop;AccountKey={};EndpointSuffix=core.example",
         '{{"user": "ann", "password": "{}"}}',
         '"{{\\"client_secret\\": \\"{}\\"}}"',
