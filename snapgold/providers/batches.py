@@ -13,7 +13,7 @@ from snapgold.providers.hosted import HostedProvider
 from snapgold.providers.openai import OpenAIServer
 from snapgold.records import Reply
 from snapgold.text import to_json
-from snapgold.wire.formats import parse_body
+from snapgold.wire.replies import parse_body
 
 _TIMEOUT = 600.0
 Outcome = tuple[str, Reply | ProviderError]

@@ -16,7 +16,7 @@ from snapgold.providers.hosted import HostedProvider, check_objects, first_set
 from snapgold.providers.prices import Seller
 from snapgold.text import to_json
 from snapgold.wire import gemini, schemas
-from snapgold.wire.formats import parse_body
+from snapgold.wire.replies import parse_body
 from snapgold.wire.turns import without
 
 # These stand at the top of a request. All other params belong to its `generation_config`, as in the SDK's `config`.

@@ -9,7 +9,7 @@ from snapgold.providers import headers, http, media_sizes
 from snapgold.providers.base import Call, Provider, Target
 from snapgold.providers.prices import Seller
 from snapgold.records import Reply, Request, Verbatim
-from snapgold.wire.formats import parse_body
+from snapgold.wire.replies import parse_body
 from snapgold.wire.turns import without
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ from snapgold.errors import SnapgoldError, suggest
 from snapgold.records import Message, Tool, ToolCall
 from snapgold.text import map_strings, shorten, to_json, well_formed
 from snapgold.typed import convert, plain
-from snapgold.wire import formats, openai_chat
 from snapgold.wire.turns import Turn, in_call_order
 
 ROLES = ("system", "user", "assistant", "tool")
@@ -33,6 +32,8 @@ def read_tools(entries: Any) -> tuple[Tool, ...]:
 
 
 def read_turns(entries: Any) -> list[Message]:
+    from snapgold.wire import formats
+
     if not isinstance(entries, list):
         raise SnapgoldError("`messages` is a list of turns, such as `- {role: user, content: Hello}`.")
     turns = formats.decode_turns(map(_spelled_out, entries))
@@ -103,6 +104,8 @@ def _check_tool_rounds(turns: list[Turn]) -> None:
 
 
 def read_calls(entries: Any) -> tuple[ToolCall, ...]:
+    from snapgold.wire import openai_chat
+
     return tuple(_checked(openai_chat.decode_call(entry)[1]) for entry in _listed(entries))
 
 

@@ -1,7 +1,6 @@
 """Tells which format a request, a response or a turn is in, and reads it whichever that is."""
 
 import base64
-import json
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol
@@ -18,7 +17,7 @@ from snapgold.wire import (
     openai_responses,
     turns,
 )
-from snapgold.wire.replies import holds_no_reply
+from snapgold.wire.replies import holds_no_reply, parse_body
 from snapgold.wire.turns import Conversation, Sent, Turn
 
 _ANTHROPIC_TOOL_BLOCKS = {"tool_use", "tool_result"}
@@ -198,11 +197,3 @@ def _events(stream: bytes) -> list[Any]:
             if event is not last:
                 raise
     return events
-
-
-def parse_body(content: bytes) -> Any:
-    try:
-        return json.loads(content)
-    except (ValueError, RecursionError):
-        text = content.decode(errors="replace")
-        raise ProviderError(f"the server's answer is not JSON. Check the base URL: {text}") from None

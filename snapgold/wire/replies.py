@@ -1,5 +1,6 @@
 """What all formats share on the way back: whether a reply is complete, and what a body without one means."""
 
+import json
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Annotated, Any, TypeVar
@@ -102,3 +103,11 @@ def response_decoder(decode: Callable[[Any], T]) -> Callable[[Any], T]:
 
 def holds_no_reply(body: Any) -> ProviderError:
     return ProviderError(f"the server's answer holds no reply: {to_json(body)}")
+
+
+def parse_body(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        text = content.decode(errors="replace")
+        raise ProviderError(f"the server's answer is not JSON. Check the base URL: {text}") from None

@@ -83,10 +83,10 @@ def test_a_node_agent(shop, server, flag):
 
 
 @pytest.mark.parametrize("way", ["plain", "awaiting_stream"])
-@pytest.mark.parametrize("vendor", ["openai", "gemini"])
+@pytest.mark.parametrize("vendor", ["openai", "gemini", "bedrock"])
 def test_litellm_on_its_other_vendors(shop, vendor, way):
     captured(shop, f"python:on_litellm:{way}", orders(41, 42), params={"vendor": vendor}, samples=1)
-    assert_each_case_has_its_own_steps(shop.check(code=1))
+    assert_each_case_has_its_own_steps(shop.check("--model", "next-model", code=1))
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)

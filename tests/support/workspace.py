@@ -90,9 +90,9 @@ class Workspace:
 
     def point_at(self, url):
         self.env |= {"ANTHROPIC_BASE_URL": url, "OPENAI_BASE_URL": f"{url}/v1", "GITHUB_API_URL": url}
-        self.env |= dict.fromkeys(("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "ANTHROPIC_BEDROCK_BASE_URL"), url)
+        self.env |= dict.fromkeys(("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_BEDROCK_RUNTIME_ENDPOINT"), url)
         self.env |= dict.fromkeys(("GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"), url)
-        self.env |= {"ANTHROPIC_VERTEX_BASE_URL": f"{url}/v1"}
+        self.env |= {"ANTHROPIC_BEDROCK_BASE_URL": url, "ANTHROPIC_VERTEX_BASE_URL": f"{url}/v1"}
 
     def write(self, name, content):
         path = self.root / name

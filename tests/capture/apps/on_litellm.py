@@ -5,6 +5,7 @@ from chat_loop import run, run_async
 
 litellm.telemetry = False
 MODELS = {"openai": "openai/house-model", "anthropic": "anthropic/house-model", "gemini": "gemini/house-model"}
+MODELS["bedrock"] = "bedrock/converse/us.amazon.nova-pro-v1:0"
 
 
 def model_of(request):
