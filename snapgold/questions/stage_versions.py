@@ -7,7 +7,7 @@ from msgspec import structs
 
 from snapgold.capture.stages.rewriting import Rewrite
 from snapgold.capture.stages.source import ProjectSource
-from snapgold.capture.stages.stored import Stages
+from snapgold.capture.stages.stored import Stages, sentences_of
 from snapgold.capture.stages.text import PLACEHOLDER, PROSE
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import Place
@@ -80,8 +80,9 @@ class StageVersions:
         stage, _, name = part.name.partition(": ")
         lines = version_of_stages(self._today).get(part, "").split("\n")
         near = sorted(range(len(lines)), key=lambda at: abs(at - lines_above))[:3]
+        beside = sorted(sentences_of(self._today[stage]))
         for each in (text, *(lines[at] for at in near)) if part.is_prose else ():
-            if place := self._source.place_of(max(PLACEHOLDER.split(each)[::2], key=len)):
+            if place := self._source.place_of(max(PLACEHOLDER.split(each)[::2], key=len), beside):
                 return place
         return Place(
             f"the {name or 'output schema'} of {f'the stage {stage}' if stage else 'the code'}", lines_above + 1

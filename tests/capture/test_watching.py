@@ -121,7 +121,7 @@ def test_calls_from_the_codes_own_threads_go_to_their_case(project, server, star
     """
     application(project, source, cases=list("abcdef"))
     for case in project.check(code=1)["cases"]:
-        assert case["replies"][0]["output"]["steps"] == [{"text": f"You said: {case['id']}"}]
+        assert [step["text"] for step in case["replies"][0]["output"]["steps"]] == [f"You said: {case['id']}"]
 
 
 def test_a_programs_address_leads_only_to_the_server_and_ends_with_the_run(project, server):

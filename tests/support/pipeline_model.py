@@ -58,9 +58,9 @@ class PipelineModel:
             return Says(calls=[second if results else ("log_visit", {"desk": desk})])
         if "know the orders" in system:
             return Says(self.one_of("That order is paid.", "The order has been paid."))
-        if "Draft an" in system and "exact figures" not in system:
+        if "Question:" in text and "exact figures" not in system:
             return Says("The policy gives it a while.")
-        if "Draft an" in system or "know the policies" in system:
+        if "Question:" in text or "know the policies" in system:
             return Says(self.one_of("The policy says {}.", "According to the policy it is {}.").format(figure))
         opening = self.one_of("Thanks for asking.", "Happy to help.", "Good question.")
         return Says(f"{opening} In your case the limit is {figure or 'unknown'}.")

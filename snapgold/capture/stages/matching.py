@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from snapgold.capture.stages.learning import Approved, Peers, Run, learn
 from snapgold.capture.stages.source import ProjectSource
-from snapgold.capture.stages.stored import Stages, likeness, name_for
-from snapgold.capture.stages.text import PLACEHOLDER, PROSE, Sighting, pieces_of, units_of
+from snapgold.capture.stages.stored import Stages, likeness, name_for, sentences_of
+from snapgold.capture.stages.text import PLACEHOLDER, Sighting, pieces_of, units_of
 from snapgold.records import Golden, Output, Step, Templates
 
 _ALIKE = 0.5
@@ -110,7 +110,7 @@ class Matcher:
             return False
         approved = Approved(self._approved[name], given, "\n".join(fills))
         learnt = learn(sighting, self._peers(run), self._source, approved)
-        return not new.isdisjoint(_prose(learnt) - _prose(approved.template))
+        return not new.isdisjoint(sentences_of(learnt) - sentences_of(approved.template))
 
     def _add_new(self, sighting: Sighting, run: Run) -> None:
         if same := next((seen for _, seen in self._new if seen[0].marked == sighting.marked), None):
@@ -208,7 +208,9 @@ class Matcher:
     def _is_surely_edited(self, name: str, now: Templates) -> bool:
         before = self._approved[name]
         is_reworded = (
-            _prose(before) != _prose(now) and self._is_written(now) and not self._is_still_written(before, now)
+            sentences_of(before) != sentences_of(now)
+            and self._is_written(now)
+            and not self._is_still_written(before, now)
         )
         return self._is_only_stage or is_reworded
 
@@ -217,10 +219,11 @@ class Matcher:
         return len(self._approved) == 1 and all(len(run) == 1 for run in self._runs)
 
     def _is_written(self, template: Templates) -> bool:
-        return any(self._source.has_in_code(text) for text in _prose(template) if len(text.split()) > 2)
+        return any(self._source.has_in_code(text) for text in sentences_of(template) if len(text.split()) > 2)
 
     def _is_still_written(self, before: Templates, now: Templates) -> bool:
-        lost = [text for text in _prose(before) - _prose(now) if " " in text]
+        lost = [text for text in sentences_of(before) - sentences_of(now) if " " in text]
+        lost = [text for text in lost if not any(reply in text for reply in self._baseline.replies)]
         return bool(lost) and all(map(self._source.has_in_code, lost))
 
     def _is_in_every_run(self, at: int) -> bool:
@@ -249,12 +252,6 @@ def labelled(output: Output, prompts: Sequence[tuple[str, Sighting]]) -> Output:
             for turn, reply in enumerate(output.replies)
         ]
     )
-
-
-def _prose(template: Templates) -> set[str]:
-    """Its fixed sentences, each cut at its placeholders."""
-    units = (unit.text for part in PROSE for unit in units_of(template.get(part, "")))
-    return {piece for text in units for each in PLACEHOLDER.split(text)[::2] if (piece := each.strip())}
 
 
 def _differing(before: Templates, now: Templates) -> frozenset[str]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -72,11 +72,18 @@ class ProjectSource:
         """Whether it is written in code or in a prompt's file, and not merely in a document."""
         return any(file.holds_prompts for file in self._files_with(text))
 
-    def place_of(self, text: str) -> Place | None:
-        sought = re.compile(r"\W+".join(map(re.escape, words_of(text))), re.IGNORECASE)
-        for file in sorted(self._files_with(text), key=lambda file: not file.holds_prompts):
-            if found := sought.search(file.text):
-                return Place(file.name, file.text.count("\n", 0, found.start()) + 1)
+    def place_of(self, text: str, beside: Sequence[str] = ()) -> Place | None:
+        """Of several places, it is the one nearest to the sentences that are sent `beside` it."""
+        anchors = sorted(filter(self.has, beside), key=len, reverse=True)
+        files = self._files_with(text) or (self._files_with(anchors[0]) if anchors else [])
+
+        def fit(file: _File) -> tuple[int, bool]:
+            return sum(file in self._files_with(each) for each in anchors), file.holds_prompts
+
+        for file in sorted(files, key=fit, reverse=True) if words_of(text) else ():
+            near = next((start for each in anchors for start in _starts(each, file.text)), 0)
+            if starts := [(abs(start - near), start) for start in _starts(text, file.text)]:
+                return Place(file.name, file.text.count("\n", 0, min(starts)[1]) + 1)
         return None
 
     @cached_property
@@ -119,6 +126,11 @@ class ProjectSource:
             return path.read_text("utf-8", "replace") if path.is_file() and path.stat().st_size < _LARGEST_FILE else ""
         except OSError:
             return ""
+
+
+def _starts(sought: str, text: str) -> list[int]:
+    pattern = r"\W+".join(map(re.escape, _WORD.findall(sought)))
+    return [found.start() for found in re.finditer(rf"(?<!\w){pattern}(?!\w)", text)]
 
 
 def _holds_prompts(name: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from snapgold.capture.stages.text import PLACEHOLDER
+from snapgold.capture.stages.text import PLACEHOLDER, PROSE, units_of
 from snapgold.records import Templates
 from snapgold.text import slug
 
@@ -28,10 +28,16 @@ def as_templates(stages: Mapping[str, Templates]) -> Templates:
     return {f"{name}: {part}" if name else part: text for name in sorted(stages) for part, text in stages[name].items()}
 
 
+def sentences_of(template: Templates) -> set[str]:
+    """Its fixed sentences, each cut at its placeholders."""
+    units = (unit.text for part in PROSE for unit in units_of(template.get(part, "")))
+    return {piece for text in units for each in PLACEHOLDER.split(text)[::2] if (piece := each.strip())}
+
+
 def name_for(template: Templates, others: Collection[Templates], taken: Collection[str]) -> str:
     """Its first words that no other stage has. An edit keeps the name that the stage was approved with."""
-    lines = _sentences(template)
-    shared = {line for other in others for line in _sentences(other)}
+    lines = _lines(template)
+    shared = {line for other in others for line in _lines(other)}
     opening = next((line for line in lines if line not in shared), lines[0] if lines else "stage")
     name = _LOOSE_END.sub("", slug(_OPENING.sub("", slug(opening)), _LONGEST_NAME)) or "stage"
     return next(
@@ -39,7 +45,7 @@ def name_for(template: Templates, others: Collection[Templates], taken: Collecti
     )
 
 
-def _sentences(template: Templates) -> list[str]:
+def _lines(template: Templates) -> list[str]:
     text = PLACEHOLDER.sub("\n", f"{template.get('system', '')}\n{template.get('prompt', '')}")
     return [line.strip() for line in text.replace(". ", "\n").split("\n") if slug(line)]
 
@@ -48,7 +54,7 @@ def likeness(first: Templates, second: Templates) -> float:
     """Of their instructions, from 0 to 1."""
     from rapidfuzz.distance import Indel
 
-    words = [" ".join(_sentences(each)).split() or " ".join(each.values()).split() for each in (first, second)]
+    words = [" ".join(_lines(each)).split() or " ".join(each.values()).split() for each in (first, second)]
     shorter = min(map(len, words))
     # A prompt that only gained or lost text is still the same one, however much that was.
     kept = Indel.similarity(*words) / 2 / shorter if shorter > 3 else 0.0

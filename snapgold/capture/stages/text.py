@@ -19,7 +19,7 @@ REPLY = "{{ earlier reply }}"
 PLACEHOLDER = re.compile(r"(\{\{ [^{}\n]{1,60} \}\})")
 PROSE = ("system", "prompt")
 # A prompt is cut into lines, sentences, labels and tags.
-_CUT = re.compile(r"\n|(?<=[.!?:])[ \t]|(?<=[。！？：])|(?=</?\w[^<>\n]*>)|(?<=[\w\"']>)|(?<=\}\}) (?=[A-Z])")
+_CUT = re.compile(r"\n|(?<=[.!?:])[ \t](?!\}\})|(?<=[。！？：])|(?=</?\w[^<>\n]*>)|(?<=[\w\"']>)|(?<=\}\}) (?=[A-Z])")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 # Shorter text is as likely to be the prompt's own words as something that was filled in.
 _SHORTEST_QUOTED, _SHORTEST_IN_SYSTEM = 12, 20
