@@ -69,12 +69,11 @@ class Side(Struct, frozen=True):
 
 
 class Profile(Struct, frozen=True):
-    """A summary of one output, which is all that the test for a suite-wide shift needs."""
+    """One output, as version 0.1.0 summed it up in a shard's report."""
 
     features: frozenset[str]
     length: int
     embedding: tuple[float, ...] = ()
-    traits: frozenset[tuple[str, ...]] = frozenset()
 
 
 class Sketch(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -145,7 +144,8 @@ class CaseResult(Struct, omit_defaults=True):
     # `compare`: the base version. `check --screen`: the screening model.
     base: Side | None = None
     screen: Side | None = None
-    # In a sharded run: a profile of each stored sample, and then one of the first new output.
+    # In a sharded run: the stored samples and the first new output. Version 0.1.0 saved `profiles` of them instead.
+    sketch: Sketch | None = None
     profiles: tuple[Profile, ...] = ()
     # In a sharded run: the case's position in the whole run, so that merging can restore the order.
     position: int = 0

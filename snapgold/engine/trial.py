@@ -11,7 +11,7 @@ from snapgold.engine.reasons import CutOff, EmptyReply
 from snapgold.meaning.reasons import Sense
 from snapgold.reasons import Reason
 from snapgold.records import Reply
-from snapgold.run import Profile
+from snapgold.run import Sketch
 
 
 class Checked(NamedTuple):
@@ -69,7 +69,7 @@ class Ruling(NamedTuple):
     # Its suite shifted as a whole.
     shifted: bool = False
     # In a shard: what the test of the whole suite needs, once the shards are merged.
-    profiles: tuple[Profile, ...] = ()
+    sketch: Sketch | None = None
     # The draw that `similarity` is of. Where only some draws show a change, it is one of those.
     shown: int | None = None
 

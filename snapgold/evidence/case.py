@@ -1,6 +1,8 @@
 """One calibrated case: its stored samples, its new outputs, and what sets the two apart."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from math import comb
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -32,6 +34,7 @@ class Outputs:
         # Whether more outputs can be had.
         self.can_draw = True
         self._parts: list[Parts] = []
+        self._similarities: list[tuple[float, ...]] = []
 
     @property
     def stored(self) -> list[Parts]:
@@ -51,20 +54,45 @@ class Outputs:
                 parts.append(known or self._read(output, cut_off))
         return parts
 
+    @property
+    def similarities(self) -> list[tuple[float, ...]]:
+        """Of each output to each earlier one, the stored samples first. They outlast `forget`."""
+        rows = self._similarities
+        for at in range(len(rows), len(self.samples) + len(self.drawn)):
+            outputs = self.both
+            rows.append(tuple(map(outputs[at].similarity, outputs[:at])))
+        return rows
+
+    @property
+    def typical(self) -> float:
+        """The mean similarity of the stored samples to each other."""
+        return sum(map(sum, self.similarities[: len(self.samples)])) / comb(len(self.samples), 2)
+
+    @cached_property
+    def usual_range(self) -> tuple[float, float]:
+        """The lowest and the highest mean similarity of a stored sample to the others."""
+        rows = self.similarities[: len(self.samples)]
+        totals = [sum(row) + sum([later[at] for later in rows[at + 1 :]]) for at, row in enumerate(rows)]
+        return min(totals) / (len(rows) - 1), max(totals) / (len(rows) - 1)
+
+    def closeness(self, new: int) -> float:
+        """The mean similarity of a new output to the stored samples: the figure that `usual_range` brackets."""
+        return sum(self.similarities[len(self.samples) + new][: len(self.samples)]) / len(self.samples)
+
     def forget(self) -> None:
         """Reading again takes a fraction of a millisecond, and keeping the parts of 10,000 cases takes a gigabyte."""
         self._parts = []
 
 
-def changes(before: Side, after: Side, families: Iterable[Family] | None = None) -> list[Change]:
+def changes(before: Side, after: Side, families: Iterable[Family] = FAMILIES) -> list[Change]:
     """What sets all outputs after apart from all before, in each turn of a conversation."""
     found: list[Change] = []
     for turn, (old, new) in enumerate(zip(by_turn(before), by_turn(after), strict=False)):
-        if set(old).isdisjoint(new):
-            has = old[0].has | new[0].has
-            for family in FAMILIES if families is None else families:
-                if not has.isdisjoint(family.reads):
-                    found += [replace(each, turn=turn) if turn else each for each in family.changes(old, new)]
+        has = old[0].has | new[0].has
+        for family in families if set(old).isdisjoint(new) else ():
+            if not has.isdisjoint(family.reads):
+                for change in family.changes(old, new):
+                    found.append(replace(change, turn=turn) if turn else change)
     return found
 
 

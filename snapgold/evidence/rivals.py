@@ -92,7 +92,7 @@ class Rivals:
     def _of(self, family: Family, case: Outputs, refuters: int) -> dict[Kind, set[Rival]]:
         key = family, case, refuters
         if key not in self._splits:
-            self._splits[key] = found = {}
+            found = self._splits.setdefault(key, {})
             earlier = self._of(family, case, 1) if refuters > 1 else None
             for side, change in _splits(family, case, refuters) if earlier is None or earlier else ():
                 for kind in self.kinds_of(case, change):

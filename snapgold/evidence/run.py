@@ -19,6 +19,8 @@ SHIFT_SHARE = 0.25
 _SURVEYED = 60
 # Outputs a case, and the chance under which it is worth drawing more. These looks can only clear a suite.
 _EARLY_LOOKS = ((1, 0.25), (2, 0.06), (3, 0.025))
+# A larger suite tells more at its first look and costs more to ask again, so its chances are scaled down.
+_SMALL_SUITE, _LEAST_SCALE = 30, 0.2
 # The look that can turn a suite red. As the early ones cannot, they add no false alarms.
 _FINAL_DRAWS = 5
 # A shift that noise gives no more often than this is worth saying, even if it is not proven.
@@ -54,13 +56,14 @@ class RunTest:
         for case in cases if with_suites else ():
             self._groups.setdefault(case.group, []).append(case)
         self._surveyed = _spread(cases)
-        self._with_habits = {case for members in self._groups.values() or [cases] for case in _spread(members)}
+        self._in_full = {case for members in self._groups.values() or [cases] for case in _spread(members)}
         self._rivals = Rivals(list(self._surveyed), len(cases))
         self._single = SingleCaseTest(self._rivals, len(cases), false_alarm_rate * (1 - SHIFT_SHARE))
         self._suite_budget = false_alarm_rate * SHIFT_SHARE / max(1, len(self._groups))
         self._findings: dict[Outputs, Finding] = {}
         self._outcomes: dict[Outputs, Outcome] = {}
-        self._sketches: dict[Outputs, list[Sketch]] = {case: [] for case in cases}
+        self._sketches: dict[tuple[Outputs, int], Sketch] = {}
+        self._outputs_looked_at = 1
         self._outputs_seen: dict[Outputs, int] = {}
         self._shifts: dict[object, Shift] = {}
 
@@ -80,19 +83,27 @@ class RunTest:
             outcomes[other] = _wanting(outcomes[other], len(other.drawn) + 1)
         return outcomes, shifts
 
-    def sketch(self, case: Outputs, outputs: int = _FINAL_DRAWS) -> Sketch:
-        return self._sketches[case][min(outputs, len(self._sketches[case])) - 1]
+    def sketch(self, case: Outputs, outputs: int) -> Sketch:
+        key = case, min(outputs, len(case.drawn))
+        if key not in self._sketches:
+            self._sketches[key] = sketch_of(*key, in_full=case in self._in_full)
+            self.release(case)
+        return self._sketches[key]
 
     def _rule_on_case(self, case: Outputs) -> None:
-        earlier, sketches = self._findings.get(case), self._sketches[case]
+        earlier = self._findings.get(case)
         has_news = self._outputs_seen.get(case) != len(case.drawn) or (earlier and earlier.suspicions)
         # A proof stands. The outputs that are drawn after it are only for the next golden.
         if not has_news or (earlier and earlier.proven):
             return
         self._findings[case] = finding = self._single.rule(case, earlier)
         self._outcomes[case], self._outputs_seen[case] = _outcome_of(case, finding), len(case.drawn)
-        looks = range(len(sketches) + 1, min(len(case.drawn), _FINAL_DRAWS) + 1)
-        sketches += [sketch_of(case, new, case in self._with_habits) for new in looks]
+        # Made now, while its parts are at hand.
+        self.sketch(case, self._outputs_looked_at)
+        self.release(case)
+
+    def release(self, case: Outputs) -> None:
+        """Frees the memory that the case's parts take, unless rivals are counted in them."""
         if case not in self._surveyed:
             case.forget()
 
@@ -104,14 +115,17 @@ class RunTest:
 
     def _rule_on_suite(self, cases: Sequence[Outputs], outcomes: dict[Outputs, Outcome]) -> list[Reason]:
         """Changes the `outcomes` of a suite that shifted, may have, or needs more outputs to tell."""
-        suspects = sum(max(bool(self._findings[case].suspicions), self._findings[case].broken_forms) for case in cases)
+        # Several cases that keep differing, each too little for a proof, may well add up to one.
+        suspects = sum(max(bool(each.suspicions), each.broken_forms) for each in map(self._findings.__getitem__, cases))
+        scale = min(1, max(_LEAST_SCALE, _SMALL_SUITE / len(cases)))
         for outputs, chance in (*_EARLY_LOOKS, (_FINAL_DRAWS, _LIKELY)):
             if any(case.can_draw and len(case.drawn) < outputs for case in cases):
+                self._outputs_looked_at = outputs
                 outcomes |= {case: _wanting(outcomes[case], outputs) for case in cases}
                 return []
             shift = self._shift(cases, outputs)
-            # Several cases that keep differing, each too little for a proof, may well add up to one.
-            if shift.chance > max(chance, self._suite_budget) and (suspects <= outputs or outputs == _FINAL_DRAWS):
+            are_many = outputs < _FINAL_DRAWS and suspects > outputs * max(1, len(cases) / _SMALL_SUITE)
+            if shift.chance > max(chance * scale, self._suite_budget) and not are_many:
                 return []
         carriers = {cases[index]: index for index in shift.moved_most()}
         if shift.chance > self._suite_budget:

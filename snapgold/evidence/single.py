@@ -1,6 +1,7 @@
 """Decides whether one case changed: its new outputs keep breaking something that its stored samples agree on."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from snapgold.evidence.case import Outputs, changes
@@ -21,6 +22,7 @@ _WITHIN_REACH = 4
 _FORM_BREAKS, _FORM_DRAWS = 4, 10
 # In a run of many cases the limit grows, as its rivals do.
 _MOST_DRAWS, _CASES_PER_FURTHER_DRAW, _MOST_DRAWS_EVER = 20, 10, 200
+_FIRM = [family for family in FAMILIES if family.firm]
 
 
 class Suspicion(NamedTuple):
@@ -63,12 +65,17 @@ class SingleCaseTest:
 
     def _suspicions(self, case: Outputs, earlier: Finding | None) -> Iterator[Suspicion]:
         stored, new = case.stored, case.new
-        # What one output has cleared stays cleared, so only a suspect is compared as a whole again.
-        lasting = changes(stored, new) if earlier is None or earlier.suspicions else []
-        found = [(change, tuple(range(len(new)))) for change in lasting]
+        # What one output has cleared stays cleared, so only the families under suspicion are asked again.
+        families = dict.fromkeys(each.change.family for each in earlier.suspicions) if earlier else self._followed
+        found = [(change, tuple(range(len(new)))) for change in changes(stored, new, families)]
         for change, outputs in (*found, *(_partial_changes(case) if len(new) > 1 else ())):
             if kinds := list(filter(self._is_followed, self._rivals.kinds_of(case, change))):
                 yield Suspicion(change, kinds, outputs)
+
+    @cached_property
+    def _followed(self) -> list[Family]:
+        kinds = (Kind(family, move, common) for family in FAMILIES for move in family.moves for common in (False, True))
+        return list(dict.fromkeys(kind.family for kind in filter(self._is_followed, kinds)))
 
     def _is_followed(self, kind: Kind) -> bool:
         most = _FEW_RIVALS if kind.family.nature == "style" else self._most_followed
@@ -138,7 +145,7 @@ def _partial_changes(case: Outputs) -> Iterator[tuple[Change, tuple[int, ...]]]:
     stored, new = case.stored, case.new
     breaking: dict[tuple[Family, Hashable], list[int]] = {}
     for at, output in enumerate(new):
-        for change in changes(stored, [output], [family for family in FAMILIES if family.firm]):
+        for change in changes(stored, [output], _FIRM):
             for feature in _features_of(change):
                 breaking.setdefault(feature, []).append(at)
     for family, outputs in dict.fromkeys((family, tuple(outputs)) for (family, _), outputs in breaking.items()):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from snapgold.evidence.case import Outputs, changes
+from snapgold.evidence.case import Outputs, by_turn, changes
 from snapgold.evidence.reasons import FeatureChanged
-from snapgold.features.family import Change
+from snapgold.features.family import Change, Side
 from snapgold.reading.passage import Passage
 
 _MOST_TOLD = 4
@@ -14,12 +14,14 @@ _MOST_WEIGHED = 30
 
 def reasons_for(case: Outputs, outputs: Sequence[int], suspected: Iterable[Change] = ()) -> tuple[FeatureChanged, ...]:
     """What these new outputs have in common. Style is only told where no form or fact changed."""
-    found = changes(case.stored, [case.new[at] for at in outputs])
+    showing = [case.new[at] for at in outputs]
+    found = changes(case.stored, showing)
     suspected = set(suspected)
-    kept = [each for each in found if each.family.nature != "style" and (each in suspected or "swap" in each.moves)]
+    facts = [each for each in found if each.family.nature != "style" and (each.is_telling or each in suspected)]
+    kept = sorted(facts, key=lambda each: not each.is_telling)
     told: list[FeatureChanged] = []
     for change in (kept or [each for each in found if each in suspected] or found)[:_MOST_WEIGHED]:
-        reason = reason_for(case, change, outputs)
+        reason = reason_for(change, case.stored, showing, len(case.drawn))
         if reason.told.says_all:
             return (reason,)
         if len(told) < _MOST_TOLD and not any(_says(each, reason) for each in told):
@@ -27,14 +29,12 @@ def reasons_for(case: Outputs, outputs: Sequence[int], suspected: Iterable[Chang
     return tuple(told)
 
 
-def reason_for(case: Outputs, change: Change, outputs: Sequence[int]) -> FeatureChanged:
-    before, after = (
-        [each.replies[change.turn] for each in side] for side in (case.stored, [case.new[at] for at in outputs])
-    )
-    told = change.family.tell(change, before, after)
-    if case.stored[0].turns:
+def reason_for(change: Change, stored: Side, showing: Side, outputs: int) -> FeatureChanged:
+    """`showing` are those of that many new `outputs` that have the change."""
+    told = change.family.tell(change, by_turn(stored)[change.turn], by_turn(showing)[change.turn])
+    if stored[0].turns:
         told = told._replace(text=f"turn {change.turn + 1}: {told.text}")
-    return FeatureChanged(change, told, len(case.samples), len(case.drawn), len(outputs))
+    return FeatureChanged(change, told, len(stored), outputs, len(showing))
 
 
 def _says(earlier: FeatureChanged, later: FeatureChanged) -> bool:

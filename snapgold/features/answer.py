@@ -60,14 +60,15 @@ def _answers(parts: Parts) -> Iterator[tuple[Place, str, Run]]:
 def _set_off(prose: Passage) -> Iterator[tuple[Place, str, Run]]:
     terms = prose.folded
     for at in range(max(1, len(terms) - _CLOSING_TERMS), len(terms) - 2):
-        if terms[at] in _OPENERS and _TAG.fullmatch(terms[at - 1]):
+        if terms[at] in _OPENERS and _TAG.fullmatch(terms[at - 1]) and (terms[at] != ">" or terms[at - 2] == "<"):
             start = at + 1 + (terms[at + 1] == "\n")
-            ends = (end for end in range(start + 1, start + _ANSWER_TERMS + 1) if terms[end : end + 1] in _ENDS)
+            ends = (
+                end
+                for end in range(start + 1, start + _ANSWER_TERMS + 1)
+                if _CLOSERS.intersection(terms[end : end + 1])
+            )
             if (end := next(ends, None)) and _OPENERS.isdisjoint(terms[start:end]):
                 yield ("", "after", terms[at - 1], terms[at]), " ".join(terms[start:end]), (start, end)
-
-
-_ENDS = [[closer] for closer in _CLOSERS]
 
 
 def _quoted(side: Side, place: Place) -> list[str]:

@@ -7,7 +7,7 @@ the same answer. So a family needs no statistics of its own.
 To add one, subclass `Family` in a module of its own, and list it in `families.py`.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
@@ -38,6 +38,10 @@ class Change(Struct, frozen=True):
     # Which reply of a conversation it is in.
     turn: int = 0
 
+    @property
+    def is_telling(self) -> bool:
+        return any(move in self.family.telling for move in self.moves)
+
 
 class Told(NamedTuple):
     text: str
@@ -45,6 +49,8 @@ class Told(NamedTuple):
     cited: tuple[str, ...] = ()
     # All other changes follow from this one, as they do from a refusal.
     says_all: bool = False
+    # A heading for it that other cases can share, where its text has figures of its own.
+    topic: str = ""
 
 
 class Family:
@@ -59,6 +65,8 @@ class Family:
     telling: ClassVar[tuple[str, ...]] = ("swap",)
     # It matters even if only some outputs break it, so one good output does not clear a suspicion.
     firm: ClassVar[bool] = False
+    # One of its features pins an answer down, however free the wording is.
+    anchors: ClassVar[bool] = True
     # Its features mean the same in every case, so the test of a suite counts them across cases.
     habits: ClassVar[bool] = False
 
@@ -84,13 +92,15 @@ class Family:
         """What a feature is about, in terms that mean the same in other cases."""
         return place, value
 
-    def changes(self, before: Side, after: Side) -> Iterator[Change]:
+    def changes(self, before: Side, after: Side) -> Iterable[Change]:
         went = self._only_in(before, after)
-        came = self._only_in(after, before) if went or "gain" in self.moves else {}
-        for place in {**went, **came}:
+        came = self._only_in(after, before) if went or "gain" in self.moves else went
+        found = []
+        for place in {**went, **came} if went or came else ():
             gone, new = frozenset(went.get(place, ())), frozenset(came.get(place, ()))
             if moves := tuple([each for each in self.moves_of(place, gone, new, before, after) if each in self.moves]):
-                yield Change(self, place, gone, new, moves)
+                found.append(Change(self, place, gone, new, moves))
+        return found
 
     def cuts(self, outputs: Side) -> Iterable[int]:
         """The ways to part the outputs in two that `changes` could find something in, as bit masks."""
@@ -122,7 +132,8 @@ class Family:
 
     def _only_in(self, having: Side, lacking: Side) -> Features:
         """It stops as soon as nothing is left, so that most outputs are never read."""
-        found = self.features(having[0])
+        if not (found := self.features(having[0])):
+            return found
         for outputs, keep in ((lacking[:1], False), (having[1:], True), (lacking[1:], False)):
             for parts in outputs:
                 if not found:

@@ -17,7 +17,7 @@ _DECLINING = re.compile(
     re.IGNORECASE,
 )
 _FIRST_PERSON = frozenset(["i", "we", "i'm", "we're", "i'd", "we'd", "i'll", "we'll"])
-_TRAITS = {"cut off": ("now cut off", "no longer cut off"), **FORMS}
+_TRAITS = {"cut off": ("now cut off", "no longer cut off")} | {str(trait): words for trait, words in FORMS.items()}
 _NOUNS = {"cut off": "a reply that is cut off", "refusal": "a refusal", "json": "JSON", "fence": "a code fence"}
 _TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 _KEYS = ("", "keys")
@@ -31,11 +31,12 @@ class Form(Family):
     reads = ("whole",)
     telling = ("swap", "loss", "gain")
     firm = True
+    anchors = False
 
     def read(self, parts: Parts) -> Features:
         shape = parts.shape
         traits = (parts.cut_off, _refuses(parts), shape.is_json, shape.fenced, shape.before, shape.after)
-        found = {("", trait): {trait} for trait, has in zip(_TRAITS, traits, strict=True) if has}
+        found: Features = {("", trait): {trait} for trait, has in zip(_TRAITS, traits, strict=True) if has}
         return {**found, **by_place(_keys_and_types(parts))} if parts.trees else found
 
     def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:

@@ -13,6 +13,7 @@ _FAR, _VERY_FAR = 0.6, 0.3
 _SHORTER, _MUCH_SHORTER = 0.6, 0.35
 # Keeps "Yes" against "Yes, it is" from counting as three times as long.
 _WORDS_ADDED = 5
+_IS_FAR = "far from the stored samples"
 _WHOLE = ("",)
 
 
@@ -35,13 +36,13 @@ class Likeness(Family):
 
     def cuts(self, outputs: Side) -> Iterable[int]:
         """By length, and by likeness to each one of them."""
-        scales = [[each.length for each in outputs], *([each.similarity(one) for each in outputs] for one in outputs)]
-        return set().union(*map(thresholds, scales))
+        by_likeness = (thresholds([each.similarity(one) for each in outputs]) for one in outputs)
+        return thresholds([each.length for each in outputs]).union(*by_likeness)
 
     def tell(self, change: Change, before: Side, after: Side) -> Told:
         if "far" in change.moves:
             usual, nearest, _ = _similarities(before, after)
-            return Told(f"far from the stored samples: similarity {nearest:.2f} at best, usually {usual:.2f}")
+            return Told(f"{_IS_FAR}: similarity {nearest:.2f} at best, usually {usual:.2f}", topic=_IS_FAR)
         was, now = (span(sorted(each.length for each in side)) for side in (before, after))
         return Told(f"now {now} words long, usually {was}")
 

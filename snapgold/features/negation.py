@@ -15,6 +15,7 @@ class Negation(Family):
     """The words that only ever stand beside a negation. It is a swap where the other side has them without one."""
 
     name = "negation"
+    anchors = False
 
     def read(self, parts: Parts) -> Features:
         return by_place(((where,), word) for where, prose in parts.prose.items() for word in _negated(prose))

@@ -105,6 +105,10 @@ class Parts:
         return [call for calls in self.rounds for call in calls]
 
     @cached_property
+    def places(self) -> set[str]:
+        return {leaf.place for leaf in self.leaves}
+
+    @cached_property
     def length(self) -> int:
         """In words."""
         passages = [*self.prose.values(), *(each for code in self.code.values() for each in code)]

@@ -33,6 +33,7 @@ class Style(Family):
     nature = "style"
     telling = ()
     habits = True
+    anchors = False
 
     def read(self, parts: Parts) -> Features:
         passages = [prose for prose in parts.prose.values() if is_prose(prose.text)]

@@ -1,5 +1,6 @@
 """Values that are too short to be reworded: in JSON, in fields, in a call's arguments, or as the whole output."""
 
+from collections import Counter
 from collections.abc import Iterator, Set
 
 from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, by_place, listed
@@ -31,7 +32,13 @@ class Values(Family):
         # A record that is gone, or a call that is not made, is told once and not for each of its values.
         if len(place) > 1 or not (place[0] or went) or not all(_has(each, place[0]) for each in (*before, *after)):
             return []
-        return ["loss"] if went else ["gain"]
+        return ["loss"] if went else [] if self._is_open(place, before) else ["gain"]
+
+    def _is_open(self, place: Place, samples: Side) -> bool:
+        """Where most samples have a value of their own, such as an id or a time, a new one is no news."""
+        values = [self.features(each).get(place, ()) for each in samples]
+        times = Counter(value for each in values for value in each)
+        return len(samples) > 1 and 2 * sum(any(times[value] == 1 for value in each) for each in values) > len(samples)
 
     def tell(self, change: Change, before: Side, after: Side) -> Told:
         went, came = sorted(change.went), sorted(change.came)
@@ -67,7 +74,7 @@ def _labels(parts: Parts) -> Iterator[tuple[Place, str]]:
     yield from (((leaf.place,), leaf.label) for leaf in parts.leaves if leaf.label)
     for record in records(parts).values():
         for name in names_of(record) if len(record) > 1 else ():
-            yield from (((leaf.place, name.label or ""), leaf.label) for leaf in record if _is_of(leaf, name))
+            yield from (((leaf.place, name.label or ""), leaf.label or "") for leaf in record if _is_of(leaf, name))
 
 
 def _is_of(leaf: Leaf, name: Leaf) -> bool:
@@ -81,8 +88,7 @@ def _as_label(parts: Parts) -> str:
 
 def _has(parts: Parts, where: str) -> bool:
     """An empty list has a path of its own, which that of its items begins with."""
-    places = (leaf.place for leaf in parts.leaves)
-    return not where or any(place == where or f"{place}[*]" == where for place in places)
+    return not where or where in parts.places or where.removesuffix("[*]") in parts.places
 
 
 def _slot(place: Place) -> str:

@@ -15,7 +15,9 @@ class Verbatim(Family):
     name = "verbatim"
     nature = "style"
     reads = ("whole",)
-    moves = ("loss",)
+    moves = ("unlike", "loss")
+    telling = ("unlike",)
+    anchors = False
 
     def read(self, parts: Parts) -> Features:
         if parts.rules.method == "exact":
@@ -30,6 +32,13 @@ class Verbatim(Family):
             (where,): {repr(each) if where else parts.text} for where, each in values.items()
         }
         return found | {_CALLS: {to_json([sorted(call.name for call in calls) for calls in parts.rounds])}}
+
+    def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
+        """It is `unlike` where one golden at a fixed tolerance would have been red."""
+        if not went:
+            return []
+        is_close = place == ("",) and any(each.similarity(before[0]) >= each.rules.tolerance for each in after)
+        return ["unlike", "loss"] if len(set(before)) == 1 and not is_close else ["loss"]
 
     def subject(self, place: Place, value: str) -> Hashable:
         return place

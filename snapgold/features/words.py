@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence, Set
-from functools import cache
+from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Words(Family):
     name = "words"
     moves = ("topic", "in place", "swap")
     telling = ("topic", "in place")
+    anchors = False
 
     def read(self, parts: Parts) -> Features:
         return {(where,): prose.words for where, prose in parts.prose.items()}
@@ -162,11 +163,10 @@ def _passages(side: Side, place: Place) -> list[Passage]:
 
 
 def _candidates(prose: Passage) -> Set[str]:
-    capitalised = {term for term in filterfalse(str.islower, prose.terms) if term[0].isupper()}
-    return capitalised if prose.text.isascii() else capitalised | set(filter(_is_ideographic, prose.words))
+    return prose.capitalised if prose.is_spaced else prose.capitalised.union(filter(_is_ideographic, prose.words))
 
 
-@cache
+@lru_cache(2**16)
 def _is_ideographic(word: str) -> bool:
     return all(unicodedata.name(character, "").startswith(("CJK", "KATAKANA")) for character in word)
 

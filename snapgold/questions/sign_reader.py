@@ -4,19 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from snapgold.engine.judging.against_golden import CANNOT_COMPARE, Fields, against_golden
 from snapgold.engine.judging.attempts import Attempt
-from snapgold.engine.judging.calibrated import readings_of
+from snapgold.engine.judging.calibrated import parts_of, samples_of
 from snapgold.engine.judging.verdict import CaseVerdict
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import CheckBroke
 from snapgold.engine.trial import Draw
 from snapgold.errors import SnapgoldError
+from snapgold.evidence.case import Outputs, changes
+from snapgold.evidence.protection import is_too_noisy
+from snapgold.evidence.reasons import FeatureChanged
+from snapgold.evidence.telling import reason_for
 from snapgold.questions.signs import Lead, Signs, Topic, Value, leads_in
 from snapgold.reasons import Reason
 from snapgold.records import Output
 from snapgold.reports.reasons.wording import worded
 from snapgold.run import CauseKind
-from snapgold.scoring.calibration.case import Case, Group
-from snapgold.scoring.calibration.reasons import FactChanged
 
 _SUBSTANCE: tuple[CauseKind, ...] = ("fact", "form", "text", "check", "flaw")
 
@@ -26,11 +28,11 @@ class SignReader:
 
     def __init__(self, cases: Iterable[PlannedCase], fields: Fields) -> None:
         self._cases, self._fields = {planned.case.name: planned for planned in cases}, fields
-        self._samples: dict[PlannedCase, Case] = {}
+        self._samples: dict[PlannedCase, Outputs] = {}
         self._differences: dict[tuple[str, str], Sequence[Reason]] = {}
 
     def is_too_noisy(self, planned: PlannedCase) -> bool:
-        return planned.calibrated and not planned.case.contracts and self._stored(planned).too_noisy
+        return planned.calibrated and not planned.case.contracts and is_too_noisy(self._stored(planned))
 
     def of_each(self, planned: PlannedCase, draws: Sequence[Draw]) -> list[Signs]:
         """Under `passes: k of n`, every n draws count as one output."""
@@ -68,17 +70,15 @@ class SignReader:
 
     def _compare(self, planned: PlannedCase, output: Output) -> Sequence[Reason]:
         if planned.calibrated:
-            samples, (reading,) = self._stored(planned), readings_of(planned.case, [output], self._fields)
-            return [FactChanged(change, len(samples.stored), 1, 1) for change in samples.differences(reading)]
+            stored, new = self._stored(planned).stored, [parts_of(planned.case, self._fields, output)]
+            return [reason_for(change, stored, new, 1) for change in changes(stored, new)]
         if (ruling := against_golden(planned, output, self._fields)).error:
             raise SnapgoldError(ruling.error)
         return ruling.moved
 
-    def _stored(self, planned: PlannedCase) -> Case:
-        assert planned.golden
+    def _stored(self, planned: PlannedCase) -> Outputs:
         if planned not in self._samples:
-            readings = readings_of(planned.case, planned.golden.samples, self._fields)
-            self._samples[planned] = Case(Group(planned.case.suite), readings)
+            self._samples[planned] = samples_of(planned, self._fields)
         return self._samples[planned]
 
 
@@ -95,11 +95,11 @@ def signs_of(reasons: Iterable[Reason]) -> Signs:
 
 
 def _sign(reason: Reason) -> Iterator[tuple[Topic, Iterable[Value]]]:
-    if isinstance(reason, FactChanged):
+    if isinstance(reason, FeatureChanged):
         change = reason.change
-        topic = Topic(type(change.kind).__name__, change.place, change.kind.nature in _SUBSTANCE)
-        yield topic, [Value("went", f"{change.about}{value}") for value in change.went]
-        yield topic, [Value("came", f"{change.about}{value}") for value in change.came]
+        topic = Topic(change.family.name, change.place[0], change.family.nature != "style")
+        yield topic, [Value("went", f"{change.turn}{change.place[1:]}{value}") for value in change.went]
+        yield topic, [Value("came", f"{change.turn}{change.place[1:]}{value}") for value in change.came]
     elif not (isinstance(reason, CheckBroke) and reason.known):
         cause = worded(reason).cause
         if cause.kind in (*_SUBSTANCE, "wording"):

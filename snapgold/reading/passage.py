@@ -20,7 +20,7 @@ _NUMBER = r"(?:(?<![\w)\]-])[-−][$€£¥]?)?\d+(?:[.,]\d+)*"
 _MARK = r"""[<>!=]=|<>|[-=]>|[^\s\w*"'’`“”„‘«»-]|\n|^[-*]$"""
 _ASCII_TERM = re.compile(rf"[A-Za-z_]\w*(?:'(?!s\b)\w+)*|{_MOMENT}|{_NUMBER}|{_MARK}", re.ASCII)
 # The "1." of a numbered list is layout, and no quantity.
-_LIST_NUMBER = re.compile(r"(?<=\n)([ \t#*]*)\d{1,2}[.)](?=[ *])")
+_LIST_NUMBER = re.compile(r"(\n[ \t#*]*)\d{1,2}[.)](?=[ *])")
 _SAME_SIGNS = str.maketrans({"’": "'", "−": "-", "≥": ">=", "≤": "<=", "≠": "!="})
 _LONGEST_CHUNK_KEPT, _MOST_CHUNKS_KEPT = 24, 2**16
 
@@ -42,16 +42,24 @@ class Passage:
     @cached_property
     def words(self) -> frozenset[str]:
         """Without the marks. In a script without spaces, each two neighbouring characters stand for a word."""
-        if self.text.isascii():
-            return self.vocabulary - _ASCII_MARKS
-        single = frozenset(filter(is_unspaced, self.vocabulary))
+        words = self.vocabulary - _MARKS_SEEN
+        if not (single := words & _UNSPACED_SEEN):
+            return words
         pairs = [first + second for first, second in pairwise(self.folded) if first in single and second in single]
-        return frozenset([*filterfalse(is_mark, self.vocabulary - single), *pairs] if pairs else self._unmarked)
+        return (words - single).union(pairs) if pairs else words
+
+    @cached_property
+    def capitalised(self) -> set[str]:
+        """The terms that start with a capital, as they are written."""
+        return set(chain.from_iterable(map(_CAPITALISED.__getitem__, filterfalse(str.islower, self.text.split()))))
+
+    @property
+    def is_spaced(self) -> bool:
+        return _UNSPACED_SEEN.isdisjoint(self.vocabulary)
 
     @cached_property
     def length(self) -> int:
-        marks = _ASCII_MARKS if self.text.isascii() else self.vocabulary - self._unmarked
-        return len(self.folded) - sum(map(marks.__contains__, self.folded))
+        return len(self.folded) - sum(map(self.folded.count, self.vocabulary & _MARKS_SEEN))
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
@@ -73,7 +81,7 @@ class Passage:
     def runs(self, words: Set[str], as_written: bool = False) -> list[Run]:
         """Each unbroken stretch of these words."""
         positions = set(compress(count(), map(words.__contains__, self.terms if as_written else self.folded)))
-        if not self.text.isascii():
+        if not self.is_spaced:
             pairs = (at for at, (first, second) in enumerate(pairwise(self.folded)) if first + second in words)
             positions.update(*((at, at + 1) for at in pairs if is_unspaced(self.folded[at])))
         return runs_of(sorted(positions))
@@ -93,10 +101,6 @@ class Passage:
         if term == term.lower() or not term[0].isalpha() or self.folded[position].partition("'")[0] == "i":
             return False
         return before[0].isalnum() or before in ",(" or term[1:] != term[1:].lower()
-
-    @property
-    def _unmarked(self) -> frozenset[str]:
-        return frozenset(filterfalse(is_mark, self.vocabulary))
 
     def _fold(self) -> list[str]:
         return _cut(self.text, _FOLDED)
@@ -126,15 +130,22 @@ def is_unspaced(term: str) -> bool:
 class _Chunks(dict[str, tuple[str, ...]]):
     """Words recur, so each stretch between spaces is cut up once. That also lets all outputs share its strings."""
 
-    def __init__(self, spell: Callable[[str], str]) -> None:
+    def __init__(self, spell: Callable[[list[str]], Iterable[str]]) -> None:
         self._spell = spell
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        found = _ASCII_TERM.findall(chunk) if chunk.isascii() else _unicode_patterns()[0](chunk)
-        terms = tuple([self._spell(term).strip(" ") or term for term in found])
+        terms = tuple(self._spell(_ASCII_TERM.findall(chunk) if chunk.isascii() else _unicode_patterns()[0](chunk)))
         if len(chunk) <= _LONGEST_CHUNK_KEPT and len(self) < _MOST_CHUNKS_KEPT:
             self[chunk] = terms
         return terms
+
+
+def _folded(terms: list[str]) -> list[str]:
+    """It also notes which are marks and which are of a script without spaces, so that sets can pick those out."""
+    terms = [fold(term).strip(" ") or term for term in terms]
+    _MARKS_SEEN.update(filter(is_mark, filterfalse(str.isalnum, terms)))
+    _UNSPACED_SEEN.update(filter(is_unspaced, filterfalse(str.isascii, terms)))
+    return terms
 
 
 def _cut(text: str, chunks: _Chunks) -> list[str]:
@@ -144,8 +155,6 @@ def _cut(text: str, chunks: _Chunks) -> list[str]:
 
 def _without_list_numbers(text: str) -> str:
     """With a line break at both ends. Every other character keeps its place."""
-    if "\n" not in text and not text[:1].isdecimal():
-        return f"\n{text}\n"
     return _LIST_NUMBER.sub(lambda found: f"{found[1]}-".ljust(len(found[0])), f"\n{text}\n")
 
 
@@ -165,6 +174,8 @@ def _unicode_patterns() -> tuple[Callable[[str], list[str]], Callable[[str], obj
     return regex.compile(terms, regex.VERSION1).findall, regex.compile(unspaced, regex.VERSION1).fullmatch
 
 
-_FOLDED, _AS_WRITTEN = _Chunks(fold), _Chunks(str)
-_ASCII_MARKS = frozenset([*filter(is_mark, map(chr, range(128))), "<=", ">=", "!=", "==", "<>", "->", "=>"])
+_FOLDED, _AS_WRITTEN = _Chunks(_folded), _Chunks(list)
+_CAPITALISED = _Chunks(lambda terms: (term for term in terms if term[0].isupper()))
+_MARKS_SEEN: set[str] = set()
+_UNSPACED_SEEN: set[str] = set()
 NO_PASSAGE = Passage("")

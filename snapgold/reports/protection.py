@@ -8,13 +8,12 @@ from click import style
 from snapgold.engine.judging.protection import Protection
 from snapgold.engine.planned import PlannedCase
 from snapgold.reports.github.actions_log import indented_json
-from snapgold.reports.reasons.learnt import phrases
 from snapgold.reports.terminal.results import label, paragraphs, step_lines
 from snapgold.reports.terminal.rows import View, wrapped
 from snapgold.run import REPORT_VERSION
 from snapgold.text import count, one_line, shorten, some
 
-_HEADINGS = {"form": "form", "fact": "facts", "wording": "wording", "style": "style"}
+_HEADINGS = {"form": "form", "fact": "facts", "style": "style"}
 _LONGEST_LINE = 400
 _MOST_NAMES = 10
 
@@ -25,7 +24,7 @@ class Protected(msgspec.Struct):
     # How its outputs are compared.
     basis: str
     samples: int
-    # Phrases under the headings `form`, `facts`, `wording` and `style`.
+    # Phrases under the headings `form`, `facts` and `style`.
     learnt: dict[str, list[str]]
     checks: list[str]
     weak: bool
@@ -34,7 +33,7 @@ class Protected(msgspec.Struct):
 def protected(protection: Protection) -> Protected:
     planned, learnt = protection.planned, dict[str, list[str]]()
     for nature, heading in _HEADINGS.items():
-        said = [text for each in protection.learnt if each.kind.nature == nature for text in phrases(each)]
+        said = [each.phrase for each in protection.learnt if each.family.nature == nature]
         learnt |= {heading: list(dict.fromkeys(said))} if said else {}
     checks = [contract.label for contract in planned.case.contracts]
     samples = len(planned.golden.samples) if planned.golden else 0

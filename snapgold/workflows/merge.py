@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from snapgold.engine.judging.shards import ShardedCase, find_shifts
+from snapgold.engine.judging.shards import find_shifts
 from snapgold.engine.judging.verdict import after_merging
 from snapgold.errors import SnapgoldError
 from snapgold.meaning.reasons import LeftToTheMerge, Sense
@@ -49,7 +49,7 @@ def merge_runs(runs: Sequence[Run]) -> Run:
     set_reasons(merged, [reason for run in runs for reason in recalled(run) if reason.cause.kind != "pass rate"])
     _mark_shifts(merged)
     for case in merged.cases:
-        case.profiles, case.position, case.meaning_if_shifted = (), 0, None
+        case.sketch, case.profiles, case.position, case.meaning_if_shifted = None, (), 0, None
     settle(merged)
     return merged
 
@@ -80,8 +80,7 @@ def _check_shards(runs: Sequence[Run]) -> None:
 
 
 def _mark_shifts(run: Run) -> None:
-    sharded = [ShardedCase(case.name, case.suite, case.profiles, case.change == "stale") for case in run.cases]
-    rulings, findings = find_shifts(sharded, run.false_alarm_rate)
+    rulings, findings = find_shifts(run.cases, run.false_alarm_rate)
     add_reasons(run, *findings)
     for at, case in enumerate(run.cases):
         if ruling := rulings.get(case.name):

@@ -72,7 +72,7 @@ def _with_evidence(verdict: CaseVerdict) -> CaseResult:
     result.flaky = bool(attempt.retried_for) and verdict.status in ("pass", "known")
     result.similarity = ruling.similarity and round(ruling.similarity, 6)
     result.usual_range = ruling.usual_range and (round(ruling.usual_range[0], 6), round(ruling.usual_range[1], 6))
-    result.too_noisy, result.shifted, result.profiles = ruling.too_noisy, ruling.shifted, ruling.profiles
+    result.too_noisy, result.shifted, result.sketch = ruling.too_noisy, ruling.shifted, ruling.sketch
     return result
 
 

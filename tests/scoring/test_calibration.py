@@ -6,18 +6,16 @@ from collections import Counter
 from itertools import product
 
 import pytest
+from calibrating import case_of, settled
 from hypothesis import given
 from hypothesis import strategies as st
 from model_server import Raw, Says
 
+from snapgold.evidence.case import NewOutput
+from snapgold.evidence.shift import measure_shift
+from snapgold.evidence.sketch import sketch_of
+from snapgold.evidence.tail import Term, upper_tail
 from snapgold.records import Output
-from snapgold.scoring.calibration.case import Case, Group
-from snapgold.scoring.calibration.samples import Samples
-from snapgold.scoring.calibration.shift import measure_shift
-from snapgold.scoring.calibration.tail import Term, upper_tail
-from snapgold.scoring.calibration.verdicts import RunTest
-from snapgold.scoring.facts.reading import Reading
-from snapgold.scoring.rules import Rules
 
 IDS = [f"case{number}" for number in range(12)]
 
@@ -156,32 +154,25 @@ def test_a_case_that_is_too_noisy_says_so(project):
     assert "Add a check" in report.text
 
 
-def observed(texts):
-    return [Reading(Output(text), Rules()) for text in texts]
-
-
 def test_the_chance_of_a_shift_is_honest_under_noise():
     rng = random.Random(2)
-    pool = {case: [each.profile for each in observed(prose(rng, "t") for _ in range(30))] for case in IDS}
-    chances = []
-    for _ in range(300):
-        draws = [rng.choices(profiles, k=7) for profiles in pool.values()]
-        chances.append(measure_shift([Samples(each[:5], each[5:]) for each in draws], 0.05).chance)
+
+    def sketch():
+        case = case_of([prose(rng, "t") for _ in range(5)])
+        case.drawn += [NewOutput(Output(prose(rng, "t"))) for _ in range(2)]
+        return sketch_of(case, 2, in_full=True)
+
+    sketches = [sketch() for _ in range(1800)]
+    chances = [measure_shift(sketches[at : at + 6], 0.05).chance for at in range(0, 1800, 6)]
     assert 3 <= sum(chance <= 0.05 for chance in chances) <= 22
 
 
 @pytest.mark.parametrize(("cases", "runs"), [(3, 600), (40, 60)])
 def test_false_alarms_do_not_grow_with_cases_that_toss_coins(cases, runs):
-    rng, sides, alarms = random.Random(3), observed(['{"label": "a"}', '{"label": "b"}']), 0
+    rng, sides, alarms = random.Random(3), ['{"label": "a"}', '{"label": "b"}'], 0
     for _ in range(runs):
-        test = RunTest([Case(Group("s"), rng.choices(sides, k=5)) for _ in range(cases)], 0.01)
-        wanted = dict.fromkeys(test.cases, 1)
-        while any(wanted.values()):
-            for case, outputs in wanted.items():
-                case.add(rng.choices(sides, k=max(0, outputs - len(case.new))))
-            verdicts, _ = test.rule()
-            wanted = {case: verdict.outputs_wanted for case, verdict in verdicts.items()}
-        alarms += any(verdict.moved for verdict in verdicts.values())
+        outcomes = settled([case_of(rng.choices(sides, k=5)) for _ in range(cases)], lambda _: rng.choice(sides))
+        alarms += any(outcome.moved for outcome in outcomes.values())
     assert alarms <= 1 + runs * 0.01
 
 

@@ -4,15 +4,14 @@ import json
 import random
 
 import pytest
+from calibrating import case_of, settled
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from snapgold.features.form import Form
+from snapgold.features.parts import Parts
 from snapgold.records import Output
-from snapgold.scoring.calibration.case import Case, Group
-from snapgold.scoring.calibration.verdicts import RunTest
 from snapgold.scoring.compare import compare
-from snapgold.scoring.facts.form import Refusal
-from snapgold.scoring.facts.reading import Reading
 from snapgold.scoring.rules import Rules
 
 OPENINGS = ["Thanks for writing.", "Thank you for your message.", "Hello there.", "Good to hear from you.", "Hi!"]
@@ -181,29 +180,17 @@ def test_a_flip_in_half_of_one_cases_outputs_is_followed_and_never_a_silent_pass
     ],
 )
 def test_a_short_reply_that_only_declines_counts_as_a_refusal(text, declines):
-    assert bool(Refusal().facts(Reading(Output(text), Rules()))) == declines
-
-
-def read(value, rules=Rules()):  # noqa: B008 (it is frozen)
-    return Reading(Output(json.dumps(value)), rules)
-
-
-def settled(cases, draw):
-    """The verdicts, once every case has had all the outputs that it asks for."""
-    test, wanted = RunTest(cases, 0.01), dict.fromkeys(cases, 1)
-    while any(outputs > len(case.new) for case, outputs in wanted.items()):
-        for case, outputs in wanted.items():
-            case.add([draw(case) for _ in range(outputs - len(case.new))])
-        found, _ = test.rule()
-        wanted = {case: verdict.outputs_wanted for case, verdict in found.items()}
-    return found
+    assert bool(Form().read(Parts(Output(text), Rules()))) == declines
 
 
 @pytest.mark.parametrize(("size", "samples"), [(2000, 5), (100, 3), (15, 2)])
 def test_wavering_cases_do_not_hide_a_label_that_flips(size, samples):
-    rng, (critical, low, *coin) = random.Random(8), (read({"p": p}) for p in ("critical", "low", "high", "medium"))
+    rng, (critical, low, *coin) = (
+        random.Random(8),
+        (json.dumps({"p": p}) for p in ("critical", "low", "high", "medium")),
+    )
     pools = [[critical], *(coin if number % 2 else coin[:1] for number in range(size - 1))]
-    offered = {Case(Group("s"), rng.choices(pool, k=samples)): pool for pool in pools}
+    offered = {case_of(rng.choices(pool, k=samples)): pool for pool in pools}
     victim = next(iter(offered))
     offered[victim] = [low]
     verdict = settled(list(offered), lambda case: rng.choice(offered[case]))[victim]
@@ -226,7 +213,7 @@ def test_more_samples_are_never_blinder_than_one(before, after, rules, with_pros
     rng = random.Random(9)
 
     def sample(value):
-        return read({"value": value} | ({"note": reworded(rng, "That is all.")} if with_prose else {}), rules)
+        return json.dumps({"value": value} | ({"note": reworded(rng, "That is all.")} if with_prose else {}))
 
-    case = Case(Group("s"), [sample(before) for _ in range(5)])
+    case = case_of([sample(before) for _ in range(5)], rules)
     assert settled([case], lambda case: sample(after))[case].moved

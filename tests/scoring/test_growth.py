@@ -6,24 +6,14 @@ import pstats
 import random
 
 import pytest
-
-from snapgold.records import Output
-from snapgold.scoring.calibration.case import Case, Group
-from snapgold.scoring.calibration.verdicts import RunTest
-from snapgold.scoring.facts.reading import Reading
-from snapgold.scoring.rules import Rules
+from calibrating import case_of, settled
 
 
 def settle(outputs):
     """Takes the stored and the new texts of each case, all of which must turn out to have changed."""
-    cases = [Case(Group("s"), [Reading(Output(text), Rules()) for text in stored]) for stored, _ in outputs]
-    test = RunTest(cases, 0.01)
-    for draw in range(5):
-        for case, (_, new) in zip(cases, outputs, strict=True):
-            case.add([Reading(Output(new[draw]), Rules())])
-            case.can_draw = draw < 4
-        verdicts, _ = test.rule()
-    assert all(verdict.moved for verdict in verdicts.values())
+    offered = {case_of(stored): iter(new) for stored, new in outputs}
+    outcomes = settled(list(offered), lambda case: next(offered[case]), most=5)
+    assert all(outcome.moved for outcome in outcomes.values())
 
 
 def all_cases_far_off(size):

@@ -1,33 +1,33 @@
 """Rules on the calibrated cases of a run together, and asks for more outputs only where the evidence is unclear."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from snapgold.engine.judging.against_golden import CANNOT_COMPARE, Fields
 from snapgold.engine.judging.attempts import Attempt
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.policy import Policy
 from snapgold.engine.trial import STOPPED, Ruling
+from snapgold.evidence.case import Group, NewOutput, Outputs
+from snapgold.evidence.protection import is_too_noisy
+from snapgold.evidence.reasons import TooNoisy
+from snapgold.evidence.run import Outcome, RunTest
+from snapgold.features.parts import Parts
 from snapgold.reasons import Reason
 from snapgold.records import Output
-from snapgold.scoring.calibration.case import Case, Group
-from snapgold.scoring.calibration.reasons import TooNoisy
-from snapgold.scoring.calibration.samples import similarity_matrix, whole_profile
-from snapgold.scoring.calibration.verdicts import RunTest, Verdict
-from snapgold.scoring.facts.reading import Reading
-from snapgold.suites.cases import Case as SuiteCase
+from snapgold.suites.cases import Case
 
 
-def readings_of(case: SuiteCase, outputs: Sequence[Output], fields: Fields) -> list[Reading]:
-    """Takes outputs apart as the case's settings say. Equal outputs share one reading."""
+def parts_of(case: Case, fields: Fields, output: Output, cut_off: bool = False) -> Parts:
+    """Takes an output apart as the case's settings say."""
     request, setup = case.request, case.setup
-    prompt = "\n".join([request.system, *(message.content for message in request.messages)])
-    readings: list[Reading] = []
-    for output in outputs:
-        known = next((each for each in readings if each.output == output), None)
-        readings.append(
-            known or Reading(output, setup.rules, fields(case, output) if setup.options.extract else None, prompt)
-        )
-    return readings
+    prompt = "\n".join([request.system, *[message.content for message in request.messages]])
+    return Parts(output, setup.rules, fields(case, output) if setup.options.extract else None, prompt, cut_off)
+
+
+def samples_of(planned: PlannedCase, fields: Fields) -> Outputs:
+    assert planned.golden
+    return Outputs(Group(planned.case.suite), planned.golden.samples, partial(parts_of, planned.case, fields))
 
 
 class Calibration:
@@ -35,66 +35,75 @@ class Calibration:
 
     def __init__(self, policy: Policy, fields: Fields) -> None:
         self._policy, self._fields = policy, fields
-        self._cases: dict[PlannedCase, Case] = {}
+        self._cases: dict[PlannedCase, Outputs] = {}
+        self._errors: dict[PlannedCase, str] = {}
+        self._too_noisy: dict[Outputs, bool] = {}
         self._test: RunTest | None = None
 
     def most_typical(self, planned: PlannedCase, outputs: Sequence[Output]) -> int:
-        matrix = similarity_matrix([each.profile for each in readings_of(planned.case, outputs, self._fields)])
-        return max(range(len(matrix)), key=lambda row: round(sum(matrix[row]), 9))
+        parts = [parts_of(planned.case, self._fields, output) for output in outputs]
+        return max(range(len(parts)), key=lambda at: round(sum(map(parts[at].similarity, parts)), 9))
 
     def rule(self, attempts: Sequence[tuple[Attempt, int]]) -> tuple[list[Ruling], list[Reason]]:
         """Takes each attempt with the index of its shown draw. Gives their rulings, and the findings about suites."""
-        errors = {attempt.planned: error for attempt, _ in attempts if (error := self._take_in(attempt))}
-        tested = [self._cases[each.planned] for each, _ in attempts if self._is_tested(each, errors)]
+        cases = [self._take_in(attempt) for attempt, _ in attempts]
+        tested = [case for case, (attempt, _) in zip(cases, attempts, strict=True) if self._is_tested(attempt)]
         if self._test is None or self._test.cases != tested:
             self._test = RunTest(tested, self._policy.false_alarm_rate, with_suites=self._policy.scope == "suites")
-        verdicts, findings = self._test.rule()
-        rulings = [
-            Ruling(error=errors[attempt.planned])
-            if attempt.planned in errors
-            else self._ruling(attempt, shown, verdicts.get(self._cases[attempt.planned]))
-            for attempt, shown in attempts
-        ]
-        return rulings, findings
+        outcomes, findings = self._test.rule()
+        pairs = zip(cases, attempts, strict=True)
+        return [self._ruling(case, *attempt, outcomes.get(case)) for case, attempt in pairs], findings
 
-    def _take_in(self, attempt: Attempt) -> str:
-        """Reads the outputs that have come since the last round. Gives the error, if they cannot be compared."""
+    def _take_in(self, attempt: Attempt) -> Outputs:
+        """Adds the outputs that have come since the last round."""
         planned = attempt.planned
-        assert planned.golden
-        try:
-            if planned not in self._cases:
-                group = Group(planned.case.suite, self._policy.awaits_approval(planned))
-                self._cases[planned] = Case(group, readings_of(planned.case, planned.golden.samples, self._fields))
-            case = self._cases[planned]
-            if len(attempt.draws) > len(case.new):
-                case.add(readings_of(planned.case, attempt.outputs[len(case.new) :], self._fields))
-        except CANNOT_COMPARE as error:
-            return str(error)
+        if (case := self._cases.get(planned)) is None:
+            assert planned.golden
+            group = Group(planned.case.suite, self._policy.awaits_approval(planned))
+            case = self._cases[planned] = Outputs(group, planned.golden.samples, partial(self._read, planned))
+        for draw in attempt.draws[len(case.drawn) :]:
+            case.drawn.append(NewOutput(draw.reply.output, bool(draw.reply.cut_off)))
         case.can_draw = attempt.end in (None, STOPPED)
-        return ""
+        return case
 
-    def _is_tested(self, attempt: Attempt, errors: dict[PlannedCase, str]) -> bool:
+    def _read(self, planned: PlannedCase, output: Output, cut_off: bool) -> Parts:
+        """An output that cannot be compared is its case's error, and must not stop the test of the others."""
+        try:
+            return parts_of(planned.case, self._fields, output, cut_off)
+        except CANNOT_COMPARE as error:
+            self._errors.setdefault(planned, str(error))
+            return Parts(Output(""), planned.case.setup.rules)
+
+    def _is_tested(self, attempt: Attempt) -> bool:
         planned = attempt.planned
         first_are_sound = not any(at < planned.attempt_size for at in attempt.flawed)
-        return first_are_sound and planned not in errors and not self._policy.replaces_golden(planned)
+        return first_are_sound and planned not in self._errors and not self._policy.replaces_golden(planned)
 
-    def _ruling(self, attempt: Attempt, shown: int, verdict: Verdict | None) -> Ruling:
-        """`verdict` is None for a case that is only described."""
-        case = self._cases[attempt.planned]
-        for_merge = self._policy.scope == "shard" and verdict is not None and not verdict.moved
-        verdict = verdict or Verdict()
-        if verdict.shown is not None and verdict.moved and verdict.shown in attempt.candidates:
-            shown = verdict.shown
-        noisy = (TooNoisy(),) if case.too_noisy and not attempt.planned.case.contracts else ()
+    def _ruling(self, case: Outputs, attempt: Attempt, shown: int, outcome: Outcome | None) -> Ruling:
+        """`outcome` is None for a case that is only described."""
+        assert self._test
+        for_merge = self._policy.scope == "shard" and outcome is not None and not outcome.moved
+        outcome = outcome or Outcome()
+        if outcome.shown is not None and outcome.moved and outcome.shown in attempt.candidates:
+            shown = outcome.shown
+        if case not in self._too_noisy:
+            self._too_noisy[case] = is_too_noisy(case)
+        closeness, too_noisy = case.closeness(shown), self._too_noisy[case]
+        sketch = self._test.sketch(case, 1) if for_merge else None
+        self._test.release(case)
+        if error := self._errors.get(attempt.planned):
+            return Ruling(error=error)
+        noisy = (TooNoisy(),) if too_noisy and not attempt.planned.case.contracts else ()
         return Ruling(
-            case.closeness(case.new[shown]),
-            verdict.moved,
-            verdict.outputs_wanted,
-            notes=(*noisy, *verdict.notes),
+            closeness,
+            outcome.moved,
+            outcome.outputs_wanted,
+            notes=(*noisy, *outcome.notes),
             usual_range=case.usual_range,
-            too_noisy=case.too_noisy,
-            unclear=verdict.unclear,
-            shifted=verdict.shifted,
-            profiles=tuple(map(whole_profile, [*case.stored, case.new[0]])) if for_merge else (),
+            too_noisy=too_noisy,
+            unclear=outcome.unclear,
+            unsettled=outcome.unsettled,
+            shifted=outcome.shifted,
+            sketch=sketch,
             shown=shown,
         )

@@ -1,45 +1,22 @@
 """The words for what calibration finds, in one case and in a whole suite."""
 
-from snapgold.reports.reasons.facts import cited, describe, path_of, tell
-from snapgold.reports.reasons.steps import cited_in_steps, tell_steps
+from snapgold.evidence import reasons
+from snapgold.features.family import Nature
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import Cause, CauseKind
-from snapgold.scoring.calibration import reasons
-from snapgold.scoring.facts.base import Nature
-from snapgold.scoring.facts.steps import OfSteps
 from snapgold.text import count, shorten
 
-_CAUSES: dict[Nature, CauseKind] = {"form": "form", "fact": "fact", "style": "wording", "wording": "wording"}
-_FAULTS = {
-    reasons.STRAY: "an output that is far from its case's others, or much shorter,",
-    reasons.ANY_FORM: "a form that is rare for its case",
-    "format": "a code fence, text around the JSON or broken JSON that is rare for its case",
-    "refusal": "a refusal where the case is mostly answered, or the reverse,",
-    "key": "a missing or further key",
-    "tool": "a missing or further tool call",
-    "step tool": "a tool that is called or left out against the habit of its case",
-    "call count": "a number of calls that is rare for its case",
-    "type": "a value of another type",
-    "ending": "an ending that is rare for its case, as of a text that was cut short,",
-}
+_CAUSES: dict[Nature, CauseKind] = {"form": "form", "fact": "fact", "style": "wording"}
 
 
 @worded.register
-def _fact_changed(reason: reasons.FactChanged) -> Worded:
-    if isinstance(reason.change.kind, OfSteps):
-        return _steps_changed(reason)
-    change, gist = reason.change, tell(reason.change)
+def _feature_changed(reason: reasons.FeatureChanged) -> Worded:
+    told, path = reason.told, shorten(reason.change.place[0], 100)
     share = f"{reason.differing} of {count(reason.new, 'new output')}"
-    text = f"{gist} (in {share}, against {count(reason.stored, 'stored sample')})"
-    path = path_of(change.place) if change.place else ""
-    topic = f"{path} changed" if path else {"similarity": "far from the stored samples"}.get(change.kind.name, "")
-    return Worded(text, Cause(_CAUSES[change.kind.nature], path, gist, topic, cited(change)))
-
-
-def _steps_changed(reason: reasons.FactChanged) -> Worded:
-    change, told = reason.change, tell_steps(reason.change)
-    cause = Cause(_CAUSES[change.kind.nature], gist=told.gist, cited=cited_in_steps(change))
-    return Worded(told.sentence(reason.stored, reason.new, reason.differing), cause)
+    text = f"{told.text} (in {share}, against {count(reason.stored, 'stored sample')})"
+    topic = f"{path} changed" if path else told.topic
+    cited = tuple(dict.fromkeys(shorten(words, 80) for words in told.cited if words))
+    return Worded(text, Cause(_CAUSES[reason.change.family.nature], path, told.text, topic, cited))
 
 
 @worded.register
@@ -74,7 +51,8 @@ def _suite_suspected(reason: reasons.SuiteSuspected) -> Worded:
 
 @worded.register
 def _moved_most(reason: reasons.MovedMost) -> Worded:
-    words = (reason.sign.word.rpartition(" ")[2],) if isinstance(reason.sign, reasons.WordMoved) else ()
+    habit = reason.sign.habit if isinstance(reason.sign, reasons.HabitMoved) else ""
+    words = (habit.strip('"').rpartition(" ")[2],) if habit.startswith('"') else ()
     return Worded("among the cases that moved most in a shift of the whole suite", Cause("shift", cited=words))
 
 
@@ -84,14 +62,12 @@ def _sign(sign: reasons.Sign) -> str:
             return "new outputs are less like the stored samples than those are like each other"
         case reasons.LengthMoved(before, after):
             return f"outputs went from {before:.0f} to {after:.0f} words on average"
-        case reasons.WordMoved(word, tally):
-            return _tallied(f'"{shorten(word)}"', tally)
-        case reasons.HabitMoved(kind, fact, tally):
-            return _tallied(describe(kind, fact), tally)
-        case reasons.OddOutputs(kind, tally):
-            return _tallied(_FAULTS.get(kind, f"a {kind} that is rare for its case"), tally)
+        case reasons.HabitMoved(habit, tally):
+            return f"{shorten(habit)} is in {_tallied(tally)}"
+        case reasons.OddOutputs(feature, is_had, tally):
+            example = f"by {'having' if is_had else 'lacking'} {shorten(feature, 100)}"
+            return f"{_tallied(tally)} differ from the rest of their case, most often {example}"
 
 
-def _tallied(thing: str, tally: reasons.Tally) -> str:
-    stored, new = f"{tally.in_stored:,} of {tally.stored:,}", f"{tally.in_new:,} of {tally.new:,}"
-    return f"{thing} is in {stored} stored samples and {new} new outputs"
+def _tallied(tally: reasons.Tally) -> str:
+    return f"{tally.in_stored:,} of {tally.stored:,} stored samples and {tally.in_new:,} of {tally.new:,} new outputs"

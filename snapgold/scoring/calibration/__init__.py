@@ -1,1 +1,0 @@
-"""Verdicts measured against a model's own noise. docs/calibration.md explains the method."""
