@@ -66,7 +66,7 @@ def result_of(verdict: CaseVerdict) -> CaseResult:
 def _with_evidence(verdict: CaseVerdict) -> CaseResult:
     assert verdict.evidence
     trial, attempt, shown, ruling = verdict.evidence
-    replies = [draw.reply for draw in trial.draws[: attempt.start + len(attempt.draws)]]
+    replies = [draw.reply for draw in (*attempt.aside, *attempt.draws)]
     result = unjudged(trial.planned, replies, attempt.start + (shown or 0))
     result.set_aside, result.contradicts_golden = attempt.start, attempt.contradicts_golden
     result.flaky = bool(attempt.retried_for) and verdict.status in ("pass", "known")
