@@ -86,3 +86,22 @@ def test_it_hides_no_drift_of_the_other_outputs(project, model):
     model.days = 9
     model.fences(("c7", 1))
     assert Counter(project.check(code=1).statuses.values()) == {"drift": 29, "fail": 1}
+
+
+def test_retries_replace_a_sample_that_breaks_and_it_is_not_stored(project, model):
+    model.fences(("c3", 4), ("c4", 2))
+    done = project.run("update", code=1)
+    assert ("2 of 150 outputs (1%)" in done.out, "--force" in done.out) == (True, False)
+    (command,) = advice(done.out, "--retries 2")
+    model.fences(("c3", 1), ("c3", 4), ("c4", 5))
+    assert "2 approved" in project.run(*shlex.split(command)[1:]).out
+    assert (model.calls, [name for name, text in project.goldens().items() if b"```" in text]) == (
+        {"c3": 7, "c4": 6},
+        [],
+    )
+
+
+def test_retries_do_not_excuse_more_outputs_than_they_allow(project, model):
+    model.configure(retries=1)
+    model.fences(("c3", 2), ("c3", 4))
+    assert [case["id"] for case in project.report("update", code=1)["refused"]] == ["c3"]

@@ -107,4 +107,18 @@ def current_attempt(trial: Trial, why_red: Callable[[Attempt], Sequence[Reason]]
             return replace(attempt, end=end, aside=draws[:start], retried_for=first_faults, retry_due=not end)
         start, first_faults = start + size, first_faults or tuple(faults)
     attempt = Attempt.of(planned, draws[start:], trial.end)
-    return replace(attempt, aside=draws[:start], retried_for=first_faults) if start else attempt
+    attempt = replace(attempt, aside=draws[:start], retried_for=first_faults) if start else attempt
+    return _retrying_later_draws(attempt, retries - start // size) if retries and attempt.checks.failing else attempt
+
+
+def _retrying_later_draws(attempt: Attempt, retries: int) -> Attempt:
+    """Retries that are left go to the draws for calibration or for samples, one each. They break checks as often."""
+    later = [at for at in attempt.breaking_anew if at >= attempt.planned.attempt_size][:retries]
+    if not later:
+        return attempt
+    kept = tuple(draw for at, draw in enumerate(attempt.draws) if at not in later)
+    return replace(
+        Attempt.of(attempt.planned, kept, attempt.end),
+        aside=(*attempt.aside, *(attempt.draws[at] for at in later)),
+        retried_for=attempt.retried_for or tuple(attempt.faults(later[0])),
+    )
