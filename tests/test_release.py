@@ -119,7 +119,7 @@ def test_every_documented_name_is_still_there():
     assert [name for name in RELEASED["names"] if not hasattr(snapgold, name)] == []
 
 
-@pytest.mark.parametrize("frozen", ["project-f0ffdae"])
+@pytest.mark.parametrize("frozen", ["project-f0ffdae", "project-2"])
 def test_a_later_project_opens_whole_and_checks_green_and_no_byte_is_rewritten(app, model, frozen):
     shutil.copytree(FROZEN / frozen, app.root, dirs_exist_ok=True)
     model.always("It is on its way.")

@@ -51,8 +51,11 @@ def conditions_under(project: Project, setup: Setup) -> Callable[[Case, Source],
 
     def spelled(contract: Contract) -> list[Any]:
         check = contract.check
-        judge = _behind(project, check.provider or options.judge) if isinstance(check, Judge | SameFacts) else []
-        return [type(check).__name__, contract, judge]
+        if not isinstance(check, Judge | SameFacts):
+            return [type(check).__name__, contract]
+        judge = check.provider or options.judge
+        params = named.params if (named := project.settings.providers.get(judge)) else {}
+        return [type(check).__name__, contract, _behind(project, judge), params | {"extra_headers": _headers(params)}]
 
     def of_case(case: Case, source: Source) -> Conditions:
         known = (each for each in case.contracts if not isinstance(each.check, NotLoaded))

@@ -64,7 +64,12 @@ def summary(runs: Sequence[Run]) -> list[str]:
     """The notes that no failure shows, and the way to approve."""
     cases = list({case.name: case for run in runs for case in run.cases}.values())
     notes = list(dict.fromkeys(note for run in runs for note in run.notes))
-    if not (notes or any(case.status != "pass" or case.meaning or case.notes or case.unchecked for case in cases)):
+    if not (
+        notes
+        or any(
+            case.status != "pass" or case.meaning or case.notes or case.unchecked or case.unprotected for case in cases
+        )
+    ):
         return []
     from snapgold.reports import wording
     from snapgold.reports.behaviour import behaves_as_before, lead_lines
@@ -79,6 +84,8 @@ def summary(runs: Sequence[Run]) -> list[str]:
         *_listed([f"changed in meaning: {line}" for line in changed]),
         *_listed([f"note: {note}" for note in notes]),
     ]
+    if unprotected := [case for case in cases if case.unprotected]:
+        lines.append(plain([f"{count(len(unprotected), 'case')} not protected: {wording.some_names(unprotected)}"]))
     waiting = [case for case in cases if case.replies and case.needs_decision and not case.is_faulty]
     if any(case.is_reworded for case in cases):
         lines.append("To approve those that are only reworded or behave as before: snapgold update --reworded")

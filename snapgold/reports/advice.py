@@ -49,7 +49,7 @@ def next_steps(run: Run, after_diff: bool = False, saved_as: str = "", pinned: b
         steps += [(command_line("check", run), "get outputs to approve")] if unanswered else []
     elif unsettled := [case for case in run.cases if case.is_unsettled and case.status == "error"]:
         steps.append(
-            (command_for("update", run, unsettled, "--fresh"), "if it is meant; else give the check more outputs")
+            (command_for("update", run, unsettled, *source, "--force"), "approve these outputs, if they are meant")
         )
     elif unanswered and all((case.source.provider if case.source else "").startswith("replay:") for case in unanswered):
         live = shell.command("check", run.flags.selectors, ["--provider", "anthropic:claude-haiku-5-5"])
@@ -121,5 +121,5 @@ def calibration_hint(run: Run) -> str:
             and case.tolerance is not None
             and any(cause.kind == "wording" for cause in case.causes)
         ):
-            return "If the model only rephrased, record five samples: `snapgold update --fresh`, with no `tolerance`."
+            return "If the model only rephrased, set `samples: 5` and no `tolerance`, so that its noise is measured."
     return ""

@@ -26,7 +26,7 @@ def propose(session: Session, verdict: CaseVerdict, policy: Policy | None = None
     planned, result = verdict.planned, session.result_of(verdict)
     standing = standing_of(verdict)._replace(reworded=result.is_reworded)
     # `pytest --snapshot-update` records whatever comes, as it does for any snapshot.
-    unseen = why_unseen(verdict, session.fields) if standing.changed and session.run.command == "update" else None
+    unseen = why_unseen(verdict, session.fields) if session.run.command == "update" else None
     standing = standing._replace(unseen=unseen is not None)
     decision, setup = decide(standing, policy or session.policy), planned.case.setup
     if decision == "show" and isinstance(unseen, SamplesDisagree):

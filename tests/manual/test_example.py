@@ -9,14 +9,14 @@ def test_its_first_run_is_a_plain_success(example):
     report = example.check()
     assert set(report.statuses.values()) == {"pass"}
     assert "note:" not in report.text
-    assert example.check("--offline").statuses == report.statuses
+    assert set(example.check("--offline").statuses.values()) == {"pass", "skipped"}
 
 
-def test_its_page_ends_with_a_known_failure_and_an_open_one(example):
+def test_its_page_ends_with_a_known_failure_and_is_green(example):
     follow(DOCS / "example.md", example)
-    statuses = example.check(code=1).statuses
+    statuses = example.check().statuses
     troubled = {case: status for case, status in statuses.items() if status != "pass"}
-    assert troubled == {"replacement-cost": "known", "rate": "fail"}
+    assert troubled == {"replacement-cost": "known"}
 
 
 def test_the_smaller_model_is_caught(example):

@@ -19,7 +19,7 @@ def test_the_tutorial(tmp_path):
 
     # The tutorial runs `check --changed` in the place of CI, so that must be what the workflow runs.
     workflow = yaml.safe_load(reader.read(".github/workflows/snapgold-pull-request.yml"))
-    assert any("'--changed'" in step.get("with", {}).get("args", "") for step in workflow["jobs"]["check"]["steps"])
+    assert any("'--changed'" in step.get("with", {}).get("args", "") for step in workflow["jobs"]["snapgold"]["steps"])
     assert "60 days" in reader.read("goldens/support/returns.golden")
 
 

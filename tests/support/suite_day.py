@@ -130,7 +130,7 @@ class SuiteDay(Day):
         (cases, selectors), flags = self.some_cases(), self.some_flags("--force", "--fresh") + self.some_way_to_call()
         model = "other" if "--provider=openai:other" in flags else "usual"
         waiting = {case: None if "--fresh" in flags else self.waiting(case, model) for case in cases}
-        before, first_call = self.goldens(), len(self.calls)
+        before, stored, first_call = self.goldens(), self.stored()[1], len(self.calls)
         current = {case for case in CASES if self.is_current(before.get(case))}
         _, in_diff = self.report("diff")
         self.run("update", *selectors, *flags)
@@ -145,7 +145,7 @@ class SuiteDay(Day):
                 assert new.mood != "rude" or "--force" in flags or (old and old.mood == "rude")
                 assert new.number >= first_call or Answer.read(in_diff.get(case, {}).get("output")) == new
                 self.shown.pop(case, None)
-            elif case in called:
+            elif case in called or self.stored()[1].get(case) != stored.get(case):
                 self.shown.pop(case, None)
             if seen and seen.mood != "rude":
                 # A stale case that behaves as before was judged on fewer outputs than a golden stores.

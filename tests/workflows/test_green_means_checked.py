@@ -195,6 +195,8 @@ def test_a_change_that_cannot_be_proven_is_an_error_everywhere(project):
     assert (kind_of(run), outage_words(run)) == ("unsettled", "")
     project.run("update", code=3)
     assert project.goldens() == before
+    project.run("update", "s/a", "--force")
+    assert project.check().statuses == {"a": "pass"}
 
 
 def test_a_batch_asks_again_about_a_case_that_it_could_not_settle(project, server):

@@ -20,9 +20,7 @@ from snapgold.workflows.check import check
 @click.option(
     "--offline", is_flag=True, help="Call nothing and run no code: find stale goldens, and run the checks on them."
 )
-@click.option(
-    "--changed", is_flag=True, help="Call only where the prompt, provider or params differ from the golden's."
-)
+@click.option("--changed", is_flag=True, help="Skip the cases for which nothing has changed since their golden.")
 @click.option(
     "--max-drop",
     type=options.Number(0, 1),
@@ -43,7 +41,8 @@ from snapgold.workflows.check import check
 def command(dry_run: bool, verbose: bool, **given: Any) -> None:
     """Call the model and judge its outputs. Never writes a golden.
 
-    Exits 0 with nothing to act on, 1 on a regression or something to approve, 2 on bad input, 3 on an outage.
+    Exits 0 with nothing to act on, 1 on a regression or something to approve, 2 on bad input, 3 if a case could
+    not be judged.
 
     \b
     Examples:

@@ -48,9 +48,13 @@ class Standing(NamedTuple):
     unrecorded: bool = False
     # Its new golden would hold a change that nobody was shown.
     unseen: bool = False
+    # Its new outputs differ, and were too few to prove it. Only a person can take that for a change.
+    unsettled: bool = False
 
 
 def decide(standing: Standing, policy: Policy) -> Decision:
+    if standing.unsettled and policy.force:
+        standing = standing._replace(changed=True)
     # Such a case was judged on few outputs. Where no more can be had for a new golden, the old one is still good.
     if standing.as_before and (policy.leaves_changes or not (standing.has_all_samples or standing.unseen)):
         return "carry over"
@@ -83,6 +87,7 @@ def standing_of(verdict: CaseVerdict) -> Standing:
         in_doubt=verdict.status in ("error", "skipped") or (verdict.had_errors and verdict.behaviour == "unclear"),
         has_all_samples=len(attempt.draws) >= _samples_for_a_golden(verdict),
         as_before=verdict.behaviour == "same" and not planned.lacks_samples,
+        unsettled=ruling.unsettled,
         still_holds=bool(planned.needs_a_call),
         unrecorded=bool(planned.untried) and not (planned.runs_code or ruling.unclear),
     )

@@ -10,7 +10,7 @@ from snapgold.engine.trial import Ruling, Seen, Trial
 from snapgold.meaning.reasons import recalled_sense
 from snapgold.reasons import Reason, Recalled, doubts, recalled
 from snapgold.records import Reply
-from snapgold.run import CaseResult, Cause
+from snapgold.run import UNSETTLED, CaseResult, Cause
 
 
 class NotTaken(Reason, frozen=True):
@@ -78,8 +78,14 @@ def as_seen(planned: PlannedCase, result: CaseResult, had_tolerance_flag: bool) 
             unsettled=result.is_unsettled,
             shifted=result.shifted,
         )
-    cut_short = any(cause.kind in ("error", "skipped") for cause in result.causes)
-    seen = Seen(result.shown - result.set_aside, ruling, result.needs_decision, cut_short, recalled_sense(result))
+    cut_short = any(cause.kind in ("error", "skipped") for cause in result.causes if cause != UNSETTLED)
+    seen = Seen(
+        result.shown - result.set_aside,
+        ruling,
+        result.needs_decision or result.is_unsettled,
+        cut_short,
+        recalled_sense(result),
+    )
     return Trial(planned, result.replies[result.set_aside :], seen=seen)
 
 

@@ -50,7 +50,7 @@ def why_unseen(verdict: CaseVerdict, fields: Fields) -> Reason | None:
         return None
     if planned.lacks_samples:
         return _contradiction(planned.case, golden.samples, outputs, fields)
-    is_doubtful = planned.needs_a_call and verdict.behaviour == "unclear"
+    is_doubtful = ruling.unsettled or (planned.needs_a_call and verdict.behaviour == "unclear")
     return NotShownBefore() if ruling.moved or ruling.shifted or attempt.contradicts_golden or is_doubtful else None
 
 
