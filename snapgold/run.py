@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct, field
 
-from snapgold.records import Conditions, Output, Reply, Request, Source, Templates
+from snapgold.records import Conditions, GivenChange, Output, Reply, Request, Source, StageRecord, Templates
 
 Status = Literal["fail", "new", "stale", "error", "drift", "known", "skipped", "pass"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -171,6 +171,9 @@ class CaseResult(Struct, omit_defaults=True):
     untried: tuple[str, ...] = ()
     # What it was judged under. A golden or a carry-over stores that.
     conditions: Conditions | None = None
+    # Under `capture`: what approval stores of its stages, and how what they were given differs from the golden.
+    stages: tuple[StageRecord, ...] = ()
+    given_changes: tuple[GivenChange, ...] = ()
 
     @property
     def name(self) -> str:

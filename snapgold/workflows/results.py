@@ -68,6 +68,8 @@ def _with_evidence(verdict: CaseVerdict) -> CaseResult:
     trial, attempt, shown, ruling = verdict.evidence
     replies = [draw.reply for draw in (*attempt.aside, *attempt.draws)]
     result = unjudged(trial.planned, replies, attempt.start + (shown or 0))
+    if trial.staged:
+        result.stages, result.given_changes = trial.staged.records, trial.staged.given_changes
     result.set_aside, result.contradicts_golden = attempt.start, attempt.contradicts_golden
     result.flaky = bool(attempt.retried_for) and verdict.status in ("pass", "known")
     result.similarity = ruling.similarity and round(ruling.similarity, 6)

@@ -59,6 +59,7 @@ def golden_of(result: CaseResult, samples: int) -> Golden:
         other_samples=tuple(reply.output for reply in others[: samples - 1]),
         known_failures=tuple(sorted(result.broken)),
         redacted=shown.redacted,
+        stages=result.stages,
         conditions=result.conditions,
     )
 

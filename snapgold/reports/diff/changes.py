@@ -29,6 +29,9 @@ def output_rows(case: CaseResult) -> Iterator[Row]:
     old, new = case.golden_output or _NOTHING, case.shown_output
     if new is None:
         return
+    yield from _given_rows(case.given_changes)
+    if case.given_changes:
+        yield _heading("what it did")
     for turn, (was, now) in enumerate(zip_longest(old.replies, new.replies, fillvalue=_NOTHING), 1):
         if old.turns or new.turns:
             yield _heading(f"the reply to turn {turn}")
