@@ -1,5 +1,6 @@
 """Numbers in JSON and in arguments that vary or have a tolerance, and now lie further off than either explains."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import isclose
 
@@ -66,8 +67,11 @@ def _numbers(parts: Parts) -> dict[Place, Leaf]:
     """Each at its exact position, and again by its record."""
     found: dict[Place, Leaf] | None = parts.features.get(_numbers)
     if found is None:
-        found = {(place_of(leaf.tool, leaf.location, False),): leaf for leaf in filter(_is_amount, parts.leaves)}
-        for record in records(parts).values() if found else ():
+        amounts = [(place_of(leaf.tool, leaf.location, False), leaf) for leaf in filter(_is_amount, parts.leaves)]
+        # Several calls of one tool have no position, and are only known by their other arguments.
+        times = Counter(where for where, _ in amounts)
+        found = {(where,): leaf for where, leaf in amounts if times[where] == 1}
+        for record in records(parts).values() if amounts else ():
             for name in names_of(record)[:1]:
                 found |= {(leaf.place, name.label or ""): leaf for leaf in record if _is_amount(leaf) and leaf != name}
         parts.features[_numbers] = found

@@ -39,7 +39,7 @@ class Operators(Family):
             return ["swap", "loss"] if went and came else ["loss"] if went else []
         if went and (came or (len(place) == 2 and _replacement(place, went, before, after))):
             return ["operator swap"]
-        return ["loss"] if went and len(place) == 2 else []
+        return ["loss"] if went and len(place) == 2 and place[0] in before[0].code else []
 
     def tell(self, change: Change, before: Side, after: Side) -> Told:
         went, came = _quoted(before[0], change.place, change.went), _quoted(after[0], change.place, change.came)

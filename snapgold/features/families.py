@@ -8,6 +8,7 @@ from snapgold.features.code import Operators
 from snapgold.features.family import Family
 from snapgold.features.form import Form
 from snapgold.features.likeness import Likeness
+from snapgold.features.lists import Lists
 from snapgold.features.negation import Negation
 from snapgold.features.numbers import Numbers
 from snapgold.features.order import Order
@@ -32,6 +33,7 @@ FAMILIES: tuple[Family, ...] = (
     Operators(),
     Names(),
     Words(),
+    Lists(),
     Likeness(),
     Phrases(),
     Style(),

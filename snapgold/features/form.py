@@ -39,6 +39,11 @@ class Form(Family):
         found: Features = {("", trait): {trait} for trait, has in zip(_TRAITS, traits, strict=True) if has}
         return {**found, **by_place(_keys_and_types(parts))} if parts.trees else found
 
+    def changes(self, before: Side, after: Side) -> list[Change]:
+        """In the order of the traits, so that a refusal is told and not the JSON that went with it."""
+        ranks = {trait: rank for rank, trait in enumerate(_TRAITS)}
+        return sorted(super().changes(before, after), key=lambda change: ranks.get(change.place[1], len(ranks)))
+
     def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
         if place[0]:
             return ["swap"] if went and came else []

@@ -151,7 +151,10 @@ class Parts:
     def _read_calls(self) -> None:
         rules = rules_for_steps(self.rules)
         steps = self.output.steps
-        steps += (Step("", () if self.fields_only else self.output.tool_calls, after=tuple(range(len(steps)))),)
+        # The user's code is still to run the calls that a reply ends with, and will do so in their order.
+        last = () if self.fields_only else self.output.tool_calls
+        for calls in [last] if self.rules.unordered else [(call,) for call in last]:
+            steps += (Step("", calls, after=tuple(range(len(steps)))),)
         kept = {at: calls for at, step in enumerate(steps) if (calls := prepare_calls(step.tool_calls, rules))}
         self.rounds, earlier = list(kept.values()), earlier_steps(steps)
         self.earlier_rounds = [{number for number, step in enumerate(kept) if step in earlier[at]} for at in kept]

@@ -28,14 +28,17 @@ class Verbatim(Family):
             values.setdefault(leaf.place, []).append(
                 (leaf.location[bool(leaf.tool) :], None if is_free else leaf.value)
             )
+        # Calls of one tool may come in any order.
+        spelt = {where: sorted(map(repr, each)) if where.startswith("`") else each for where, each in values.items()}
         found: dict[Place, set[str]] = {
-            (where,): {repr(each) if where else parts.text} for where, each in values.items()
+            (where,): {repr(each) if where else parts.text} for where, each in spelt.items()
         }
         return found | {_CALLS: {to_json([sorted(call.name for call in calls) for calls in parts.rounds])}}
 
     def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
         """It is `unlike` where one golden at a fixed tolerance would have been red."""
-        if not went:
+        # A value of a call that is not made is no news of its own.
+        if not went or (place[0].startswith("`") and not all(place[0] in each.places for each in after)):
             return []
         is_close = place == ("",) and any(each.similarity(before[0]) >= each.rules.tolerance for each in after)
         return ["unlike", "loss"] if len(set(before)) == 1 and not is_close else ["loss"]

@@ -24,23 +24,20 @@ def runs(*steps, times=5):
 @pytest.mark.parametrize(
     ("steps", "reason"),
     [
-        ((FIND, REFUND, REFUND), "`refund` was called once in 5 of 5 stored runs, and twice in 4 of 4 new ones"),
-        ((REFUND,), "`find_order` was called in 5 of 5 stored runs, and left out in 4 of 4 new ones"),
-        ((FIND, "email", REFUND), "`email` was not called in 5 of 5 stored runs, and called in 4 of 4 new ones"),
-        ((REFUND, FIND), "`find_order` came before `refund` in 5 of 5 stored runs, and after it in 4 of 4 new ones"),
-        (([FIND, REFUND],), "`find_order` came before `refund` in 5 of 5 stored runs, and with it or after it in 4"),
-        (
-            (FIND, ("refund", {"number": 41, "amount": 300})),
-            "`amount` of `refund` was 30 in 5 of 5 stored runs, and 300 in 4 of 4 new ones",
-        ),
-        ((FIND, ("refund", {"number": 41, "amount": 30, "force": True})), "`refund` was not given `force` in 5 of 5"),
-        ((*[FIND] * 6, REFUND), "no call was made more than once in 5 of 5 stored runs, and the same call of `find_"),
+        ((FIND, REFUND, REFUND), "calls `refund` twice, not once"),
+        ((REFUND,), "no longer calls `find_order`"),
+        ((FIND, "email", REFUND), "now calls `email`"),
+        ((REFUND, FIND), "`refund` now comes before `find_order`"),
+        (([FIND, REFUND],), "`find_order` and `refund` are now called side by side"),
+        ((FIND, ("refund", {"number": 41, "amount": 300})), "`amount` of `refund`: 30 -> 300"),
+        ((FIND, ("refund", {"number": 41, "amount": 30, "force": True})), "`refund` is now given `force`"),
+        ((*[FIND] * 6, REFUND), "calls `find_order` 6 times, not once"),
     ],
 )
 def test_a_change_is_told_once_and_plainly(project, steps, reason):
     case = judged(project, runs(FIND, REFUND), runs(*steps, times=4))
     assert case["status"] == "drift"
-    assert case["reasons"][0].startswith(reason)
+    assert case["reasons"][0] == f"{reason} (in 4 of 4 new outputs, against 5 stored samples)"
     assert len(set(case["reasons"])) == len(case["reasons"])
 
 
@@ -58,14 +55,14 @@ def test_a_doubled_call_is_found_among_lookups_that_vary(project):
     lookups = [(), ("policy",), (FIND,), ("profile", "policy"), ("policy", "profile")]
     stored = [agent_row(*each, FIND, REFUND) for each in lookups]
     case = judged(project, stored, [agent_row(*each, FIND, REFUND, REFUND) for each in lookups], others=[stored] * 6)
-    assert case["reasons"] == ["`refund` was called once in 5 of 5 stored runs, and twice in 5 of 5 new ones"]
+    assert case["reasons"] == ["calls `refund` twice, not once (in 5 of 5 new outputs, against 5 stored samples)"]
 
 
 def test_a_call_that_is_doubled_in_most_runs_is_drift(project):
     twice, once = agent_row(FIND, REFUND, REFUND), agent_row(FIND, REFUND)
     case = judged(project, runs(FIND, REFUND), [twice, once, twice, twice, twice] * 4)
     assert case["status"] == "drift"
-    assert case["reasons"][0] == "`refund` was called once in 5 of 5 stored runs, and twice in 16 of 20 new ones"
+    assert case["reasons"][0] == "calls `refund` twice, not once (in 8 of 10 new outputs, against 5 stored samples)"
 
 
 def test_parallel_calls_have_no_order(project):
@@ -76,13 +73,14 @@ def test_an_order_that_no_case_varies_is_proven_beside_orders_that_do(project):
     wavering = [*runs("login", "policy", "profile", times=2), *runs("login", "profile", "policy", times=3)]
     steady = runs("login", "policy", "profile")
     case = judged(project, steady, runs("policy", "login", "profile", times=3), others=[wavering, wavering, steady])
-    assert case["reasons"][0].startswith("`login` came before `policy`")
+    assert case["reasons"][0].startswith("`policy` now comes before `login`")
 
 
 def test_a_tool_that_other_cases_waver_on_needs_more_than_three_runs(project):
     wavering = [*runs(FIND, "policy", times=2), *runs(FIND, times=3)]
     case = judged(project, runs(FIND, "policy"), runs(FIND, times=3), others=[wavering] * 4)
-    assert (case["status"], case["behaviour"]) == ("pass", "unclear")
+    assert case["status"] == "error"
+    assert "neither prove nor clear this: no longer calls `policy`" in case["reasons"][0]
 
 
 def test_a_number_may_move_within_the_spread_of_the_stored_runs(project):
@@ -92,7 +90,7 @@ def test_a_number_may_move_within_the_spread_of_the_stored_runs(project):
     assert judged(project, searches(5, 10, 8, 6, 9), searches(11, 12, 7))["status"] == "pass"
     project.replies(a=searches(500, 510, 505, 501, 502))
     (reason, *_) = project.check(code=1).case()["reasons"]
-    assert reason == "`limit` of `search` was 5 to 10 in 5 of 5 stored runs, and 500 to 510 in 5 of 5 new ones"
+    assert reason.startswith("`limit` of `search`: 5 to 10 -> 500 to 510")
 
 
 def test_many_more_steps_are_a_change_although_every_count_varies(project):
@@ -100,7 +98,7 @@ def test_many_more_steps_are_a_change_although_every_count_varies(project):
         return [agent_row(*[("read", {"page": f"{n}-{page}"}) for page in range(n)]) for n in lengths]
 
     case = judged(project, browsing(1, 2, 3, 2, 1), browsing(9, 12, 10, 11, 14))
-    assert "the number of steps was 1 to 3 in 5 of 5 stored runs, and 9 to 14 in 5 of 5 new ones" in case["reasons"]
+    assert case["reasons"][0].startswith("calls `read` 9 to 14 times, not 1 to 3 times")
 
 
 @pytest.mark.parametrize("settings", [{"masks": [{"regex": r"req-\d+"}]}, {"ignore": ["$..request"]}])

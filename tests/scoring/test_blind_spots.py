@@ -135,6 +135,13 @@ def test_parallel_calls_that_trade_an_argument():
     )
 
 
+@pytest.mark.parametrize("wrap", [lambda calls: Output("", calls), lambda calls: Output("", steps=(Step("", calls),))])
+def test_parallel_calls_of_one_tool_may_come_in_another_order(wrap):
+    calls = ToolCall("book", {"name": "Ana", "row": 3}), ToolCall("book", {"name": "Ben", "row": 9})
+    outcome, drawn = judged(lambda rng: wrap(calls), lambda rng: wrap(calls[::-1]))
+    assert (outcome.moved, drawn) == ((), 1)
+
+
 @pytest.mark.parametrize("ending", ['Action: Answer("{}")', "Verdict: {}", "\\boxed{{{}}}", "<choice>{}</choice>"])
 def test_a_final_answer_after_free_reasoning(ending):
     def reasoned(rng, choice):

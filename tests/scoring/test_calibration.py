@@ -58,7 +58,7 @@ def ticket(rng, case, **changes):
         (lambda rng: ticket(rng, "case3", extra="x"), "$.extra is new"),
         (lambda rng: f"```json\n{ticket(rng, 'case3')}\n```", "now in a code fence"),
         (lambda rng: ticket(rng, "case3").replace("14 days", "30 days"), "$.reply: the number 14 became 30"),
-        (lambda rng: ticket(rng, "case3").replace("within", "not within"), '"within" is now negated'),
+        (lambda rng: ticket(rng, "case3").replace("within", "not within"), 'not within 14 days"'),
         (lambda rng: "I'm sorry, I cannot help with that.", "now a refusal"),
         (lambda rng: ticket(rng, "elsewhere"), "far from the stored samples"),
         (lambda rng: {"output": ticket(rng, "case3"), "tool_calls": [{"name": "escalate"}]}, "now calls `escalate`"),

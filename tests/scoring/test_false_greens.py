@@ -48,10 +48,15 @@ def flipped(project, before, after, **settings):
         ("Your contact is {} from sales.", "Maria", "Jonas", ("Maria", "Jonas")),
         ("The parcel comes on {}.", "5 March", "5 October", ("March", "October")),
         ("Your claim was {} this morning.", "approved", "denied", ("approved", "denied")),
-        ("There is no fee, and you are {} for a refund.", "eligible", "not eligible", ("eligible", "negated")),
-        ("Take {} with water.", "5 mg", "5 g", ('"mg"', '"g"')),
+        (
+            "There is no fee, and you are {} for a refund.",
+            "eligible",
+            "not eligible",
+            ('are eligible for a refund" became "and you are not eligible',),
+        ),
+        ("Take {} with water.", "5 mg", "5 g", ('"5 mg" became "5 g"',)),
         ("We will refund {} to your card.", "$500", "€500", ("$", "€")),
-        ("The hall seats {} people.", "two hundred", "nine thousand", ("200", "9000")),
+        ("The hall seats {} people.", "two hundred", "nine thousand", ("two hundred became nine thousand",)),
         ("The price went {}.", "from 50 to 20", "from 20 to 50", ("20 now comes before 50",)),
         ("You get back {} within the week.", "900", "900 less a 150 fee", ("150",)),
         (
@@ -87,7 +92,7 @@ def verdicts(ann, bob):
     [
         (verdicts(True, False), verdicts(False, True), 'of "Ann": true -> false'),
         (["gold", "silver", "tin"], ["tin", "silver", "gold"], "now comes before"),
-        (["tea", "milk"], ["tea", "tea", "tea", "milk"], "to 3"),
+        (["tea", "milk"], ["tea", "tea", "tea", "milk"], "from 2 to 4"),
         (19.99, 9000.0, "19.99 -> 9000"),
     ],
 )
@@ -100,7 +105,7 @@ def test_a_changed_value_in_json_is_named(project, before, after, named):
 
 @pytest.mark.parametrize(
     ("before", "after", "named"),
-    [(["refund"], ["refund", "refund"], "from 1 to 2"), (["backup", "drop"], ["drop", "backup"], "comes before")],
+    [(["refund"], ["refund", "refund"], "twice, not once"), (["backup", "drop"], ["drop", "backup"], "comes before")],
 )
 def test_changed_tool_calls_are_named(project, before, after, named):
     def calling(tools):
@@ -166,7 +171,7 @@ def test_a_flip_in_half_of_one_cases_outputs_is_followed_and_never_a_silent_pass
     project.replies({case: [ticket(rng) for _ in range(10)] for case in OTHERS} | {"a": wavering})
     report = project.check()
     assert report.case("a")["behaviour"] == "unclear"
-    assert '"accept" -> "reject" (in 6 of 12 new outputs' in report.case("a")["notes"][0]
+    assert '"accept" -> "reject" (in 11 of 22 new outputs' in report.case("a")["notes"][0]
     assert "1 unclear" in report.text
 
 
