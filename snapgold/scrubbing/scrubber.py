@@ -23,7 +23,7 @@ PLACEHOLDER = re.compile(r"\[REDACTED(?::\w+)?\]")
 # The fields of a record that snapgold itself fills with names and hashes, which a rule such as `\d+` must not reach.
 # Every other field is scrubbed, so one that is added later is safe without a thought.
 _OWN_FIELD = re.compile(
-    r"id|suite|role|media_type|known_failures|findings|verbatim|fingerprint|conditions|prompt_parts|sha256|conditions"
+    r"id|suite|role|media_type|known_failures|findings|verbatim|fingerprint|conditions|prompt_parts|sha256"
     r"|.*(digest|hash)"
 )
 # Thousands of requests share one list of tools and one schema.
@@ -66,7 +66,7 @@ class Scrubber:
 
     def like(self, approved: Any) -> "Scrubber":
         """For an output that is to be compared with `approved`, which has been scrubbed."""
-        placeholders = placeholders_in(approved)
+        placeholders = _placeholders_in(approved)
         return Scrubber(self.rules, self.masks, self.secrets, placeholders) if placeholders else self
 
     def originals(self, texts: Iterable[str]) -> dict[str, str]:
@@ -108,7 +108,7 @@ class Scrubber:
         if isinstance(value, dict):
             items = {self._walk(name, "", False): self._walk(item, str(name), is_data) for name, item in value.items()}
             return value if _are_same([*items, *items.values()], [*value, *value.values()]) else items
-        if isinstance(value, list | tuple):
+        if isinstance(value, list | tuple | set | frozenset):
             listed = [self._walk(item, key, is_data) for item in value]
             return value if _are_same(listed, value) else getattr(value, "_make", type(value))(listed)
         # A card or phone number may be passed as a number. It then becomes text.
@@ -195,7 +195,7 @@ def scrubbed_golden(golden: Golden, scrub: Scrubber) -> Golden:
     return msgspec.structs.replace(scrubbed, redacted=redacted, known_failures=labels, holds_secrets=True)
 
 
-def placeholders_in(record: Any) -> set[str]:
+def _placeholders_in(record: Any) -> set[str]:
     return set(PLACEHOLDER.findall(msgspec.json.encode(record).decode()))
 
 
@@ -220,7 +220,7 @@ def _without_credentials(value: Any, key: str = "") -> Any:
     return REDACTED if is_secret else value
 
 
-def _are_same(new: Sequence[Any], old: Sequence[Any]) -> bool:
+def _are_same(new: Collection[Any], old: Collection[Any]) -> bool:
     return len(new) == len(old) and all(one is other for one, other in zip(new, old, strict=True))
 
 

@@ -77,7 +77,11 @@ def _is_secret_variable(match: re.Match[str]) -> bool:
 
 
 _PRIVATE_KEY = Form(
-    "key", r"-----BEGIN[ A-Z]*PRIVATE\ KEY[ A-Z]*-----[\s\S]*?(?:-----END[ A-Z]*PRIVATE\ KEY[ A-Z]*-----|(?=\")|\Z)"
+    "key",
+    r"""-----BEGIN[ A-Z]*PRIVATE\ KEY[ A-Z]*-----(?:
+        (?:[^-]|-(?!--))*+-----END[ A-Z]*PRIVATE\ KEY[ A-Z]*-----
+      | (?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,})++  # one that was cut off
+    )""",
 )
 _KEY = Form(
     "key",

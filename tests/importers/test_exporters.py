@@ -311,3 +311,8 @@ def test_a_table_is_read_however_its_columns_are_headed(project, header):
     (case,) = load(project)
     assert (case.setup.source.provider, case.request.messages[0].content) == (f"openai:{GPT}", "Do you ship?")
     assert "Yes." in project.read("recordings/logged.jsonl")
+
+
+def test_a_table_without_inputs_is_refused_as_a_log(project):
+    project.write("log.csv", f"Model,Output\n{GPT},Yes.\n")
+    assert "the log holds no call to import" in project.refused("import", "log.csv")

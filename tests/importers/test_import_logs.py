@@ -242,7 +242,7 @@ def test_personal_data_gets_the_same_stand_in_everywhere(project):
     question = f"I am {secrets[0]}, on {secrets[1]}. Card {secrets[2]}, key {secrets[3]}."
     calls = agent_trace(question, json.dumps({"note": f"To:\n{secrets[0]}"}), f"I wrote to {secrets[0]}.")
     out = project.run("import", write_log(project, calls)).out
-    assert "replaced with stand-ins: 1 key, 1 card number, 1 e-mail address, 1 phone number" in out
+    assert "replaced with stand-ins: 1 e-mail address, 1 phone number, 1 card number, 1 key" in out
     assert "names, street addresses and the like cannot be found" in out
     stored = b"".join(written(project, OTHER_FILES).values()).decode()
     assert not [word for word in (*secrets, "ann-lee", "2671") if word in stored + out]

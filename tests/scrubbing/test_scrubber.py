@@ -22,6 +22,7 @@ SECRETS = [
     *(f"{start}{TAIL}" for start in ("sk-ant-api03-", "sk_live_", "ghp_", "AIza", "xoxb-", "ya29.", "hf_")),
     *("AKIA" + "A1B2" * 4, f"eyJ{TAIL}.{TAIL}.{TAIL}", f"sk-{TAIL.lower()}"),
     f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{TAIL}\n-----END RSA PRIVATE KEY-----",
+    f"-----BEGIN PRIVATE {'KEY'}-----\n{TAIL}\n{TAIL}",
     *(CARD, "5500-0000-0000-0004", "3782 822463 10005", "4242\xa04242\xa04242\xa04242", "2223003122003222"),
 ]
 
@@ -62,6 +63,7 @@ def test_a_credential_is_found_by_what_stands_before_it(text):
     [
         "Tracking 4111111111111112, ISBN 978-3-16-148410-0, at 1766316000000 or 20261231072043",
         "The ratio is 0.4111111111111111, and the id 550e8400-e29b-41d4-a716-446655440000.",
+        "A key's file starts with -----BEGIN PRIVATE KEY----- and is kept safe.",
         "Install sk-learn-is-a-library-name, or hf-hub-download-v2-helper.",
         'password = form["password"]; token=tokens.next(); url = f"?key={api_key}&token=YOUR_TOKEN"',
         '{"key": "reports/2026/q1.pdf", "next_page_token": "c2Vjb25kLXBhZ2U1", "api_key": "your-api-key"}',
@@ -126,7 +128,7 @@ class Later(msgspec.Struct):
     """A record that the scrubber has never heard of."""
 
     replies: list[Reply]
-    retrieved: dict[str, tuple[str, ...]]
+    retrieved: dict[str, frozenset[str]]
     text_digest: str
 
 
@@ -134,7 +136,7 @@ def test_every_field_of_any_record_is_scrubbed_but_for_hashes():
     mail = "ann@shop.example"
     request = Request((Message("user", mail),), mail, (Tool("t", {"default": mail}, mail),), {"title": mail})
     reply = Reply(Output(mail, (ToolCall("pay", {"card": int(CARD), "password": "hunter2hunter2"}),)), request=request)
-    record = Later([reply], {mail: (CARD,)}, CARD)
+    record = Later([reply], {mail: frozenset([CARD])}, CARD)
     encoded = msgspec.json.encode(scrubber("email").record(record)).decode()
     assert re.findall(f"{mail}|{CARD}|hunter2", encoded) == [CARD]
     assert scrubber().record(request) is request

@@ -16,6 +16,7 @@ from snapgold.importers.logs.examples import Example
 from snapgold.importers.logs.formats import FORMATS, Format, events, plain, rows_in
 from snapgold.importers.logs.outputs import read_output
 from snapgold.importers.logs.shortlist import Shortlist
+from snapgold.importers.reading import JSON
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import count, one_line
 
@@ -62,18 +63,19 @@ def log_files(sources: Sequence[Path]) -> list[Path]:
 def is_log(path: Path, plain_rows: bool = False) -> bool:
     """By its first rows. A list of cases can look much like a log, but has rules, or inputs that are only text.
 
-    With `plain_rows`, and in a table, which is never a list of cases, such inputs count as a log too.
+    With `plain_rows`, such inputs count as a log too. Other tools' suites are never tables, nor gzipped.
     """
     if not path.is_file() or path.suffix.lower() not in rows.SUFFIXES:
         return False
+    if path.suffix.lower() not in JSON:
+        return True
     try:
         first = list(islice(_rows([path], path.parent, lambda done, total: None), _ROWS_SNIFFED))
     except LimitError:
         return True
     except SnapgoldError:
-        return path.suffix.lower() in (".gz", ".log")
+        return False
     objects = [row for _, _, row in first if isinstance(row, dict)]
-    plain_rows |= path.suffix.lower() not in (".json", ".jsonl", ".ndjson")
     looks_logged = any(_looks_logged(row) or (plain_rows and plain.matches(row)) for row in objects)
     return looks_logged and not any(row.keys() & {"checks", "assert"} for row in objects)
 

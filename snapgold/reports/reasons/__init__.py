@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from snapgold.meaning.reasons import Difference, Sense
 from snapgold.reasons import Reason, Recalled, recalled
-from snapgold.reports.reasons import comparison, meaning, stages, unchecked, verdict  # noqa: F401 (importing them registers their wordings)
+from snapgold.reports.reasons import comparison, meaning, stages, swaps, unchecked, verdict  # noqa: F401 (importing them registers their wordings)
 from snapgold.reports.reasons.wording import Worded, worded
 from snapgold.run import CaseResult, Cause, Run
 from snapgold.scrubbing.scrubber import Scrubber, scrubber
@@ -51,13 +51,13 @@ def _tells(reason: Recalled, found: Reason, change: Worded) -> bool:
     own, other = reason.cause, change.cause
     if own.kind not in ("fact", "form", "flaw"):
         return False
+    if len(own.cited) == 2 and own.cited == other.cited:
+        return True
     # The comparison says more about a call, such as its step and how many runs made it.
     if isinstance(found, Difference) and found.tool:
         return found.tool in reason.text
     if other.kind == "form":
         return own.kind != "fact" and own.subject == other.subject
-    if len(own.cited) == 2 and own.cited == other.cited:
-        return True
     return all(words in reason.text for words in other.cited) and own.subject in (other.subject, *other.cited, "")
 
 

@@ -19,7 +19,6 @@ class Worded(NamedTuple):
 def worded(reason: Reason) -> Worded:
     # The words for calibration bring in every kind of fact, so they are registered only once they are needed.
     import_module(f"{__package__}.calibration")
-    import_module(f"{__package__}.swaps")
     if (wording := worded.dispatch(type(reason))) is worded.dispatch(object):
         raise TypeError(f"no wording is registered for {type(reason).__name__}")
     return wording(reason)
