@@ -5,6 +5,12 @@ from math import comb, exp, lgamma, log
 
 # Rivals are looked for among this many of a case's stored samples.
 SAMPLES_IN_A_SPLIT = 5
+# A form that no stored sample breaks is drift if a third of the new outputs break it, and at least this many.
+FORM_BREAKS = 4
+
+
+def is_broken_often(breaks: int, outputs: int) -> bool:
+    return breaks >= FORM_BREAKS and 3 * breaks >= outputs
 
 
 def is_even(one_side: int, samples: int) -> bool:

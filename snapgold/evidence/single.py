@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from snapgold.evidence.case import Outputs, changes
-from snapgold.evidence.chance import chance_alone, chance_per_rival
+from snapgold.evidence.chance import FORM_BREAKS, chance_alone, chance_per_rival, is_broken_often
 from snapgold.evidence.rivals import MOST_REFUTERS, Kind, Rival, Rivals
 from snapgold.features.families import FAMILIES
 from snapgold.features.family import Change, Family
@@ -18,8 +18,8 @@ _UNSEEN_RIVALS = 0.25
 _EARLY_SHARE = 1 / 3
 # A suspicion is unsettled if the outputs ran out when this many more would have proven it.
 _WITHIN_REACH = 4
-# A form that no stored sample of the run breaks is drift if a third of the new outputs break it, and at least 4.
-_FORM_BREAKS, _FORM_DRAWS = 4, 10
+# A form that no stored sample of the run breaks is followed for this many outputs.
+_FORM_DRAWS = 10
 # In a run of many cases the limit grows, as its rivals do.
 _MOST_DRAWS, _CASES_PER_FURTHER_DRAW, _MOST_DRAWS_EVER = 20, 10, 200
 _FIRM = [family for family in FAMILIES if family.firm]
@@ -88,9 +88,7 @@ class SingleCaseTest:
     def _may_be_a_fault(self, suspicion: Suspicion, outputs: int) -> bool:
         """Whether a change that only some outputs show is worth more of them."""
         breaks = len(suspicion.outputs)
-        if self._is_broken_form(suspicion) and (
-            breaks + _FORM_DRAWS - outputs >= _FORM_BREAKS or 3 * breaks >= outputs
-        ):
+        if self._is_broken_form(suspicion) and (breaks + _FORM_DRAWS - outputs >= FORM_BREAKS or 3 * breaks >= outputs):
             return True
         return 2 * breaks >= outputs and min(map(self._rivals.count, suspicion.kinds)) <= _FEW_RIVALS
 
@@ -118,7 +116,7 @@ class SingleCaseTest:
 
     def _is_proven(self, suspicion: Suspicion, stored: int, outputs: int, can_draw: bool) -> bool:
         breaks = len(suspicion.outputs)
-        if breaks >= _FORM_BREAKS and 3 * breaks >= outputs and self._is_broken_form(suspicion):
+        if is_broken_often(breaks, outputs) and self._is_broken_form(suspicion):
             return True
         budget = self._budget * (_EARLY_SHARE if can_draw or breaks < outputs else 1)
         return any(self._is_paid_for(kind, (stored, outputs, breaks), budget) for kind in suspicion.kinds)

@@ -94,6 +94,34 @@ def test_an_outage_while_the_evidence_is_unclear_is_not_green(project, server):
     assert project.check(code=3).statuses == {"a": "error"}
 
 
+CUT_OFF = Says("Your refund is on its", stop="max_tokens")
+
+
+def test_a_rare_cut_off_reply_is_drawn_again_and_never_stored(project, server):
+    project.suite(provider="openai:m")
+    server.always("Your refund is on its way.")
+    project.run("update")
+    server.in_turn(CUT_OFF, "Your refund is on its way.")
+    assert project.check().case()["output"] == "Your refund is on its way."
+    server.in_turn("We paid 30 euros.", CUT_OFF, "We paid 30 euros.")
+    project.check("--concurrency", "1", code=1)
+    project.run("update")
+    assert not any(b"on its" in content for content in project.goldens().values())
+
+
+@pytest.mark.parametrize("replies", [[CUT_OFF], [CUT_OFF, "Yes"] * 6])
+def test_replies_that_are_often_cut_off_fail(project, server, replies):
+    project.suite(provider="openai:m")
+    server.always("Yes")
+    project.run("update")
+    before = project.goldens()
+    server.in_turn(*replies)
+    case = project.check("--concurrency", "1", code=1).case()
+    assert (case["status"], "cut off" in case["reasons"][0]) == ("fail", True)
+    project.run("update", "--force", code=1)
+    assert project.goldens() == before
+
+
 def test_check_draws_all_samples_so_that_update_calls_nothing(project, server):
     project.suite(provider="openai:m", samples=5)
     server.in_turn("a b c x", "a b c d", "a b d y", "a c d z", "b c d w", "never")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from snapgold.engine.judging.checks import ALL_HOLD, Tally, allowed_to_break, broken_checks, tally
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import NO_MORE, Draw, End, Trial, flaw_of
+from snapgold.evidence.chance import is_broken_often
 from snapgold.reasons import Reason
 from snapgold.records import Output
 
@@ -21,11 +22,13 @@ class Attempt(Struct, frozen=True):
     # The indexes of the draws that are empty or cut off.
     flawed: tuple[int, ...]
     end: End | None = None
-    # The draws that retries have replaced.
+    # The draws that others have replaced.
     aside: tuple[Draw, ...] = ()
     # What was wrong with the first of those.
     retried_for: tuple[Reason, ...] = ()
     retry_due: bool = False
+    # Those of `aside` that were cut off. They count as evidence, and can never be stored.
+    cut_off: tuple[Draw, ...] = ()
 
     @classmethod
     def of(cls, planned: PlannedCase, draws: tuple[Draw, ...], end: End | None = None) -> "Attempt":
@@ -92,8 +95,19 @@ class Attempt(Struct, frozen=True):
 
 
 def current_attempt(trial: Trial, why_red: Callable[[Attempt], Sequence[Reason]]) -> Attempt:
+    """Against several samples, a reply that is cut off is a fault of form like any other, and may be a rare one."""
+    cut_off = tuple([draw for draw in trial.draws if draw.reply.cut_off]) if trial.planned.calibrated else ()
+    whole = tuple(draw for draw in trial.draws if not draw.reply.cut_off) if cut_off else trial.draws
+    stays_short = trial.end is not None and len(whole) < trial.planned.attempt_size
+    if not cut_off or trial.seen or stays_short or is_broken_often(len(cut_off), len(trial.draws)):
+        return _after_retries(trial, trial.draws, why_red)
+    attempt = _after_retries(trial, whole, why_red)
+    return replace(attempt, aside=(*cut_off, *attempt.aside), cut_off=cut_off)
+
+
+def _after_retries(trial: Trial, draws: tuple[Draw, ...], why_red: Callable[[Attempt], Sequence[Reason]]) -> Attempt:
     """Walks through the draws as the retries did, up to the attempt that counts."""
-    planned, draws, size = trial.planned, trial.draws, trial.planned.attempt_size
+    planned, size = trial.planned, trial.planned.attempt_size
     start = 0
     first_faults: tuple[Reason, ...] = ()
     retries = 0 if trial.seen else planned.case.setup.options.retries

@@ -36,6 +36,8 @@ class Calibration:
     def __init__(self, policy: Policy, fields: Fields) -> None:
         self._policy, self._fields = policy, fields
         self._cases: dict[PlannedCase, Outputs] = {}
+        # Where each draw stands among its case's new outputs. Trials keep their draws, so no id is used twice.
+        self._positions: dict[int, int] = {}
         self._errors: dict[PlannedCase, str] = {}
         self._too_noisy: dict[Outputs, bool] = {}
         self._test: RunTest | None = None
@@ -61,8 +63,10 @@ class Calibration:
             assert planned.golden
             group = Group(planned.case.suite, self._policy.awaits_approval(planned))
             case = self._cases[planned] = Outputs(group, planned.golden.samples, partial(self._read, planned))
-        for draw in attempt.draws[len(case.drawn) :]:
-            case.drawn.append(NewOutput(draw.reply.output, bool(draw.reply.cut_off)))
+        for draw in (*attempt.cut_off, *attempt.draws):
+            if id(draw) not in self._positions:
+                self._positions[id(draw)] = len(case.drawn)
+                case.drawn.append(NewOutput(draw.reply.output, bool(draw.reply.cut_off)))
         case.can_draw = attempt.end in (None, STOPPED)
         return case
 
@@ -76,19 +80,20 @@ class Calibration:
 
     def _is_tested(self, attempt: Attempt) -> bool:
         planned = attempt.planned
-        first_are_sound = not any(at < planned.attempt_size for at in attempt.flawed)
-        return first_are_sound and planned not in self._errors and not self._policy.replaces_golden(planned)
+        return not attempt.flawed and planned not in self._errors and not self._policy.replaces_golden(planned)
 
     def _ruling(self, case: Outputs, attempt: Attempt, shown: int, outcome: Outcome | None) -> Ruling:
         """`outcome` is None for a case that is only described."""
         assert self._test
         for_merge = self._policy.scope == "shard" and outcome is not None and not outcome.moved
         outcome = outcome or Outcome()
-        if outcome.shown is not None and outcome.moved and outcome.shown in attempt.candidates:
-            shown = outcome.shown
+        if outcome.shown is not None and outcome.moved:
+            shown = next(
+                (at for at in attempt.candidates if self._positions[id(attempt.draws[at])] == outcome.shown), shown
+            )
         if case not in self._too_noisy:
             self._too_noisy[case] = is_too_noisy(case)
-        closeness, too_noisy = case.closeness(shown), self._too_noisy[case]
+        closeness, too_noisy = case.closeness(self._positions[id(attempt.draws[shown])]), self._too_noisy[case]
         sketch = self._test.sketch(case, 1) if for_merge else None
         self._test.release(case)
         if error := self._errors.get(attempt.planned):
@@ -97,7 +102,7 @@ class Calibration:
         return Ruling(
             closeness,
             outcome.moved,
-            outcome.outputs_wanted,
+            outcome.outputs_wanted and outcome.outputs_wanted - len(case.drawn) + len(attempt.draws),
             notes=(*noisy, *outcome.notes),
             usual_range=case.usual_range,
             too_noisy=too_noisy,

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from snapgold.engine.judging import intermittent
 from snapgold.engine.judging.against_golden import CANNOT_COMPARE, Fields, against_golden
 from snapgold.engine.judging.attempts import Attempt, current_attempt
@@ -110,7 +112,8 @@ def _narrowed(evidence: Evidence, compared: Sequence[int]) -> tuple[Attempt, int
     if len(compared) < len(attempt.draws):
         # A case that fails is red already, so no call is spent on whether it has drifted too.
         end = attempt.end or (NO_MORE if attempt.failing else None)
-        attempt = Attempt.of(attempt.planned, tuple(attempt.draws[at] for at in compared), end)
+        narrowed = Attempt.of(attempt.planned, tuple(attempt.draws[at] for at in compared), end)
+        attempt = replace(narrowed, cut_off=attempt.cut_off)
     return attempt, compared.index(shown) if shown in compared else 0
 
 

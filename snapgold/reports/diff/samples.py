@@ -77,7 +77,7 @@ def _title(noun: str, places: list[int], *remarks: str) -> str:
 
 
 def _remark(reply: Reply, retried: bool) -> str:
-    return "; ".join(filter(None, ["set aside by a retry" if retried else "", "cut off" if reply.cut_off else ""]))
+    return "cut off" if reply.cut_off else "set aside by a retry" if retried else ""
 
 
 def as_text(output: Output) -> str:
