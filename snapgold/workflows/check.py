@@ -48,7 +48,7 @@ def check_cases(session: Session, all_cases: Sequence[PlannedCase]) -> Run:
         if verdict.change:
             tell_of_odd_samples(session, verdict)
     run.plan_digest = plan_digest(all_cases) if options.shard else ""
-    run.notes += _overridden_calibration(cases, options)
+    run.notes[:0] = _overridden_calibration(cases, options)
     session.finish()
     settle(run)
     with session.saving():
