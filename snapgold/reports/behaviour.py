@@ -105,5 +105,7 @@ def meaning_line(cases: Iterable[CaseResult]) -> str:
 
 
 def lead_lines(run: Run) -> list[str]:
-    """What every report begins with."""
-    return [line for line in (meaning_line(run.cases), behaviour_line(run)) if line]
+    """What every report begins with. After "8 only reworded", "8 stale: 8 changed" would only seem to deny it."""
+    stale = [case for case in run.cases if case.status == "stale"]
+    is_told = all(case.meaning for case in stale) and any(case.is_reworded for case in stale)
+    return [line for line in (meaning_line(run.cases), "" if is_told else behaviour_line(run)) if line]

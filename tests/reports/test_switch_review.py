@@ -42,3 +42,10 @@ def test_the_short_report_only_names_the_reworded(project):
     report = json.loads(project.read("brief.json"))
     assert ([case["meaning"] for case in report["cases"]], len(report["reworded"])) == (["changed"] * 2, 6)
     assert report["summary"][0] == LEAD
+
+
+def test_after_an_edit_of_style_the_reworded_are_not_also_counted_as_changed(project):
+    two_voices(project)()
+    project.suite([f"c{number}" for number in range(8)], system_text="Be casual.")
+    text = project.run("check", "--markdown", "-", code=1).text
+    assert (text.count(LEAD), "8 changed" in text) == (2, False)
