@@ -33,18 +33,18 @@ def turned(sides: Sides) -> Iterator[Difference]:
         if said.claim.is_fact or against not in sides.after:
             continue
         # A text may have both sides of a matter, and then the one that it gives first is its verdict.
-        if all(_leads(text, key, against) for text in sides.stored):
-            turning = [text for text in sides.new if _leads(text, against, key)]
-            turning = [text for text in turning if key not in text.first or not sides.after[against].other]
-            if turning:
-                text, claim = turning[0], turning[0].first[against]
-                # In a long text, the two may be said of different things.
-                is_near = len(text.claims) <= _MOST_CLAIMS_ON_ONE_MATTER or ties(text, claim) & ties(
-                    said.text, said.claim
-                )
-                yield Difference(
-                    "fact", said.quote, text.quote(claim), bool(is_near) and 2 * len(turning) >= len(sides.new)
-                )
+        holding = [text for text in sides.stored if _leads(text, key, against)]
+        turning = [text for text in sides.new if _leads(text, against, key)]
+        turning = [text for text in turning if key not in text.first or not sides.after[against].other]
+        held, has_turned = len(holding) / len(sides.stored), len(turning) / len(sides.new)
+        if (held == 1 and turning) or held + has_turned > 1.5:
+            old, new = holding[0], turning[0]
+            went, came = old.first[key], new.first[against]
+            # In a long text, the two may be said of different things.
+            is_one_matter = len(new.claims) <= _MOST_CLAIMS_ON_ONE_MATTER or bool(ties(old, went) & ties(new, came))
+            yield Difference(
+                "fact", old.quote(went), new.quote(came), is_one_matter and held == 1 and has_turned >= 0.5
+            )
 
 
 def _leads(text: Text, key: str, against: str) -> bool:
@@ -54,6 +54,9 @@ def _leads(text: Text, key: str, against: str) -> bool:
 def _facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]:
     went = [said for said in sides.went if said.claim.is_fact][:_MOST_CLAIMS_PAIRED]
     came = [said for said in sides.came if said.claim.is_fact or said.may_be_a_name][:_MOST_CLAIMS_PAIRED]
+    # Where one sentence answers a question, its facts are the answer.
+    is_plain = bool(question.claims) and all(text.opening == text.claims for text in sides.stored)
+    was_the_answer = is_plain and all(question.says(said.claim) for said in sides.kept if said.claim.is_fact)
     for old in went:
         alike = [new for new in came if _may_replace(new, old, habits)]
         new = max(alike, key=lambda new: _likeness(old, new), default=None)
@@ -64,7 +67,7 @@ def _facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]
             yield Difference("fact", old.quote, new.quote, certain)
         elif not _stands_apart(old, habits) and not _is_aside(old, question):
             may_be_a_step = old.text.is_numerical or question.says(old.claim)
-            yield Difference("fact", old.quote, "", bool(old.claim.measure) and not may_be_a_step)
+            yield Difference("fact", old.quote, "", bool(old.claim.measure or was_the_answer) and not may_be_a_step)
     for said in sides.before.values():
         if said.own == 1 and 0.5 < said.other < 1 and said.claim.is_fact and not _is_aside(said, question):
             yield Difference("fact", said.quote, "", certain=False)

@@ -259,6 +259,16 @@ def test_a_plain_answer_may_lose_its_background_but_not_its_fact():
     assert sense(old, "The capital is Sydney.", question).meaning == "changed"
 
 
+def test_a_reply_that_no_longer_gives_the_one_fact_asked_for_has_changed():
+    found = sense("It was written by Shakespeare.", "Hamlet is the author of the play.", "Who wrote Hamlet?")
+    assert (found.meaning, sentences(found.reasons)) == ("changed", ('no longer says "Shakespeare"',))
+
+
+def test_a_verdict_that_most_samples_gave_is_the_first_doubt():
+    found = sense(["Yes, it is a fish."] * 4 + ["No, it is a mammal."], ["No, it is one of the Cetacea."] * 5)
+    assert sentences(found.reasons) == ('in doubt: "Yes" became "No"',)
+
+
 def test_the_settings_of_a_case_apply():
     old, new = {"id": "a", "score": 0.8, "tags": ["x", "y"]}, {"id": "b", "score": 0.82, "tags": ["y", "x"]}
     assert sense(old, new).meaning == "changed"

@@ -29,6 +29,7 @@ class SecondOpinion:
         self, verdicts: Sequence[CaseVerdict], doubtful: Sequence[CaseVerdict]
     ) -> tuple[list[CaseVerdict], list[JudgeNotBelieved]]:
         failures = []
+        doubtful = () if self._models.stop.is_set() else doubtful
         for key in dict.fromkeys(map(_suite_and_judge, doubtful)):
             if key not in self._believed:
                 failure = self._try_out([each for each in verdicts if each.sense and _suite_and_judge(each) == key])

@@ -88,7 +88,7 @@ def _judge_unusable(reason: reasons.JudgeUnusable) -> Worded:
 
 @worded.register
 def _judge_not_believed(reason: reasons.JudgeNotBelieved) -> Worded:
-    failed = f"failed {reason.wrong} of {count(reason.controls, 'control')} from the samples of {reason.suite}"
+    failed = f"did not pass {reason.wrong} of {count(reason.controls, 'control')} from the samples of {reason.suite}"
     return Worded(f"the judge {reason.judge} {failed}, so it is not believed there: {reason.example}", Cause())
 
 
