@@ -28,6 +28,8 @@ def merge_runs(runs: Sequence[Run]) -> Run:
         raise SnapgoldError(
             "these runs differ in their command, --provider, --tolerance or --max-drop. Report them one by one."
         )
+    if len({(run.flags.offline, run.flags.changed, run.flags.allow_stale) for run in runs}) > 1:
+        raise SnapgoldError("these runs differ in --offline, --changed or --allow-stale. Report them one by one.")
     cases = [case for run in runs for case in run.cases]
     if repeated := [name for name, times in Counter(case.name for case in cases).items() if times > 1]:
         raise SnapgoldError(f"{repeated[0]} is in more than one of these runs. Leave one of them out.")

@@ -218,3 +218,9 @@ def test_samples_that_share_nothing_are_counted_as_not_protected(project, server
     project.run("update")
     report = project.check()
     assert (report["summary"]["unprotected"], "1 pass (1 not protected)" in report.text) == (1, True)
+
+
+def test_an_offline_shard_does_not_pass_for_part_of_a_full_run(recorded):
+    recorded.run("check", "--shard=1/2", "--json=1.json")
+    recorded.run("check", "--shard=2/2", "--json=2.json", "--offline")
+    assert "--offline" in recorded.refused("report", "1.json", "2.json")
