@@ -73,7 +73,9 @@ def _judged_offline(session: Session, planned: PlannedCase) -> CaseVerdict:
     checked = check_golden(session, planned, planned.golden.output)
     if planned.capture and planned.compares:
         checked = checked._replace(unchecked=(*checked.unchecked, _PROMPT_IN_CODE))
-    if planned.needs_a_call and not policy.awaits_approval(planned):
+    if policy.awaits_approval(planned) or checked.broken.keys() - planned.known_failures:
+        return verdict_without_reply(planned, policy, checked)
+    if planned.needs_a_call:
         return verdict_without_reply(planned, policy, checked, reasons.NeedsACall(planned.needs_a_call))
     if planned.runs_code or planned.conditions is None:
         return verdict_without_reply(planned, policy, checked, reasons.CodeWasNotRun())

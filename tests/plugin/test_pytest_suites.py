@@ -42,7 +42,7 @@ def test_each_case_is_a_test_and_is_called_once_and_concurrently(suites, model, 
     suites.pytest("--snapgold", "-n", workers, "--junitxml=out.xml", passed=4, failed=1)
     assert asked(model) == "abcd"
     (failure,) = ElementTree.parse(suites.root / "out.xml").findall(".//testcase[@name='b']/failure")
-    assert "drift: similarity" in failure.get("message")
+    assert "drift: now a refusal" in failure.get("message")
     assert "{+Sorry" in failure.text
     assert suites.goldens() == before
     assert not list((suites.root / ".snapgold").glob("xdist-*"))

@@ -156,7 +156,7 @@ def test_a_golden_without_its_samples_is_stale(project):
     project.replies(a=["one", "two"])
     project.run("update")
     shutil.rmtree(project.root / "goldens/s/_data")
-    assert "has 1 of the 2 samples" in project.check(code=1).case()["reasons"][0]
+    assert "its samples is missing" in project.check(code=1).case()["reasons"][0]
     project.run("update")
     project.check()
 

@@ -64,7 +64,7 @@ def test_renamed_added_and_removed_goldens(project, repo):
 def test_line_ends_a_moved_project_and_later_work_on_main_are_no_change(project, repo):
     git(repo, "checkout", "main")
     project.replies(a="moved on main", b="five six seven", c="eight")
-    project.run("update")
+    project.run("update", "--fresh")
     commit(repo)
     git(repo, "checkout", "work")
     git(repo, "mv", "project", "moved")

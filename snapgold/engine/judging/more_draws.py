@@ -26,7 +26,7 @@ def _may_become_a_golden(evidence: Evidence, policy: Policy) -> bool:
     trial, attempt, _, ruling = evidence
     if attempt.flawed:
         return False
-    if attempt.contradicts_golden or (attempt.failing and policy.force):
+    if attempt.contradicts_golden or ((attempt.failing or ruling.unsettled) and policy.force):
         return True
     # A failure that was never shown gets its samples all the same, ready for a later `update --force`.
     if attempt.failing and trial.seen:

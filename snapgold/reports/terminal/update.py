@@ -105,7 +105,11 @@ def next_steps(update: Update, source: Sequence[str]) -> list[tuple[str, str]]:
     ]
     if unseen := [case for case in (*unseen, *(update.unanswered if source else ())) if case.suite != PYTEST_SUITE]:
         steps.append((advice.command_for("check", run, unseen), "get new outputs, and read them before you approve"))
-    if update.unanswered and not source:
+    if unsettled := [case for case in update.unanswered if case.is_unsettled]:
+        steps.append(
+            (advice.command_for("update", run, unsettled, *source, "--force"), "approve these, if they are meant")
+        )
+    if len(unsettled) < len(update.unanswered) and not source:
         steps.append((advice.command_line("update", run, *update.limited_by), "try again; the replies so far are kept"))
     if any(case.replies for case in update.waiting):
         if "--from" not in source:
