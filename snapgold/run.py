@@ -303,6 +303,8 @@ class Run(Struct):
     causes: tuple[Cause, ...] = ()
     # The runs that were merged into this one.
     merged_ids: tuple[str, ...] = ()
+    # What will go wrong later, such as a model that its vendor is about to shut down.
+    warnings: list[str] = []
 
     def ids_behind(self, case: CaseResult) -> tuple[str, ...]:
         """The case's replies are saved under one of these ids, on the machine that drew them."""

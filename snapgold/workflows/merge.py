@@ -38,6 +38,7 @@ def merge_runs(runs: Sequence[Run]) -> Run:
     merged = msgspec.structs.replace(
         first,
         started=min(run.started for run in runs),
+        warnings=list(dict.fromkeys(warning for run in runs for warning in run.warnings)),
         notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
         flags=msgspec.structs.replace(first.flags, shard=None, selectors=_selectors(runs)),
         unfinished=any(run.unfinished for run in runs),
