@@ -63,7 +63,7 @@ def test_check_writes_the_summary_and_annotates_the_line_of_the_case(project, jo
     job.write_text("earlier\n")
     done = project.run("check", code=1)
     assert [(name, properties) for name, properties, _ in commands(done.out)] == [
-        ("error", {"file": "project/fixtures/s.yaml", "line": "4", "title": "drift: s/b,1"}),
+        ("error", {"file": "project/fixtures/s.yaml", "line": "4", "title": "drift, changed in meaning: s/b,1"}),
         ("warning", {"file": "project/fixtures/s.yaml", "line": "3", "title": "error: s/a"}),
     ]
     assert re.match("earlier\n\n## .* FAIL", job.read_text(encoding="utf-8"))

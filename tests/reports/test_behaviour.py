@@ -136,7 +136,7 @@ def test_a_passing_case_that_is_unclear_is_shown_and_counted_everywhere(project)
 
 def test_the_words_that_a_suspicion_cites_are_marked_also_when_review_judges_it_again(project):
     unclear(project)
-    assert project.run("diff", "--full").out.count(">>5<<") == 5
+    assert project.run("diff", "--full").out.count(">>5<<") == 6
     project.suite(["odd", "fine"], samples=5, system_text="Be brief.")
     project.replies(odd=refunds("odd", 9)[0], fine=refunds("fine", 5))
     assert project.check(code=1).case("odd")["behaviour"] == "unclear"

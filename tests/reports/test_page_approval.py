@@ -152,4 +152,4 @@ def test_a_passing_case_that_is_unclear_is_listed_with_its_suspicion(project, op
     assert page.texts("#filters button") == ["to look at 1", "pass 2", "unclear 1", "all 2"]
     assert (page.texts(".case .badge"), page.texts(".case input")) == (["? unclear"], [])
     assert page.text(".case dl").count("neither prove nor clear") == 1
-    assert page.texts("mark") == [*"55555", "9"]
+    assert page.texts("mark") == [*"55555", "9", "5"]

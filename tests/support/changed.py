@@ -74,9 +74,10 @@ def two_voices(project):
 
 
 def unclear(project, *flags):
-    """`odd` passes with a suspicion, which there is no second output to settle."""
+    """`odd` passes with a suspicion, which its two outputs cannot settle."""
     before = {case: refunds(case, 5)[:5] for case in ("odd", "fine")}
-    return changed(project, before, before | {"odd": refunds("odd", 9)[0]}, *flags, code=0, samples=5)
+    odd = [refunds("odd", 9)[0], refunds("odd", 5)[1]]
+    return changed(project, before, before | {"odd": odd}, *flags, code=0, samples=5)
 
 
 def assert_inert_in_a_log(text):
