@@ -7,6 +7,9 @@ from snapgold.scoring.shape import shape_of
 
 _NUMBER = r"(?<![\w.]){}(?![\w]|\.\d)"
 _MID_SENTENCE_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}\b")
+_JAPANESE_TERM = re.compile(r"[一-鿿]{2,}|[ァ-ー]{3,}")
+_CHOICE = re.compile(r'(?<=Answer\(")[A-Z](?="\))')
+_SLIPS = {" > ": " < ", " < ": " > ", " == ": " != ", " + ": " - ", " * ": " / ", " AND ": " OR ", "SUM(": "MIN("}
 
 
 def _drop_a_key(text):
@@ -73,6 +76,15 @@ def _other_fact(stored, new, damage, rng, answer, rows):
         # The answer must stand inside a sentence, or the whole output would change.
         if came == answer or not all(re.search(went, text) and len(text) > 3 * len(answer) for text in stored + new):
             return None
+    elif damage == "operator changed" and (
+        slips := [old for old in _SLIPS if all(old in text for text in stored + new)]
+    ):
+        went = rng.choice(slips)
+        went, came = re.escape(went), _SLIPS[went]
+    elif damage == "term swapped" and (terms := in_all(_JAPANESE_TERM, stored + new)):
+        went, came = rng.choice(terms), rng.choice(["灯台", "ペンギン", "珊瑚礁"])
+    elif damage == "choice changed" and len(choices := in_all(_CHOICE, stored + new)) == 1:
+        went, came = _CHOICE, chr(ord(choices[0]) + 1)
     else:
         return None
     return [re.sub(went, lambda match: came, text) for text in new]
