@@ -35,27 +35,51 @@ def as_json(was, now):
     return holding(was), holding(now)
 
 
+def in_any_order(template, subjects, was, now):
+    """Each subject has a sentence, and the two trade what is said of them."""
+
+    def saying(things):
+        sentences = [template.format(*pair) for pair in zip(subjects, things, strict=True)]
+        return lambda text, rng: " ".join([*rng.sample(sentences, 2), text])
+
+    return saying(was), saying(now)
+
+
+def as_steps(was, now):
+    def calling(calls):
+        def run(text, rng):
+            steps = [[("look_up", {})]] * rng.randrange(3) + [rng.sample(step, len(step)) for step in calls]
+            steps = [{"tool_calls": [{"name": name, "arguments": given} for name, given in step]} for step in steps]
+            return {"output": text, "steps": steps}
+
+        return run
+
+    return calling(was), calling(now)
+
+
+def seats(*places):
+    return [[("book", {"name": name, "seat": seat}) for name, seat in zip(("Ana", "Ben"), places, strict=True)]]
+
+
+def scores(least):
+    return lambda rng: round(least + rng.random() / 10, 3)
+
+
 TABLE = "| Plan | Monthly | Yearly |\n|---|---|---|\n| Pro | {} | {} |\n\nThat is all."
+FIND, REFUND = [("find", {})], [("refund", {})]
 PLANTED = {
     "a negation": appended("Refunds are not paid. You are eligible.", "Refunds are not paid. You are not eligible."),
     "a verdict in one word": appended("The claim was approved today.", "The claim was denied today."),
     "a unit": appended("Take 5 mg of it, and rest.", "Take 5 g of it, and rest."),
     "a dropped item": appended("Pack towels, sunscreen, sandals and maps.", "Pack towels, sandals and maps."),
-    "two numbers that trade places": appended(
-        *(f"It went from {n}. {'So it goes. ' * 7}" for n in ("50 to 20", "20 to 50"))
-    ),
-    "two verdicts that trade places": appended(
-        *(f"Ann was {a}, and Bob was {b}." for a, b in (("hired", "fired"), ("fired", "hired")))
-    ),
+    "traded verdicts": in_any_order("{} was {}.", ("Ann", "Bob"), ("hired", "fired"), ("fired", "hired")),
+    "traded citations": in_any_order("{} [{}].", ("Tea is hot", "Ice is cold"), "12", "21"),
     "a cell that moves": appended(TABLE.format("$1,200", ""), TABLE.format("", "$1,200")),
-    "citations that trade places": appended(
-        *(f"Tea is hot (a{a}.md). Ice is cold (a{b}.md)." for a, b in ("12", "21"))
-    ),
-    "a score that jumps": as_json(
-        lambda rng: round(rng.uniform(0.8, 0.9), 3), lambda rng: round(rng.uniform(0.1, 0.2), 3)
-    ),
-    "flags that trade places": as_json([True, False], [False, True]),
-    "capitals": (lambda text, rng: "we will do so, and soon.", lambda text, rng: "WE WILL DO SO, AND SOON."),
+    "a score that jumps": as_json(scores(0.8), scores(0.1)),
+    "traded flags": as_json([True, False], [False, True]),
+    "a second refund": as_steps([FIND, REFUND], [FIND, REFUND, REFUND]),
+    "a refund before its lookup": as_steps([FIND, REFUND], [REFUND, FIND]),
+    "traded seats": as_steps(seats("window", "aisle"), seats("aisle", "window")),
     "an emoji": appended("See you.", "See you. 🎉"),
 }
 

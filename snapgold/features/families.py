@@ -8,11 +8,10 @@ from snapgold.features.code import Operators
 from snapgold.features.family import Family
 from snapgold.features.form import Form
 from snapgold.features.likeness import Likeness
-from snapgold.features.lists import Lists
 from snapgold.features.negation import Negation
 from snapgold.features.numbers import Numbers
 from snapgold.features.order import Order
-from snapgold.features.phrases import Phrases
+from snapgold.features.pairings import Pairings
 from snapgold.features.style import Style
 from snapgold.features.tables import Tables
 from snapgold.features.values import Values
@@ -33,9 +32,8 @@ FAMILIES: tuple[Family, ...] = (
     Operators(),
     Names(),
     Words(),
-    Lists(),
+    Pairings(),
     Likeness(),
-    Phrases(),
     Style(),
     Verbatim(),
 )

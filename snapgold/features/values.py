@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Set
 
-from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, by_place, listed
-from snapgold.features.parts import Leaf, Parts
+from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, by_place, listed, within
+from snapgold.features.parts import Leaf, Parts, place_of
 from snapgold.scoring.paths import Location
 from snapgold.scoring.tokens import is_prose
-from snapgold.text import shorten
+from snapgold.text import count, shorten
 
 # A record is mostly written with its name first, so only its first few values are tried as names.
 _NAMES_TRIED = 3
+_LENGTH = ("items",)
 
 
 class Values(Family):
@@ -18,6 +19,7 @@ class Values(Family):
 
     name = "values"
     reads = ("whole",)
+    moves = ("swap", "length", "loss", "gain")
     telling = ("swap", "loss", "gain")
     firm = True
 
@@ -28,7 +30,7 @@ class Values(Family):
 
     def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
         if went and came:
-            return ["swap", "loss", "gain"]
+            return ["length"] if place[1:] == _LENGTH else ["swap", "loss", "gain"]
         # A record that is gone, or a call that is not made, is told once and not for each of its values.
         if len(place) > 1 or not (place[0] or went) or not all(_has(each, place[0]) for each in (*before, *after)):
             return []
@@ -44,12 +46,16 @@ class Values(Family):
         went, came = sorted(change.went), sorted(change.came)
         if not change.place[0]:
             return became(change.place, "answer", [before[0].text], [after[0].text])
+        if "length" in change.moves:
+            return Told(f"{shorten(change.place[0], 100)}: the number of items went from {went[0]} to {came[0]}")
         cited = tuple(value.strip('"') for value in (*went[:4], *came[:4]))
         if went and came:
             return Told(f"{_slot(change.place)}: {listed(went)} -> {listed(came)}", cited)
         return Told(f"{_slot(change.place)}: {'no longer' if went else 'now'} {listed(went or came)}", cited)
 
     def describe(self, place: Place, values: Set[str], parts: Parts) -> str:
+        if place[1:] == _LENGTH:
+            return f"{count(int(min(values)), 'item')}{within(place)}"
         return f"{listed(sorted(values))} at {_slot(place)}" if place[0] else f'the answer "{shorten(parts.text)}"'
 
 
@@ -72,7 +78,10 @@ def _labels(parts: Parts) -> Iterator[tuple[Place, str]]:
     if parts.text and not is_prose(parts.text):
         yield ("",), _as_label(parts)
     yield from (((leaf.place,), leaf.label) for leaf in parts.leaves if leaf.label)
-    for record in records(parts).values():
+    found = records(parts)
+    lengths = Counter(place_of(tool, at[:-1], any_index=False) for tool, at in found if at[bool(tool) :])
+    yield from (((where, *_LENGTH), str(length)) for where, length in lengths.items())
+    for record in found.values():
         for name in names_of(record) if len(record) > 1 else ():
             yield from (((leaf.place, name.label or ""), leaf.label or "") for leaf in record if _is_of(leaf, name))
 

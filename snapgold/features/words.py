@@ -7,6 +7,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, within
+from snapgold.features.gaps import insertion, list_item
 from snapgold.features.parts import Parts
 from snapgold.reading.numbers import is_number
 from snapgold.reading.passage import NO_PASSAGE, Passage, Run
@@ -17,33 +18,45 @@ _STEM = 4
 
 
 class Words(Family):
-    """A word that all outputs keep, and another that takes its place between the same neighbours."""
+    """A word that gives way to another between the same neighbours, or comes or goes between two that stay."""
 
     name = "words"
-    moves = ("topic", "in place", "swap")
-    telling = ("topic", "in place")
+    moves = ("topic", "in place", "item", "swap", "loss", "gain")
+    telling = ("topic", "in place", "item")
     anchors = False
 
     def read(self, parts: Parts) -> Features:
         return {(where,): prose.words for where, prose in parts.prose.items()}
 
     def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
-        # Where the text is a mere label, `Values` watches it.
-        if not (went and is_prose(before[0].prose[place[0]].text)):
-            return []
-        swap = _swap(went, came, _passages(before, place), _passages(after, place)) if came else None
-        moves = [] if swap is None else ["in place", "swap"] if swap.in_place else ["swap"]
-        lost = _echoed(went, before[0].prompt)
-        return moves + ["topic"] * bool(lost and lost == _echoed(self.shared_by(before)[place], before[0].prompt))
+        return [move for move, *_ in self._findings(place, went, came, before, after)]
 
     def tell(self, change: Change, before: Side, after: Side) -> Told:
-        if "swap" not in change.moves:
-            prose = before[0].prose[change.place[0]]
-            lost = [prose.quote(*run) for run in prose.runs(_echoed(change.went, before[0].prompt))]
-            return became(change.place, "word", lost, [])
-        swap = _swap(change.went, change.came, _passages(before, change.place), _passages(after, change.place))
-        assert swap
-        return became(change.place, "word" * (" " not in swap.was.quote), [swap.was.quote], [swap.now.quote])
+        _, noun, went, came = next(self._findings(change.place, change.went, change.came, before, after))
+        return became(change.place, noun, went, came)
+
+    def _findings(
+        self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side
+    ) -> Iterator[tuple[str, str, list[str], list[str]]]:
+        """Each move with its noun and its quotes, the plainest first."""
+        old, new = _passages(before, place), _passages(after, place)
+        # Where the text is a mere label, `Values` watches it.
+        if not is_prose(old[0].text):
+            return
+        if went and came and (swap := _swap(went, came, old, new)):
+            for move in ("in place", "swap") if swap.in_place else ("swap",):
+                yield move, "word" * (" " not in swap.was.quote), [swap.was.quote], [swap.now.quote]
+        if item := list_item(went, old, new):
+            yield "item", "item", [item], []
+        elif phrases := insertion(went, old, new):
+            yield "loss", "", [phrases[0]], [phrases[1]]
+        if item := list_item(came, new, old):
+            yield "gain", "item", [], [item]
+        elif phrases := insertion(came, new, old):
+            yield "gain", "", [phrases[1]], [phrases[0]]
+        lost = _echoed(went, before[0].prompt)
+        if lost and lost == _echoed(self.shared_by(before)[place], before[0].prompt):
+            yield "topic", "word", [old[0].quote(*run) for run in old[0].runs(lost)], []
 
     def describe(self, place: Place, values: Set[str], parts: Parts) -> str:
         prose = parts.prose[place[0]]

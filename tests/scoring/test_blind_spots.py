@@ -89,6 +89,19 @@ def test_other_scripts_are_read_and_quoted_as_they_are_written(openings, sentenc
     assert now in came
 
 
+def test_a_negation_in_a_language_that_no_list_has():
+    reason = first_reason(lambda rng, no: f"{rng.choice(OPENINGS)} A termék sajnos {no}cserélhető vissza.", "", "nem ")
+    assert reason == '"sajnos cserélhető" became "sajnos nem cserélhető"'
+
+
+def test_two_people_who_trade_their_verdicts():
+    def verdicts(rng, words):
+        return " ".join([rng.choice(OPENINGS), *rng.sample([f"Ann was {words[0]}.", f"Bob was {words[1]}."], 2)])
+
+    reason = first_reason(verdicts, ("hired", "fired"), ("fired", "hired"))
+    assert reason in ('"Ann was hired" became "Ann was fired"', '"Bob was fired" became "Bob was hired"')
+
+
 def test_an_amount_that_moves_to_the_next_column_is_named_by_row_and_column():
     def table(rng, cells):
         rows = rng.sample([f"| Pro | {cells} |", "| Basic | $10 | $100 |"], 2)

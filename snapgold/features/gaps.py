@@ -1,70 +1,43 @@
-"""Lists that lose or gain an item: in prose, with bullets or commas, and in JSON."""
+"""Words that come or go while their two neighbours close ranks, which rewording seldom does."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 
-from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, within
-from snapgold.features.parts import Parts, place_of
-from snapgold.features.values import records
-from snapgold.reading.passage import NO_PASSAGE, Passage, Run
-from snapgold.text import count, shorten
+from snapgold.reading.passage import Passage, Run
 
 _COMMAS, _BULLETS = frozenset(",;、，"), frozenset("-*•+")
 _SENTENCE_ENDS = frozenset(".!?。！？")
 # A comma this near, in terms, makes a word an item. Words shorter than a landmark are mostly grammar.
 _COMMA_WITHIN, _LETTERS_OF_A_LANDMARK = 3, 4
-_LENGTH = "items"
 
 
-class Lists(Family):
-    """An item of prose counts where its two neighbours close ranks without it, which rewording seldom does."""
-
-    name = "lists"
-    reads = ("prose", "values")
-    moves = ("item", "length", "gain")
-    telling = ("item",)
-    anchors = False
-
-    def read(self, parts: Parts) -> Features:
-        words: Features = {(where,): prose.words for where, prose in parts.prose.items()}
-        lengths = Counter(place_of(tool, at[:-1], any_index=False) for tool, at in records(parts) if at[bool(tool) :])
-        return {**words, **{(where, _LENGTH): {str(length)} for where, length in lengths.items()}}
-
-    def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
-        if len(place) > 1:
-            return ["length"] if went and came else []
-        return ["item"] if _item(went, before, after, place) else ["gain"] if _item(came, after, before, place) else []
-
-    def tell(self, change: Change, before: Side, after: Side) -> Told:
-        if "length" in change.moves:
-            lengths = f"from {min(change.went)} to {min(change.came)}"
-            return Told(f"{shorten(change.place[0], 100)}: the number of items went {lengths}")
-        if "item" in change.moves:
-            return became(change.place, "item", [_item(change.went, before, after, change.place)], [])
-        return became(change.place, "item", [], [_item(change.came, after, before, change.place)])
-
-    def describe(self, place: Place, values: Set[str], parts: Parts) -> str:
-        return f"{count(int(min(values)), 'item')}{within(place)}" if len(place) > 1 else ""
+def insertion(words: Set[str], having: Sequence[Passage], lacking: Sequence[Passage]) -> tuple[str, str] | None:
+    """Two neighbours with one of the words between them, and without. Most languages negate so."""
+    found: dict[tuple[str, str], tuple[Passage, int]] | None = None
+    for prose in having if words else ():
+        here = {(prose.folded[at - 1], prose.folded[at + 1]): (prose, at) for at in prose.positions(words)}
+        if not (found := here if found is None else {gap: found[gap] for gap in found if gap in here}):
+            return None
+    for gap, (prose, at) in (found or {}).items():
+        if all(map(str.isalnum, gap)) and all(gap in pairwise(each.folded) for each in lacking):
+            start = list(pairwise(lacking[0].folded)).index(gap)
+            return prose.quote(at - 1, at + 2), lacking[0].quote(start, start + 2)
+    return None
 
 
-def _item(words: Set[str], having: Side, lacking: Side, place: Place) -> str:
+def list_item(words: Set[str], having: Sequence[Passage], lacking: Sequence[Passage]) -> str:
     """An item among these words that has the same neighbours wherever it stands, and leaves no gap elsewhere."""
     words = {word for word in words if word.isalpha() and len(word) >= _LETTERS_OF_A_LANDMARK - 1}
     items: dict[tuple[str, str], tuple[Passage, Run]] | None = None
-    for prose in _passages(having, place) if words else ():
+    for prose in having if words else ():
         found = {gap: (prose, run) for gap, run in _gaps(prose, words)}
         if not (items := found if items is None else {gap: items[gap] for gap in items if gap in found}):
             return ""
-    for prose in _passages(lacking, place) if items else ():
+    for prose in lacking if items else ():
         neighbours = set(pairwise(["", *filter(_is_landmark, prose.folded), ""]))
         if not (items := {gap: item for gap, item in (items or {}).items() if gap in neighbours}):
             return ""
     return next((prose.quote(*run) for prose, run in (items or {}).values()), "")
-
-
-def _passages(side: Side, place: Place) -> Sequence[Passage]:
-    return [parts.prose.get(place[0], NO_PASSAGE) for parts in side]
 
 
 def _gaps(prose: Passage, words: Set[str]) -> Iterator[tuple[tuple[str, str], Run]]:
