@@ -165,5 +165,8 @@ def test_the_first_format_of_steps_still_opens_and_is_still_written(tmp_path):
     assert old.check("--tolerance", "1").statuses == {"refund": "pass", "odd": "pass"}
     old.run("report", "report.json", "--html", "report.html")
     assert "One moment." in old.read("report.html")
-    old.run("update", "--fresh")
     assert old.goldens() == goldens
+    old.run("update", "--fresh")
+    # The header has a newer version.
+    for name in ("goldens/agent/refund.golden", "goldens/agent/odd.golden"):
+        assert old.goldens()[name].partition(b"\n---\n")[2] == goldens[name].partition(b"\n---\n")[2]
