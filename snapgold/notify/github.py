@@ -16,6 +16,9 @@ from snapgold.text import shorten
 T = TypeVar("T")
 
 _MOST_PAGES = 1000
+# Reading all the closed issues of a large repository would exceed the rate limit. If ours is not within this many
+# pages, a new issue is opened.
+_PAGES_OF_CLOSED_ISSUES = 50
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
@@ -124,6 +127,9 @@ class GitHub:
             url = checked_url(response.links["next"]["url"], "GitHub's link to the next page")
             if (url.scheme, url.netloc) != (self._api.scheme, self._api.netloc):
                 raise SnapgoldError("GitHub's next page is on another host, which gets no token. Check GITHUB_API_URL.")
+
+    def closed(self, marker: str) -> Iterator[Post]:
+        return self.marked("issues?state=closed&sort=updated", marker, _PAGES_OF_CLOSED_ISSUES)
 
     def _is_ours(self, post: Post) -> bool:
         if not post.user or post.user.type != "User" or post.author_association in _INSIDERS:

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from snapgold.errors import SnapgoldError
 from snapgold.notify.github import GitHub, Post
 from snapgold.notify.news import TITLES, job_url, kind_of, outage_words, why_no_recovery
+from snapgold.notify.retiring import RetirementIssue
 from snapgold.notify.sending import persistently
 from snapgold.reports.github.markdown import markdown
 from snapgold.run import Run
 
 ANY_MARKER = "<!-- snapgold: "
 _BODY_BYTES = 65_536
-# Reading all the closed issues of a large repository would exceed the rate limit. If ours is not within this many
-# pages, a new issue is opened.
-_PAGES_OF_CLOSED_ISSUES = 50
 
 
 def marker(key: str) -> str:
@@ -42,17 +40,22 @@ class Issue:
         self._passes = run.verdict == "pass"
         doubt = why_no_recovery(run) if self._passes else ""
         self._nothing_to_do = f"The run passes, but {doubt}, so an open issue stays open." if doubt else ""
+        self._retirement = RetirementIssue(run, self._marker, self._suffix, labels)
 
     def preview(self) -> str:
         if self._passes:
-            return self._nothing_to_do or f"Would close the issue, if it is open, with:\n\n{self._comment()}"
+            closing = self._nothing_to_do or f"Would close the issue, if it is open, with:\n\n{self._comment()}"
+            return f"{closing}\n\n{self._retirement.preview()}".rstrip()
         return f"Would open the issue, or comment on it if it exists:\n\n{self._title}\n\n{self._opening()}"
 
     def deliver(self) -> str:
-        if self._nothing_to_do:
+        if self._nothing_to_do and not self._run.warnings:
             return self._nothing_to_do
         github = GitHub("`issues: write`")
-        return persistently(lambda: self._close(github) if self._passes else self._raise(github))
+        if not self._passes:
+            return persistently(lambda: self._raise(github))
+        closed = self._nothing_to_do or persistently(lambda: self._close(github))
+        return f"{closed}\n{persistently(lambda: self._retirement.deliver(github))}".rstrip()
 
     def _opening(self) -> str:
         promise = "snapgold adds later failures here, and closes this when a check passes."
@@ -77,7 +80,7 @@ class Issue:
         if issues := self._open_issues(github):
             issue, changes = issues[0], {}
         else:
-            closed = github.marked("issues?state=closed&sort=updated", self._marker, _PAGES_OF_CLOSED_ISSUES)
+            closed = github.closed(self._marker)
             if (earlier := next((issue for issue in closed if not issue.locked), None)) is None:
                 opened = github.write("POST", "issues", title=self._title, body=self._opening(), labels=self._labels)
                 return f"Opened {opened.html_url}"

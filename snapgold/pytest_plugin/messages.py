@@ -63,7 +63,7 @@ def of_suite_case(result: CaseResult, run: Run) -> str:
 def summary(runs: Sequence[Run]) -> list[str]:
     """The notes that no failure shows, and the way to approve."""
     cases = list({case.name: case for run in runs for case in run.cases}.values())
-    notes = list(dict.fromkeys(note for run in runs for note in run.notes))
+    notes = list(dict.fromkeys(note for run in runs for note in (*run.warnings, *run.notes)))
     if not (
         notes
         or any(

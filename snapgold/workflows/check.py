@@ -15,6 +15,7 @@ from snapgold.text import count
 from snapgold.workflows.batches import examine_by_batch
 from snapgold.workflows.proposals import tell_of_odd_samples
 from snapgold.workflows.results import settle
+from snapgold.workflows.retiring import retirement_warnings
 from snapgold.workflows.screen import Screened, screen
 from snapgold.workflows.session import Session
 from snapgold.workflows.without_calls import check_golden, without_calls
@@ -49,6 +50,7 @@ def check_cases(session: Session, all_cases: Sequence[PlannedCase]) -> Run:
             tell_of_odd_samples(session, verdict)
     run.plan_digest = plan_digest(all_cases) if options.shard else ""
     run.notes[:0] = _overridden_calibration(cases, options)
+    run.warnings = retirement_warnings(run, cases, session.models)
     session.finish()
     settle(run)
     with session.saving():

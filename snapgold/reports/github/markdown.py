@@ -9,7 +9,7 @@ from snapgold.reports.behaviour import lead_lines
 from snapgold.reports.diff.changes import PromptKey
 from snapgold.reports.github.cases import Cases
 from snapgold.reports.github.fitting import Block, Need, fitted
-from snapgold.reports.github.markup import fenced
+from snapgold.reports.github.markup import code, fenced
 from snapgold.reports.tally import verdict_word
 from snapgold.run import Run
 
@@ -50,7 +50,11 @@ def _title(run: Run) -> str:
 
 def _headlines(run: Run) -> list[str]:
     lead, *rest = *lead_lines(run), wording.summary_line(run)
-    return [f"**{lead}**", *rest]
+    return [f"**{lead}**", *rest, *warning_blocks(run)]
+
+
+def warning_blocks(run: Run) -> list[str]:
+    return [f"> [!WARNING]\n> {code(warning)}" for warning in run.warnings]
 
 
 def next_steps(run: Run, to_approve: bool = True) -> list[str]:

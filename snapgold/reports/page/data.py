@@ -56,7 +56,7 @@ def page_data(run: Run, root: Path | None, to_review: Sequence[Waiting] = ()) ->
         "facts": [*wording.setting(run), *_circumstances(run)],
         "findings": run.reasons,
         "passRate": wording.pass_rate_line(run),
-        "notes": [*wording.all_notes(run), *filter(None, [advice.calibration_hint(run)])],
+        "notes": [*run.warnings, *wording.all_notes(run), *filter(None, [advice.calibration_hint(run)])],
         "steps": advice.next_steps(run, after_diff=True, pinned=True),
         "sides": wording.side_titles(run),
         "options": [shell.shell_word(word) for word in run.flags.who_was_asked],

@@ -156,6 +156,7 @@ def run_lines(run: Run, verbose: bool = False, saved_as: str = "", view: View = 
         *(_prompt_edits(run, view) if behaviour_line(run) else ()),
         cases,
         note_lines(wording.all_notes(run), verbose),
+        (f"{style('warning:', fg='yellow', bold=True)} {one_line(warning)}" for warning in run.warnings),
         [wording.pass_rate_line(run), summary, advice.calibration_hint(run), *steps],
     )
 
