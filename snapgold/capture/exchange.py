@@ -3,9 +3,8 @@
 import json
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -84,19 +83,19 @@ class Exchange:
     def end(self) -> None:
         self.read_whole = True
 
-    @contextmanager
-    def noting_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            self._broken_by = str(error) or type(error).__name__
-            raise
+    def __enter__(self) -> None:
+        """Around whatever sends the request or reads the response, so that a failure is noted."""
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Around a loop over all chunks of the response."""
-        with self.noting_failure():
-            yield
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception):
+            self._broken_by = str(error) or type(error).__name__
+
+    def copied(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """For a loop over all chunks of the response."""
+        with self:
+            for chunk in chunks:
+                self._chunks.append(chunk)
+                yield chunk
         self.end()
 
     @cached_property
@@ -169,13 +168,11 @@ def _with_one_choice(body: Any) -> Any:
 
 def as_exchange(url: str, content: bytes) -> Exchange | None:
     """None for a POST that is no model call."""
-
-    @cache
-    def body() -> Any:
-        try:
-            return msgspec.json.decode(content)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            return None
-
+    if not formats.may_be_a_call(url):
+        return None
+    try:
+        body = msgspec.json.decode(content)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
     wire = formats.format_of_call(url, body)
-    return Exchange(wire, url, content, body()) if wire else None
+    return Exchange(wire, url, content, body) if wire else None

@@ -146,7 +146,7 @@ class _Handler(BaseHTTPRequestHandler):
             headers |= {"connection": "upgrade", "upgrade": "websocket"}
         limits = {"timeout": httpx2.Timeout(timeout).as_dict()}
         request = httpx2.Request(self.command, url, headers=headers, content=content, extensions=limits)
-        with exchange.noting_failure() if exchange else nullcontext():
+        with exchange or nullcontext():
             return self.server.client.send(request, stream=True)
 
     def _pass_back(self, response: httpx2.Response, exchange: Exchange | None) -> None:
@@ -212,7 +212,4 @@ def _passed_on(headers: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def _copied(response: httpx2.Response, exchange: Exchange) -> Iterator[bytes]:
     exchange.respond(response.status_code)
-    with exchange.reading():
-        for chunk in response.iter_bytes():
-            exchange.receive(chunk)
-            yield chunk
+    return exchange.copied(response.iter_bytes())

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -61,10 +61,14 @@ class _Installation:
 
 
 def _install(hook: _Hook) -> Any:
-    original = getattr(hook.owner, hook.name)
-    wrapper = wraps(original)(hook.wrap(original))
+    wrapper = _wrapper(hook, getattr(hook.owner, hook.name))
     setattr(hook.owner, hook.name, wrapper)
     return wrapper
+
+
+@lru_cache(maxsize=32)
+def _wrapper(hook: _Hook, original: Any) -> Any:
+    return wraps(original)(hook.wrap(original))
 
 
 def _remove(hook: _Hook, wrapper: Any) -> None:

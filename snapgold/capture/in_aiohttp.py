@@ -35,7 +35,7 @@ class _CopiedReader:
             yield chunk
 
     async def _read(self, read: Callable[..., Awaitable[bytes]], *arguments: Any, **keywords: Any) -> bytes:
-        with self._exchange.noting_failure():
+        with self._exchange:
             chunk = await read(*arguments, **keywords)
         self._exchange.receive(chunk)
         if self._reader.at_eof():
@@ -55,7 +55,7 @@ def watching_request(request: Callable[..., Any]) -> Callable[..., Any]:
             # As it is, since a signature covers how the path is spelt.
             url, headers = URL(exchange.url, encoded=True), {"content-type": "application/json", **exchange.headers}
             options |= {"json": None, "data": exchange.content, "headers": headers}
-        with owned_by(None), exchange.noting_failure():
+        with owned_by(None), exchange:
             response = await request(session, method, url, **options)
         exchange.respond(response.status)
         response.content = _CopiedReader(response.content, exchange)

@@ -19,16 +19,14 @@ class _CopiedStream:
         return getattr(self._stream, name)
 
     def __iter__(self) -> Iterator[bytes]:
-        with self._exchange.reading():
-            for chunk in self._stream:
-                self._exchange.receive(chunk)
-                yield chunk
+        return self._exchange.copied(self._stream)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        with self._exchange.reading():
+        with self._exchange:
             async for chunk in self._stream:
                 self._exchange.receive(chunk)
                 yield chunk
+        self._exchange.end()
 
     def close(self) -> None:
         self._stream.close()
@@ -47,7 +45,7 @@ class Library:
         def watched_send(client: Any, request: Any, **options: Any) -> Any:
             if not (exchange := self._begin(request)):
                 return send(client, request, **options)
-            with owned_by(None), exchange.noting_failure():
+            with owned_by(None), exchange:
                 return self._copy(send(client, self._to_send(request, exchange), **options), exchange)
 
         return watched_send
@@ -61,7 +59,7 @@ class Library:
                 # connection that a shared client had kept from this one.
                 request.headers["connection"] = "close"
             # Owned by nobody from here on: the transport may be aiohttp, whose hook would count the call again.
-            with owned_by(None), exchange.noting_failure():
+            with owned_by(None), exchange:
                 return self._copy(await send(client, self._to_send(request, exchange), **options), exchange)
 
         return watched_send

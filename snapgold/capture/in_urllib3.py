@@ -22,7 +22,7 @@ def watching_urlopen(urlopen: Callable[..., Any]) -> Callable[..., Any]:
         if exchange.rewritten:
             url, body, headers = exchange.url.removeprefix(origin), exchange.content, exchange.headers
         # Owned by nobody from here on: `urlopen` calls itself to retry.
-        with owned_by(None), exchange.noting_failure():
+        with owned_by(None), exchange:
             response = urlopen(pool, method, url, body, headers, *more, **options)
         if options.get("preload_content", True):
             _Copier(response, exchange).take(response.data or b"", options.get("decode_content"))
@@ -80,7 +80,7 @@ class _Copier:
         def copied_read(
             amt: int | None = None, decode_content: bool | None = None, *more: Any, **options: Any
         ) -> bytes:
-            with self._exchange.noting_failure():
+            with self._exchange:
                 chunk = read(amt, decode_content, *more, **options)
             self.take(chunk or b"", decode_content)
             return chunk
@@ -89,9 +89,10 @@ class _Copier:
 
     def _copying_chunks(self, read_chunked: Callable[..., Iterator[bytes]]) -> Callable[..., Iterator[bytes]]:
         def copied_chunks(amt: int | None = None, decode_content: bool | None = None) -> Iterator[bytes]:
-            with self._exchange.reading():
+            with self._exchange:
                 for chunk in read_chunked(amt, decode_content):
                     self.take(chunk, bool(decode_content))
                     yield chunk
+            self._exchange.end()
 
         return copied_chunks

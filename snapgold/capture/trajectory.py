@@ -4,8 +4,6 @@ Calls belong together by what they carry, and never by when they were made: thre
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -32,33 +30,43 @@ def in_stable_order(exchanges: Iterable[Exchange]) -> list[Exchange]:
 class _Call:
     """One model call, and its place among the calls before it."""
 
-    def __init__(self, exchange: Exchange, before: Sequence["_Call"], history: Sequence[Message]) -> None:
+    def __init__(self, exchange: Exchange, before: Sequence["_Call"], has_history: bool) -> None:
         self.exchange, self.request = exchange, exchange.sent.request
-        self.output = reply.output if (reply := exchange.reply) else _NO_REPLY
+        self.reply = exchange.reply
+        self.output = self.reply.output if self.reply else _NO_REPLY
         self.is_continued = False
-        answered = [each for each in before if each.exchange.reply and (each.exchange.answered or 0) <= exchange.began]
+        self._pieces: list[str] | None = None
+        messages = self.request.messages
+        last_reply = next((at for at in reversed(range(len(messages))) if messages[at].role == "assistant"), -1)
+        self._since_last_reply = messages[last_reply + 1 :]
+        answered = [each for each in before if each.reply and (each.exchange.answered or 0) <= exchange.began]
         # The call whose conversation this one goes on with.
-        self.parent = self._parent_among(answered)
+        self.parent = self._parent_among(answered) if answered else None
         self.results = [each.content for each in self._since_last_reply if each.role == "tool"]
-        self.messages = self._own_messages(answered, history)
-        self.follows = [each for each in answered if each is self.parent or self._quotes(each)]
-        self.depth: int = max((each.depth + 1 for each in self.follows), default=0)
+        self.messages = self._own_messages(answered, has_history)
+        self.follows = self._fed_by(answered) if answered else []
+        self.depth: int = max([each.depth + 1 for each in self.follows], default=0)
+        # Of prompts that need no other's reply, the longer is the more likely to hold what another led to.
+        text = "".join([message.content for message in self.messages])
+        self.rank = self.depth, len(text), self.request.system, text
         self.calls = self.output.tool_calls
+        # It only hands results to the same prompt.
+        self.is_a_further_step = False
         if parent := self.parent:
+            was, now = ((each.system, each.tools, each.output_schema) for each in (parent.request, self.request))
+            self.is_a_further_step = was == now and not self.messages
             parent.is_continued = True
             # A tool runs in the user's code, out of sight. Its result shows when a request hands it to the model.
             if len(self.results) == len(parent.calls):
                 parent.calls = tuple(replace(c, result=got) for c, got in zip(parent.calls, self.results, strict=True))
 
-    @cached_property
-    def _since_last_reply(self) -> list[Message]:
-        return list(takewhile(lambda message: message.role != "assistant", reversed(self.request.messages)))[::-1]
-
-    @cached_property
+    @property
     def pieces(self) -> list[str]:
         """What another prompt can have only from this reply."""
-        own = "\n".join([self.request.system, *(each.content for each in self.request.messages)])
-        return [piece for piece in pieces_of(self.output) if is_long(piece) and piece not in own]
+        if self._pieces is None:
+            own = "\n".join([self.request.system, *(each.content for each in self.request.messages)])
+            self._pieces = [piece for piece in pieces_of(self.output) if is_long(piece) and piece not in own]
+        return self._pieces
 
     def _parent_among(self, earlier: Sequence["_Call"]) -> "_Call | None":
         messages, params = self.request.messages, self.exchange.sent.params
@@ -68,9 +76,10 @@ class _Call:
         # Where the server keeps the conversation, a request has only what is new.
         elif previous := params.get("previous_response_id") or params.get("previous_interaction_id"):
             found = [each for each in earlier if each.exchange.response_id == previous]
+        elif kept := params.get("conversation"):
+            found = [each for each in earlier if each.exchange.sent.params.get("conversation") == kept]
         else:
-            kept = params.get("conversation")
-            found = [each for each in earlier if kept and each.exchange.sent.params.get("conversation") == kept]
+            return None
 
         def fit(call: _Call) -> tuple[bool, ...]:
             return self._goes_on_from(call), call.request.system == self.request.system, not call.is_continued
@@ -87,12 +96,14 @@ class _Call:
         same_text = message.content.strip() == self.output.text.strip()
         return _are_same(message.tool_calls, self.output.tool_calls) and (same_text or bool(message.tool_calls))
 
-    def _own_messages(self, earlier: Sequence["_Call"], history: Sequence[Message]) -> tuple[Message, ...]:
+    def _own_messages(self, earlier: Sequence["_Call"], has_history: bool) -> tuple[Message, ...]:
         """Without what is carried along from earlier calls or from earlier turns of the case."""
         if self.parent and self._goes_on_from(self.parent):
             return tuple(each for each in self._since_last_reply if each.role != "tool")
+        if len(self._since_last_reply) == len(self.request.messages) and not (self.parent or self.results):
+            return self.request.messages
         # The code may have wrapped the earlier turns in its own words, which the first turn showed.
-        messages = self._since_last_reply if history else self.request.messages
+        messages = self._since_last_reply if has_history else self.request.messages
         carried = self.parent.request.messages if self.parent else ()
         return tuple(
             message
@@ -101,39 +112,26 @@ class _Call:
             and not (message.role == "assistant" and any(each.said(message) for each in earlier))
         )
 
-    def _quotes(self, call: "_Call") -> bool:
-        if not (pieces := [piece for piece in call.pieces if piece in self._new_text]):
-            return False
-        # A tool's result may repeat what this conversation itself asked for.
-        return any(not self.parent or piece not in self.parent.pieces for piece in pieces)
-
-    @cached_property
-    def _new_text(self) -> str:
-        replies = (each.content for each in self.request.messages if each.role == "assistant")
-        return "\n".join([self.request.system, *(each.content for each in self.messages), *self.results, *replies])
-
-    @cached_property
-    def rank(self) -> tuple[int, int, str, str]:
-        """Of prompts that need no other's reply, the longer is the more likely to hold what another led to."""
-        text = "".join(message.content for message in self.messages)
-        return self.depth, len(text), self.request.system, text
-
-    @property
-    def is_a_further_step(self) -> bool:
-        """It only hands results to the same prompt."""
-        if self.parent is None or self.messages:
-            return False
-        before, now = self.parent.request, self.request
-        return (before.system, before.tools, before.output_schema) == (now.system, now.tools, now.output_schema)
+    def _fed_by(self, earlier: Sequence["_Call"]) -> list["_Call"]:
+        """Its parent, and the calls whose replies it quotes. A prompt that was sent before quotes nothing new."""
+        others = [each for each in earlier if each is not self.parent and each.request != self.request]
+        if others:
+            replies = (each.content for each in self.request.messages if each.role == "assistant")
+            text = "\n".join([self.request.system, *(each.content for each in self.messages), *self.results, *replies])
+            # A tool's result may repeat what this conversation itself asked for.
+            own = self.parent.pieces if self.parent else ()
+            others = [each for each in others if any(piece in text and piece not in own for piece in each.pieces)]
+        return [self.parent, *others] if self.parent else others
 
 
 class Trajectory:
-    """`history` has the earlier turns where the case is a conversation."""
+    """`has_history` says that this is a later turn of a conversation."""
 
-    def __init__(self, exchanges: Sequence[Exchange], history: Sequence[Message] = ()) -> None:
+    def __init__(self, exchanges: Sequence[Exchange], has_history: bool) -> None:
         self._calls: list[_Call] = []
+        self._has_history = has_history
         for exchange in exchanges:
-            self._calls.append(_Call(exchange, self._calls, history))
+            self._calls.append(_Call(exchange, self._calls, has_history))
 
     def is_continued(self, exchange: Exchange) -> bool:
         """Whether the code sent the reply back as it was, for the model to go on."""
@@ -168,7 +166,7 @@ class Trajectory:
         endings = [
             call
             for call in self._calls
-            if call.exchange.reply and (not call.calls or _are_same(call.calls, returned.tool_calls))
+            if call.reply and (not call.calls or _are_same(call.calls, returned.tool_calls))
         ]
         text = returned.text.strip()
         if same := [call for call in endings if call.output.text.strip() == text]:
@@ -180,7 +178,7 @@ class Trajectory:
 
     def _in_order_of_steps(self) -> Iterator[_Call]:
         """By content, so that a golden is the same after any race. Tools keep their order in time, for the checks."""
-        waiting = dict.fromkeys(call for call in self._calls if call.exchange.reply)
+        waiting = dict.fromkeys(call for call in self._calls if call.reply)
         while waiting:
             acting = set([call for call in waiting if call.calls or call.output.steps][1:])
             ready = (call for call in waiting if call not in acting and waiting.keys().isdisjoint(call.follows))
@@ -190,15 +188,16 @@ class Trajectory:
 
     def _prompts(self, indexes: dict[_Call, range], answer: _Call | None) -> Iterator[SentPrompt]:
         openers: dict[_Call, _Call] = {}
+        of_prompts: dict[_Call, list[_Call]] = {}
         for call in self._calls:
             openers[call] = openers[call.parent] if call.parent and call.is_a_further_step else call
-        for opener in dict.fromkeys(openers.values()):
-            calls = [call for call in self._calls if openers[call] is opener]
-            sent, reply = opener.exchange.sent, opener.exchange.reply
+            of_prompts.setdefault(openers[call], []).append(call)
+        for opener, calls in of_prompts.items():
+            sent, reply = opener.exchange.sent, opener.reply
             of_vendor = (each.result for call in calls for step in call.output.steps for each in step.tool_calls)
             results = (*(result for call in calls for result in call.results), *of_vendor)
             yield SentPrompt(
-                prompt_of(sent, opener.messages, is_first=opener.parent is None),
+                prompt_of(sent, opener.messages, is_first=not (opener.parent or self._has_history)),
                 (reply and reply.model) or opener.exchange.model,
                 (*documents_in(sent), *(result for result in results if isinstance(result, str))),
                 steps=tuple(at for call in calls for at in indexes.get(call, ())),

@@ -112,7 +112,7 @@ def _captured_reply(returned: Reply, made: Sequence[Exchange], call: Call) -> Re
         # Code often turns an outage into a polite sentence or a default, which must be neither drift nor a golden.
         if isinstance(failure := exchange.outcome, ProviderError):
             raise ProviderError(f"{_named(exchange, made)} failed: {failure.message}")
-    trajectory = Trajectory(exchanges, call.request.messages[:-1] if call.turn else ())
+    trajectory = Trajectory(exchanges, has_history=call.turn > 0)
     output, prompts, answer = trajectory.told(returned.output)
     cut = next((each for each in exchanges if each.cut_off and not trajectory.is_continued(each)), None)
     cut_off = "" if cut is None else cut.cut_off if len(made) == 1 else f"in {_named(cut, made)}, {cut.cut_off}"

@@ -44,13 +44,11 @@ def _pair(where: str, first: str, second: str) -> tuple[Place, str]:
 
 
 def _of_calls(parts: Parts) -> Iterator[tuple[Place, str]]:
-    first_rounds: dict[str, int] = {}
-    for number, calls in enumerate(parts.rounds):
-        for call in calls:
-            first_rounds.setdefault(f"`{call.name}`", number)
-    for (first, early), (second, late) in combinations(first_rounds.items(), 2):
-        place, value = _pair("", first, second)
-        yield place, value if early in parts.earlier_rounds[late] else _TOGETHER
+    ordered = parts.successions
+    yield from (_pair("", f"`{first}`", f"`{then}`") for first, then in sorted(ordered))
+    for first, second in combinations(sorted({call.name for call in parts.calls}), 2):
+        if ordered.isdisjoint([(first, second), (second, first)]):
+            yield _pair("", f"`{first}`", f"`{second}`")[0], _TOGETHER
 
 
 def _of_items(parts: Parts) -> Iterator[tuple[Place, str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 from typing import Any, Literal, NamedTuple
 
 from snapgold.reading.code import Code, split_code
@@ -109,6 +109,15 @@ class Parts:
         return {leaf.place for leaf in self.leaves}
 
     @cached_property
+    def successions(self) -> set[tuple[str, str]]:
+        """Which tool was called before the first call of which other, among calls that follow from each other."""
+        tools, ordered = [{call.name for call in calls} for calls in self.rounds], set[tuple[str, str]]()
+        for own, earlier in zip(tools, self.earlier_rounds, strict=True):
+            before = set[str]().union(*(tools[at] for at in earlier))
+            ordered.update(product(before, own - before))
+        return ordered
+
+    @cached_property
     def length(self) -> int:
         """In words."""
         passages = [*self.prose.values(), *(each for code in self.code.values() for each in code)]
@@ -117,7 +126,8 @@ class Parts:
     @cached_property
     def identity(self) -> str:
         steps = [normalise(step.text, self.rules.masks) for step in self.output.steps if self.rules.method == "exact"]
-        return digest(canonical_json([self.text, self.trees, [sorted(map(str, each)) for each in self.rounds], steps]))
+        rounds = zip(map(len, self.earlier_rounds), (sorted(map(str, each)) for each in self.rounds), strict=True)
+        return digest(canonical_json([self.text, self.trees, sorted(rounds), steps]))
 
     @cached_property
     def bag(self) -> frozenset[str]:
@@ -132,11 +142,10 @@ class Parts:
                 bag.update([f"{place} {word}" for word in passage.words] if place else passage.words)
         if not self.text:
             bag.update(Passage(normalise(f"{self.shape.before} {self.shape.after}", self.rules.masks)).words)
-        earlier = ["start"]
-        for calls in self.rounds:
+        for calls, before in zip(self.rounds, self.earlier_rounds, strict=True):
             tools = [call.name for call in calls]
+            earlier = [call.name for call in self.rounds[max(before)]] if before else ["start"]
             bag.update([f"{tool}()" for tool in tools], [f"{first} > {then}" for first in earlier for then in tools])
-            earlier = tools
         return frozenset(bag).union(*(turn.bag for turn in self.turns))
 
     def similarity(self, other: "Parts") -> float:

@@ -9,7 +9,6 @@ from snapgold.features.parts import Leaf, Parts, place_of
 from snapgold.meaning.reasons import OF_FORM, Agreement, Difference, Finding, Kind
 from snapgold.reading.passage import Passage
 from snapgold.reading.tables import cells
-from snapgold.records import earlier_steps
 from snapgold.scoring.shape import is_refusal
 from snapgold.text import to_json
 
@@ -95,19 +94,10 @@ def _tools(parts: Parts) -> Values:
 
 
 def _order(stored: Sequence[Parts], new: Sequence[Parts]) -> Iterator[Difference]:
-    usual = set.intersection(*map(_successions, stored))
+    usual = set.intersection(*(parts.successions for parts in stored))
     for first, then in sorted(usual):
-        if turned := sum((then, first) in _successions(parts) for parts in new):
+        if turned := sum((then, first) in parts.successions for parts in new):
             yield Difference("call", f"{first} before {then}", f"{then} before {first}", 2 * turned >= len(new))
-
-
-def _successions(parts: Parts) -> set[tuple[str, str]]:
-    steps, first = parts.output.steps, dict[str, int]()
-    for at, step in enumerate(steps):
-        for call in step.tool_calls:
-            first.setdefault(call.name, at)
-    earlier, names = earlier_steps(steps), {call.name for call in parts.calls}.intersection(first)
-    return {(one, other) for one in names for other in names if first[one] in earlier[first[other]]}
 
 
 def free_places(outputs: Sequence[Parts], stored: int) -> set[str]:

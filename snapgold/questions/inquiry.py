@@ -116,9 +116,9 @@ class Inquiry:
         return trial.draws
 
     def judge(self, planned: PlannedCase, draws: Sequence[Draw]) -> CaseVerdict:
-        """Those draws alone."""
+        """Those draws alone. That they are too few to settle a doubt is no error."""
         trial = Trial(planned).plus(draws, NO_MORE)
-        return self._examine([trial], self._policy(1.0)._replace(scope="alone")).verdicts[0]
+        return examine([trial], self._policy(1.0)._replace(scope="alone"), self._draw, self.session.fields).verdicts[0]
 
     def _policy(self, share: float) -> Policy:
         return Policy(allow_stale=True, false_alarm_rate=self.project.settings.false_alarm_rate * share)

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from snapgold.errors import ProviderError
@@ -64,16 +64,19 @@ def format_of_path(path: str) -> Format | None:
     return gemini if path.endswith((":generateContent", ":streamGenerateContent")) else None
 
 
-def format_of_call(path: str, read_body: Callable[[], Any]) -> Format | None:
+def may_be_a_call(path: str) -> bool:
+    return bool(format_of_path(path) or _BEDROCK_INVOKE.search(path))
+
+
+def format_of_call(path: str, body: Any) -> Format | None:
     """None for a POST that is no model call. Paths such as `/responses` are common, so the body must fit too."""
-    if _BEDROCK_INVOKE.search(path):
-        # There, each model takes its maker's format.
-        return format_of_request(body) if isinstance(body := read_body(), dict) and "messages" in body else None
-    if (wire := format_of_path(path)) is None:
+    if not isinstance(body, dict):
         return None
-    body = read_body()
-    asks_an_agent = wire is gemini_interactions and isinstance(body, dict) and body.keys() >= {"agent", "input"}
-    return wire if asks_an_agent or format_of_request(body) else None
+    if (wire := format_of_path(path)) is None:
+        # On Bedrock, each model takes its maker's format.
+        return format_of_request(body) if _BEDROCK_INVOKE.search(path) and "messages" in body else None
+    asks_an_agent = wire is gemini_interactions and body.keys() >= {"agent", "input"}
+    return wire if isinstance(body.get("messages"), list) or asks_an_agent or format_of_request(body) else None
 
 
 def format_of_request(body: Any) -> Format | None:
@@ -188,7 +191,9 @@ def _events(stream: bytes) -> list[Any]:
     events = []
     *whole, last = _EVENT_END.split(stream)
     for event in (*whole, last):
-        data = b"\n".join(line.removeprefix(b"data:") for line in event.splitlines() if line.startswith(b"data:"))
+        data = event[5:]
+        if b"\n" in event or not event.startswith(b"data:"):
+            data = b"\n".join(line.removeprefix(b"data:") for line in event.splitlines() if line.startswith(b"data:"))
         if data.strip() in (b"", b"[DONE]"):
             continue
         try:

@@ -107,6 +107,11 @@ def holds_no_reply(body: Any) -> ProviderError:
 
 def parse_body(content: bytes) -> Any:
     try:
+        return msgspec.json.decode(content)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        # Slower, but it takes NaN, a byte order mark and half of a surrogate pair, which servers do send.
         return json.loads(content)
     except (ValueError, RecursionError):
         text = content.decode(errors="replace")

@@ -276,7 +276,8 @@ def test_order_counts_within_one_conversation_and_not_between_two(project, serve
     project.run("update", env={"WAITS": "[0, 0.15]"})
     assert project.check(env={"WAITS": "[0.15, 0]"})["spend"]["calls"] == 8
     plans["Book a flight."] = ["search", "pay", "reserve"]
-    assert project.check(env={"WAITS": "[0.15, 0]"}, code=1).statuses == {"returns": "drift"}
+    case = project.check(env={"WAITS": "[0.15, 0]"}, code=1).case()
+    assert (case["status"], case["meaning"]) == ("drift", "changed")
 
 
 SWALLOWING = """
