@@ -22,7 +22,6 @@ _WITHIN_REACH = 4
 _FORM_DRAWS = 10
 # In a run of many cases the limit grows, as its rivals do.
 _MOST_DRAWS, _CASES_PER_FURTHER_DRAW, _MOST_DRAWS_EVER = 20, 10, 200
-_FIRM = [family for family in FAMILIES if family.firm]
 
 
 class Suspicion(NamedTuple):
@@ -68,7 +67,10 @@ class SingleCaseTest:
         # What one output has cleared stays cleared, so only the families under suspicion are asked again.
         families = dict.fromkeys(each.change.family for each in earlier.suspicions) if earlier else self._followed
         found = [(change, tuple(range(len(new)))) for change in changes(stored, new, families)]
-        for change, outputs in (*found, *(_partial_changes(case) if len(new) > 1 else ())):
+        if len(new) > 1:
+            facts = [each for each in FAMILIES if each.firm or (each in families and each.nature == "fact")]
+            found += _partial_changes(case, facts if len(new) > 2 else [each for each in facts if each.firm])
+        for change, outputs in found:
             if kinds := list(filter(self._is_followed, self._rivals.kinds_of(case, change))):
                 yield Suspicion(change, kinds, outputs)
 
@@ -86,11 +88,12 @@ class SingleCaseTest:
         return any(not kind.common and not self._rivals.count(kind) for kind in kinds)
 
     def _may_be_a_fault(self, suspicion: Suspicion, outputs: int) -> bool:
-        """Whether a change that only some outputs show is worth more of them."""
+        """Whether a change that only some outputs show is worth more of them: most do, or half if it is firm."""
         breaks = len(suspicion.outputs)
         if self._is_broken_form(suspicion) and (breaks + _FORM_DRAWS - outputs >= FORM_BREAKS or 3 * breaks >= outputs):
             return True
-        return 2 * breaks >= outputs and min(map(self._rivals.count, suspicion.kinds)) <= _FEW_RIVALS
+        is_quiet = any(kind.is_telling and self._rivals.count(kind) <= _FEW_RIVALS for kind in suspicion.kinds)
+        return is_quiet and 2 * breaks + suspicion.change.family.firm > outputs
 
     def _weigh(self, case: Outputs, suspicions: Sequence[Suspicion]) -> Finding:
         stored, outputs = len(case.samples), len(case.drawn)
@@ -138,12 +141,12 @@ class SingleCaseTest:
         return affordable >= 0
 
 
-def _partial_changes(case: Outputs) -> Iterator[tuple[Change, tuple[int, ...]]]:
-    """The changes in firm families that only some of the new outputs show, with the indexes of those."""
+def _partial_changes(case: Outputs, families: Sequence[Family]) -> Iterator[tuple[Change, tuple[int, ...]]]:
+    """The changes that only some of the new outputs show, with the indexes of those."""
     stored, new = case.stored, case.new
     breaking: dict[tuple[Family, Hashable], list[int]] = {}
     for at, output in enumerate(new):
-        for change in changes(stored, [output], _FIRM):
+        for change in changes(stored, [output], families):
             for feature in _features_of(change):
                 breaking.setdefault(feature, []).append(at)
     for family, outputs in dict.fromkeys((family, tuple(outputs)) for (family, _), outputs in breaking.items()):

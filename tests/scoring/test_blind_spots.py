@@ -199,6 +199,13 @@ def test_the_reason_that_a_person_would_give_comes_first():
     assert reason in ('the answer "Yes" became "No"', '"you can return it" became "you cannot return it"')
 
 
+def test_one_output_like_the_golden_does_not_clear_a_number_that_most_others_change():
+    rng, days = random.Random(4), iter([14, 14, 14, 5, 14] * 4)
+    case = case_of([f"{opening} It takes 5 days, as a rule. {'We will write soon. ' * 6}" for opening in OPENINGS])
+    outcomes = settled([case], lambda _: case.samples[rng.randrange(5)].text.replace("5", str(next(days))))
+    assert [reason.told.text for reason in outcomes[case].moved] == ["the number 5 became 14"]
+
+
 REFUSAL = "I'm sorry, but I can't help with that."
 
 
