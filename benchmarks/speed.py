@@ -54,7 +54,7 @@ def run(command, folder, env=(), exit_code=0):
         seconds = time.perf_counter() - started
         output.seek(0)
         text = output.read().decode()
-    if code != exit_code:
+    if code not in ((0, 1, 3) if exit_code is None else (exit_code,)) or "Traceback" in text:
         raise SystemExit(f"{command} exited {code}:\n{text[-2000:]}")
     user, system, kilobytes = map(float, text.split()[-3:])
     return Timing(seconds, user + system, kilobytes / 1024)
@@ -163,23 +163,34 @@ def with_facts(prose):
     return lambda: f"{facts}{reworded(prose[:370])}."
 
 
-def record_five_each(project, replies):
-    write_rows(project / "outputs.jsonl", "output", ((key, new()) for key, new in replies.items() for _ in range(5)))
+def ten_replies(cases, recordings):
+    """For each case. Recorded ones are shuffled anew each time that their prompt comes round."""
+    if not recordings:
+        makers = (with_facts(" ".join(RNG.choices(WORDS, k=80))) for _ in range(cases))
+        return [[make() for _ in range(10)] for make in makers]
+    rows = [json.loads(line)["samples"] for line in recordings.read_bytes().splitlines()]
+    return [[f"{text.strip()} refund" for text in RNG.sample(rows[n % len(rows)], 10)] for n in range(cases)]
 
 
 def calibrated(folder, options):
-    commands = {}
-    for cases in (1000, 10_000):
-        project = folder / str(cases)
-        replies = {key: with_facts(prose) for key, prose in make_project(project, cases, samples=5).items()}
-        record_five_each(project, replies)
-        run([SNAPGOLD, "update"], project)
-        record_five_each(project, replies)
-        commands[f"{cases:,} calibrated"] = ["env", "-C", project, SNAPGOLD, "check"]
-    commands["1,000 at a fixed tolerance"] = [*commands["1,000 calibrated"], "--tolerance", "0.5"]
-    seconds = measure("Cases with 5 samples", with_earlier(commands, options), folder, options.repeats)
-    print(f"  calibration adds {seconds['1,000 calibrated'] - seconds['1,000 at a fixed tolerance']:.2f} s to 1,000")
-    ratio("10,000 to 1,000", seconds["10,000 calibrated"], seconds["1,000 calibrated"])
+    replies = dict(zip(make_project(folder, 10_000, samples=5), ten_replies(10_000, options.prose), strict=True))
+
+    def offer(name, part):
+        write_rows(folder / name, "output", ((key, text) for key in replies for text in replies[key][part]))
+
+    offer("outputs.jsonl", slice(5))
+    offer("approved.jsonl", slice(1))
+    run([SNAPGOLD, "update"], folder)
+    # Real replies are far apart, and reporting thousands of failures would slow those that use a tolerance.
+    lenient = {"TOLERANCE": "0"}
+    peers = record_peers(folder, options.peers, lenient)
+    offer("outputs.jsonl", slice(5, 10))
+    fixed = [SNAPGOLD, "check", "--tolerance", "0"]
+    commands = with_earlier({"snapgold": [SNAPGOLD, "check"]}, options) | {"at a fixed tolerance": fixed} | peers
+    seconds = measure("10,000 cases with 5 samples", commands, folder, options.repeats, lenient, exit_code=None)
+    ratio("the default to a fixed tolerance", seconds["snapgold"], seconds["at a fixed tolerance"])
+    if peers:
+        ratio("the fastest peer to snapgold", min(map(seconds.get, peers)), seconds["snapgold"])
 
 
 @contextmanager
@@ -260,6 +271,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peers", type=os.path.abspath, help="a virtual environment that has the peers")
     parser.add_argument("--earlier", type=os.path.abspath, help="a virtual environment with another snapgold")
+    parser.add_argument("--prose", type=Path, help='JSON Lines of {"samples": [ten replies]}, in place of made-up ones')
     parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--repeats", type=int, default=3, help="the median is reported")
     options = parser.parse_args()

@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 PHRASE = "refund"
-TOLERANCE = 0.8
+TOLERANCE = float(os.environ.get("TOLERANCE", "0.8"))
 CONCURRENCY = 32
 PORT = os.environ.get("MODEL_PORT")
 _connections = threading.local()
