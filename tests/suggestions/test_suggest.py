@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 import time
 import uuid
 
@@ -35,7 +34,7 @@ def store(project, make, cases=6, samples=5, **settings):
     """`make` gives an output from the numbers of its case and its sample."""
     project.suite([f"c{case}" for case in range(cases)], samples=samples, **settings)
     project.replies({f"c{case}": [make(case, sample) for sample in range(samples)] for case in range(cases)})
-    project.run("update")
+    project.run("update", "--fresh")
 
 
 def proposed(project, *arguments):
@@ -214,7 +213,6 @@ def test_a_random_decimal_and_the_clock_are_ignored_but_not_a_time_that_the_case
     store(project, make, cases=2)
     assert sorted(proposed(project)["ignore"]) == [f"$.tool_calls[*].arguments.{key}" for key in ("jitter", "sent_at")]
     now = int(time.time())
-    shutil.rmtree(project.root / "goldens")
     store(project, lambda case, sample: json.dumps({"ts": now, "roll": (sample + 1) / 7, "due": now + 9000}), cases=1)
     assert sorted(proposed(project)["ignore"]) == ["$.roll", "$.ts"]
     project.write("fixtures/s.yaml", "provider: echo\nignore:\n  - $.other\ncases:\n  - {id: c0, input: c0}\n")
