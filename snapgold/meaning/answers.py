@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from snapgold.meaning import lexicon
 from snapgold.meaning.claims import Text
 from snapgold.meaning.conclusions import YES_OR_NO, Conclusion, conclusion_of, sums_in, value_of
+from snapgold.meaning.explanations import compare_explanations
 from snapgold.meaning.habits import Habits
 from snapgold.meaning.prose import OFTEN, conditions, is_rounded, turned
 from snapgold.meaning.reasons import Agreement, Difference, Finding
@@ -74,7 +75,8 @@ class Reasoned:
                 yield found if is_plain or isinstance(found, Agreement) else replace(found, certain=False)
         if not all(each.marked and each.value not in ("", *YES_OR_NO) for each in (*stored, *new)):
             yield from self._compare_sentences(must_agree=not all(each.value for each in (*stored, *new)))
-        yield from self._slips()
+        is_an_answer = self._is_marked and not any(each.marked == "by a label" for each in self._stored)
+        yield from compare_explanations(self._sides, self._question, has_steps=is_an_answer)
 
     def _gives_a_number(self) -> bool:
         if any(each.value in YES_OR_NO for each in self._new):
@@ -119,7 +121,8 @@ class Reasoned:
             for side in (sides.before, sides.after)
         )
         is_bare = (
-            any(all(len(text.claims) == 1 for text in side) for side in (sides.stored, sides.new)) and not must_agree
+            any(all(len(text.claims) == 1 or "=" in text.terms for text in side) for side in (sides.stored, sides.new))
+            and not must_agree
         )
         negates = [sum(text.negates for text in side) / len(side) for side in (sides.stored, sides.new)]
         numbers = [[said for said in side if said.claim.is_fact] for side in (sides.went, sides.came)]
@@ -127,19 +130,6 @@ class Reasoned:
             yield Difference("answer", self._stored[0].spelled, self._new[0].spelled, certain=False)
         elif must_agree and any(said.own + said.other >= 1.6 for said in sides.before.values()):
             yield Agreement(self._stored[0].spelled)
-
-    def _slips(self) -> Iterator[Difference]:
-        """What is no step of reasoning: a swap in otherwise equal words, or a fact that nothing was worked out from."""
-        sides = self._sides
-        has_steps = self._is_marked or self._is_numerical
-        yield from swaps_in_place(sides, of_words=not self._is_marked)
-        if not has_steps:
-            yield from (replace(found, certain=False) for found in conditions(sides, Habits()) if found.went)
-        for said in sides.went:
-            is_price = said.claim.measure in lexicon.MONEY and not any("=" in text.terms for text in sides.stored)
-            is_fact = not has_steps and (said.claim.measure or said.claim.kind == "date") and not said.other
-            if (is_price or is_fact) and not self._question.says(said.claim):
-                yield Difference("fact", said.quote, "", certain=False)
 
     def _lost_results(self) -> Iterator[Difference]:
         """A number that the question gave may only be repeated, so the samples' own closing numbers count as well."""
@@ -194,18 +184,3 @@ def _are_two_answers(old: Conclusion, new: Conclusion) -> bool:
     is_letter = [len(each.value) == 1 and each.value.isupper() for each in (old, new)]
     is_of_one_sort = is_letter[0] == is_letter[1] and (old.value in YES_OR_NO) == (new.value in YES_OR_NO)
     return is_of_one_sort and set(old.value.split()).isdisjoint(new.value.split())
-
-
-def swaps_in_place(sides: Sides, of_words: bool = True) -> Iterator[Difference]:
-    """In text that only explains: a claim that gave way to another between the very same words."""
-    came = {
-        text.around(claim, 2): text.quote(claim)
-        for said in sides.came
-        for text in sides.new
-        if said.own == 1 and (of_words or said.claim.is_fact) and (claim := text.first.get(said.claim.key))
-    }
-    for said in sides.went:
-        for text in sides.stored if came and not said.other else ():
-            if (claim := text.first.get(said.claim.key)) and (instead := came.get(text.around(claim, 2))):
-                yield Difference("fact", text.quote(claim), instead, certain=False)
-                break

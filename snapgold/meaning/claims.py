@@ -114,7 +114,7 @@ class Text:
         pairs = enumerate(zip(self.terms, self.terms[1:], strict=False))
         starts = [at for at, pair in pairs if self.stems[at] in lexicon.CONDITIONS or pair in lexicon.CONDITION_PHRASES]
         runs = [(at, self.passage.clause_around(at, at + 1, _LONGEST_CONDITION)[1]) for at in starts]
-        return [run for run in runs if not self._is_courtesy(run)]
+        return [run for run in runs if self.within(run) and not self._is_courtesy(run)]
 
     def _is_courtesy(self, run: Run) -> bool:
         return not lexicon.COURTESY.isdisjoint(self.stems[slice(*run)]) and not any(e.is_fact for e in self.within(run))

@@ -11,6 +11,7 @@ _MOST_EDITS_OF_A_SLIP = 2
 _WORDS_THAT_OPERATE = frozenset(["and", "or", "sum", "avg", "min", "max", "asc", "desc", "join", "left join"])
 _TABLE = re.compile(r"\b(?:from|join)\s+(?:\w+\.)*(\w+)(?:\s+as)?\s+(\w+)", re.IGNORECASE)
 _QUALIFIED = re.compile(r"\b([^\W\d]\w*)\.([^\W\d]\w*)")
+_LOCAL = re.compile(r"(?:^[ \t]+(?:(?:let|const|var)[ \t]+)?|\bfor[ \t]+)(\w+)", re.MULTILINE)
 _ALIAS = re.compile(r"\bas\s+\"?(\w+)", re.IGNORECASE)
 
 
@@ -97,15 +98,19 @@ def _renamed(code: Code) -> Iterator[str]:
         aliases = {each[1].lower(): code.text.count(",", 0, each.start()) for each in _ALIAS.finditer(code.text)}
         made_up = {name: f"#{at}" for name, at in aliases.items() if name not in columns}
     else:
-        named = [at for at, piece in enumerate(code.pieces) if piece.role == "name"]
-        assigned = [
-            at for at in named if terms[at - 1] == "for" or (terms[at + 1] == "=" and terms[at - 1] not in ".(,")
-        ]
+        # Only a name inside a block is the program's own. Other code may read one that stands at the margin.
+        local = {name.lower() for name in _LOCAL.findall(code.text)}
+        assigned = [at for at, term in enumerate(terms[:-1]) if term in local and _is_bound(terms, at)]
         made_up = {name: f"#{at}" for at, name in enumerate(dict.fromkeys(terms[at] for at in assigned))}
     for at, piece in enumerate(code.pieces[1:-1], 1):
         # Outside SQL, letter case is a part of a name.
         term = terms[at] if code.is_sql or piece.role == "string" else code.terms[at]
         yield term if terms[at - 1] == "." else made_up.get(terms[at], term)
+
+
+def _is_bound(terms: list[str], at: int) -> bool:
+    is_assigned = terms[at + 1] == "=" and terms[at - 1] not in (".", "(", ",")
+    return (is_assigned or terms[at - 1] == "for") and terms.count(terms[at]) > 1
 
 
 def _tables_of_columns(sql: str) -> Iterator[str]:

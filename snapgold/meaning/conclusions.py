@@ -35,7 +35,7 @@ class Conclusion(NamedTuple):
     text: Text
     # In one spelling. Empty where the answer takes a sentence.
     value: str = ""
-    marked: Literal["", "for a person", "for a program"] = ""
+    marked: Literal["", "by a label", "for a person", "for a program"] = ""
 
     @property
     def spelled(self) -> str:
@@ -61,7 +61,7 @@ def conclusion_of(reply: Text, question: Text, labels: set[str]) -> Conclusion:
     if marks := closing or (marks[:1] if _EXPLAINED.search(text) else []):
         return _read(max(marks, key=lambda each: each.start(1))[1], question)
     if (label := _closing_label(reply)) and (label[0] in labels or not label[0]):
-        return _read(label[1], question)
+        return _read(label[1], question)._replace(marked="by a label" if label[0] else "for a person")
     if alone := _ALONE_ON_THE_LAST_LINE.search(text):
         return _read(alone[1], None)
     if said := _YES_OR_NO.findall(text):

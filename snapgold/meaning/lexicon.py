@@ -77,7 +77,7 @@ _OPPOSITES = {
     "mood": ("positive", "negative"),
     "supply": ("available in-stock", "unavailable sold-out out-of-stock"),
     "cost": ("charge fee cost pay extra surcharge", "free waive complimentary"),
-    "duty": ("mandatory compulsory", "optional"),
+    "duty": ("mandatory compulsory is-required are-required", "optional"),
     "time": ("before earlier prior", "after later"),
     "trend": ("increase rise raise higher goes-up going-up", "decrease reduce lower goes-down going-down"),
     "bound": (

@@ -20,7 +20,7 @@ _MOST_CLAIMS_PAIRED = 60
 
 def compare_prose(sides: Sides, habits: Habits, question: Text) -> Iterator[Finding]:
     yield from turned(sides)
-    yield from _facts(sides, habits, question)
+    yield from changed_facts(sides, habits, question)
     yield from conditions(sides, habits)
     yield from rearranged(sides)
     yield from _words(sides, habits, question)
@@ -51,7 +51,7 @@ def _leads(text: Text, key: str, against: str) -> bool:
     return key in text.first and (against not in text.first or text.first[key].run < text.first[against].run)
 
 
-def _facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]:
+def changed_facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]:
     went = [said for said in sides.went if said.claim.is_fact][:_MOST_CLAIMS_PAIRED]
     came = [said for said in sides.came if said.claim.is_fact or said.may_be_a_name][:_MOST_CLAIMS_PAIRED]
     # Where one sentence answers a question, its facts are the answer.
@@ -67,7 +67,12 @@ def _facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]
             yield Difference("fact", old.quote, new.quote, certain)
         elif not _stands_apart(old, habits) and not _is_aside(old, question):
             may_be_a_step = old.text.is_numerical or question.says(old.claim)
-            yield Difference("fact", old.quote, "", bool(old.claim.measure or was_the_answer) and not may_be_a_step)
+            yield Difference(
+                "fact",
+                old.quote,
+                "",
+                bool(old.claim.measure or old.claim.kind == "date" or was_the_answer) and not may_be_a_step,
+            )
     for said in sides.before.values():
         if said.own == 1 and 0.5 < said.other < 1 and said.claim.is_fact and not _is_aside(said, question):
             yield Difference("fact", said.quote, "", certain=False)

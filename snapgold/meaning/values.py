@@ -121,7 +121,7 @@ def compare_values(stored: Sequence[Parts], new: Sequence[Parts], free: set[str]
         before, after = ([output[place] for output in side if place in output] for side in (old, now))
         if before and after:
             yield from compare_sets("type", list(map(_types, before)), list(map(_types, after)), place)
-            yield from () if place in free else _compare_leaves(before, after, place)
+            yield from (_reordered if place in free else _compare_leaves)(before, after, place)
         elif leaves := (before or after)[0]:
             spelled = _spell(leaves[0].value)
             certain = len(before) == len(old) or 2 * len(after) >= len(now)
@@ -160,12 +160,17 @@ def _compare_leaves(before: list[list[Leaf]], after: list[list[Leaf]], place: st
         if isinstance(found, Difference) and isinstance(first.value, str) and _overlap(found.went, found.came):
             found = Difference("value", found.went, found.came, False, place)
         yield found
-    if (
-        not first.tool
-        and (odd := next((e for e in new if e not in stored), None))
-        and stored.count(stored[0]) == len(stored)
-    ):
-        yield Difference("value", ", ".join(stored[0]), ", ".join(odd), False, place)
+    yield from _reordered(before, after, place)
+
+
+def _reordered(before: list[list[Leaf]], after: list[list[Leaf]], place: str) -> Iterator[Difference]:
+    """The same values in another order, or more or less often. Calls have no order here."""
+    arrange = sorted if before[0][0].tool else list
+    stored, new = ([arrange([_spell(leaf.value) for leaf in each]) for each in side] for side in (before, after))
+    if all(each == stored[0] for each in stored):
+        for values in new:
+            if values != stored[0] and set(values) == set(stored[0]):
+                yield Difference("value", ", ".join(stored[0]), ", ".join(values), False, place)
 
 
 def _within_margin(leaf: Leaf, known: list[float]) -> Leaf:

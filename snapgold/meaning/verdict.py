@@ -8,10 +8,11 @@ from typing import get_args
 from msgspec.structs import replace
 
 from snapgold.features.parts import Parts
-from snapgold.meaning.answers import Reasoned, swaps_in_place
+from snapgold.meaning.answers import Reasoned
 from snapgold.meaning.claims import Text
 from snapgold.meaning.code import compare_code
 from snapgold.meaning.conclusions import answer_labels
+from snapgold.meaning.explanations import compare_explanations
 from snapgold.meaning.habits import FEWEST_CASES, Habits
 from snapgold.meaning.prose import compare_prose
 from snapgold.meaning.reasons import OF_FORM, Agreement, Difference, Finding, Kind, NothingInCommon, Sense
@@ -19,11 +20,12 @@ from snapgold.meaning.sides import Sides
 from snapgold.meaning.values import REFUSAL, compare_form, compare_sets, compare_values, free_places
 from snapgold.reading.numbers import quantities
 from snapgold.reading.passage import NO_PASSAGE, Passage
+from snapgold.scoring.normalise import normalise
 
-_EXPLAINS = re.compile(r"reason|rationale|explanation|justification|thought|thinking|analysis", re.IGNORECASE)
+_EXPLAINS = re.compile(r"reasoning|rationale|explanation|justification|thought|thinking", re.IGNORECASE)
 # In words. A longer message holds documents, and a reply that takes words from those does more than repeat a question.
 _LONGEST_QUESTION = 40
-_LONGEST_LABEL = 3
+_LONGEST_LABEL, _LONGEST_PREAMBLE = 3, 20
 _MOST_REASONS = 3
 
 
@@ -36,7 +38,7 @@ class Exchange:
         self.texts: dict[str, Sides] = {}
         read = cache(lambda text: Text(Passage(text)))
         for place in sorted({"", *self.free}):
-            if any(place in parts.texts for parts in (*stored, *new)):
+            if any(place in parts.texts or _prose_at(parts, place) for parts in (*stored, *new)):
                 self.texts[place] = Sides(*([read(_prose_at(each, place)) for each in side] for side in (stored, new)))
 
 
@@ -102,14 +104,19 @@ def _findings(exchange: Exchange, suite: Suite) -> Iterator[Finding]:
     for place, sides in exchange.texts.items():
         code = [[parts.code[place] for parts in side if place in parts.code] for side in (stored, new)]
         if all(code):
-            found = [*compare_code(*code), *swaps_in_place(sides)]
-        elif _EXPLAINS.search(place) and any(isinstance(each, Agreement) for each in values):
-            found = list(swaps_in_place(sides))
+            found = [*compare_code(*code), *compare_explanations(sides, exchange.message)]
+        elif _only_explains(place, sides, stored[0]) and any(isinstance(each, Agreement) for each in values):
+            found = list(compare_explanations(sides, exchange.message))
         else:
             found = list(_compare_text(sides, exchange.message, suite, is_reply=not place))
             # Agreement on the other parts says nothing about this one.
             found = found or [Difference("words", sides.stored[0].passage.text, sides.new[0].passage.text, False)]
         yield from (replace(each, place=place) for each in found)
+
+
+def _only_explains(place: str, sides: Sides, golden: Parts) -> bool:
+    is_a_preamble = golden.shape.is_json and all(text.passage.length <= _LONGEST_PREAMBLE for text in sides.stored)
+    return bool(_EXPLAINS.search(place)) if place else is_a_preamble
 
 
 def _compare_text(sides: Sides, message: Text, suite: Suite, is_reply: bool) -> Iterator[Finding]:
@@ -142,6 +149,8 @@ def _compare_labels(sides: Sides, by_spelling: bool) -> Iterator[Finding]:
 
 
 def _prose_at(parts: Parts, place: str) -> str:
+    if not place and parts.shape.is_json:
+        return normalise(f"{parts.shape.before}\n{parts.shape.after}", parts.rules.masks)
     if not place or place in parts.code:
         return parts.prose.get(place, NO_PASSAGE).text
     return "\n".join(leaf.value for leaf in parts.leaves if leaf.place == place and isinstance(leaf.value, str))

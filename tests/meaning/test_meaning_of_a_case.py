@@ -202,6 +202,19 @@ def test_another_answer_is_named_with_what_went_and_what_came(old, new, reason):
         ("We will send a new lamp by 5 pm.", "We will send a lamp by 5 pm."),
         ("Order 17 is late. Happy to refund it.", "Order 17 is late."),
         ("We pay $5 for it.", "We charge $5 for it."),
+        (
+            {"ok": False, "explanation": "It is past our window of 30 days."},
+            {"ok": False, "explanation": "You had 14 days, sadly."},
+        ),
+        (
+            {"ok": False, "reason": "The parcel was damaged in transit."},
+            {"ok": False, "reason": "The parcel came far too late."},
+        ),
+        (LETTER.format("") + '\n{"ok": true}', LETTER.format("").replace("replacement", "voucher") + '\n{"ok": true}'),
+        ('["a b c d e", "f g h i j"]', '["f g h i j", "a b c d e"]'),
+        ("```python\ntimeout = 5\n```", "```python\nretries = 5\n```"),
+        (calls([("pay", {"n": n}) for n in (5, 5, 9)]), calls([("pay", {"n": n}) for n in (5, 9, 9)])),
+        ("A signature is required for order 17.", "A signature is optional for order 17."),
         ("本社は東京にあります。", "本社は京都にあります。"),
         ("total = price * count", "total = price + count"),
         (LETTER.format("with a voucher for $20, "), LETTER.format("")),
@@ -325,6 +338,12 @@ def test_a_suite_shows_under_which_label_it_answers():
     ]
     pairs[0] = (pairs[0][0], "Reads as friendly.\nMood: mixed")
     assert in_one_suite(pairs)[0] == ["changed", *["same"] * 5]
+
+
+def test_the_facts_of_a_reply_count_although_it_closes_with_a_label():
+    old, new = "We shall write to you within 5 days.\nDecision: {}", "Give us {} days or so!\nDecision: {}"
+    pairs = [(old.format(x), new.format(9 if n == 0 else 5, x)) for n, x in enumerate(["refund", "repair"] * 3)]
+    assert in_one_suite(pairs)[0] == ["unclear", *["same"] * 5]
 
 
 def test_a_label_that_a_program_reads_may_not_become_a_sentence():
