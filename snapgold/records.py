@@ -227,7 +227,7 @@ class Usage(Struct, frozen=True, omit_defaults=True):
         return Usage(**{name: sum(getattr(usage, name) for usage in usages) for name in counts}, tier=usages[0].tier)
 
 
-class Verbatim(Struct, frozen=True):
+class VerbatimTurn(Struct, frozen=True):
     """A model's turn as its API gave it, thinking included, to be sent back with the results of its calls."""
 
     format: str
@@ -253,7 +253,7 @@ class Reply(Struct, omit_defaults=True):
     # been redacted. An empty string is a pass.
     findings: dict[str, str] | None = None
     # Only for a call with `keep_turn`. It is not redacted, so it must not be stored.
-    verbatim: Verbatim | None = None
+    verbatim: VerbatimTurn | None = None
     # Under `capture`: the first request that the user's code made, and all of its prompts where there is more to them.
     request: "Request | None" = None
     prompts: "tuple[SentPrompt, ...]" = ()
@@ -307,7 +307,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
     content: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     attachments: tuple[Attachment, ...] = ()
-    verbatim: Verbatim | None = None
+    verbatim: VerbatimTurn | None = None
 
     def with_strings(self, change: Callable[[str], str]) -> "Message":
         calls = tuple(call.with_strings(change) for call in self.tool_calls)

@@ -59,7 +59,7 @@ class Cause(Struct, frozen=True, omit_defaults=True):
 UNSETTLED, OFFLINE = Cause("error", "unsettled"), Cause("error", "offline")
 
 
-class Side(Struct, frozen=True):
+class SecondSide(Struct, frozen=True):
     """How a case did in a second setting: on the base of a comparison, or on the screening model."""
 
     provider: str
@@ -142,8 +142,8 @@ class CaseResult(Struct, omit_defaults=True):
     file: str = ""
     line: int = 0
     # `compare`: the base version. `check --screen`: the screening model.
-    base: Side | None = None
-    screen: Side | None = None
+    base: SecondSide | None = None
+    screen: SecondSide | None = None
     # In a sharded run: the stored samples and the first new output. Version 0.1.0 saved `profiles` of them instead.
     sketch: Sketch | None = None
     profiles: tuple[Profile, ...] = ()

@@ -16,7 +16,7 @@ _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key", "x-am
 # Is given the calls so far, the new one last. Says why that one must not be made, or gives "".
 Gate = Callable[[Sequence[Exchange]], str]
 # Is given a request's body and what that says, and gives the body to send.
-Edit = Callable[[dict[str, Any], Request], dict[str, Any]]
+BodyEdit = Callable[[dict[str, Any], Request], dict[str, Any]]
 
 
 class CallRefused(Exception):
@@ -24,7 +24,7 @@ class CallRefused(Exception):
 
 
 class Recorder:
-    def __init__(self, model: str | None = None, gate: Gate | None = None, edit: Edit | None = None) -> None:
+    def __init__(self, model: str | None = None, gate: Gate | None = None, edit: BodyEdit | None = None) -> None:
         """`model` replaces the one that each request names, and `edit` changes each on its way."""
         self.exchanges: list[Exchange] = []
         # Why no more calls are let through, once that is so.

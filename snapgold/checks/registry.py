@@ -11,8 +11,8 @@ from snapgold.errors import SnapgoldError, suggest
 from snapgold.text import digest, shorten, to_json
 from snapgold.typed import convert, plain
 
-Turn = Annotated[int, Meta(ge=1)] | Literal["all"]
-MODIFIERS: dict[str, Any] = {"field": str | None, "name": str | None, "negate": bool | None, "turn": Turn | None}
+WhichTurn = Annotated[int, Meta(ge=1)] | Literal["all"]
+MODIFIERS: dict[str, Any] = {"field": str | None, "name": str | None, "negate": bool | None, "turn": WhichTurn | None}
 _LONGEST_LABEL = 90
 _UNLABELLED = ("ignore_case", "trim")
 
@@ -28,7 +28,7 @@ class Contract(NamedTuple):
     field: str | None = None
     negated: bool = False
     # In a conversation: the reply that it looks at, counted from 1.
-    turn: Turn | None = None
+    turn: WhichTurn | None = None
 
 
 def register_check(name: str, check: type[Check]) -> None:

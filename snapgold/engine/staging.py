@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec import structs
 
 from snapgold.capture.stages.known import KnownStages, is_of_one_request
-from snapgold.capture.stages.learning import Run
+from snapgold.capture.stages.learning import Sightings
 from snapgold.capture.stages.matching import Baseline, Matched, Matcher, labelled
 from snapgold.capture.stages.origin import Staged
 from snapgold.capture.stages.stored import Stages, as_templates
@@ -31,7 +31,7 @@ def with_stages(trials: Sequence[Trial], afresh: bool = False) -> list[Trial]:
     ]
     if not due:
         return list(trials)
-    first_runs: dict[str, dict[str, Run]] = {}
+    first_runs: dict[str, dict[str, Sightings]] = {}
     for trial, known in captured:
         case = trial.planned.case
         if len(of_suite := first_runs.setdefault(case.suite, {})) <= _MOST_PEERS:
@@ -57,7 +57,7 @@ def _was_captured(trial: Trial) -> bool:
     return bool(trial.draws) and all(draw.reply.request for draw in trial.draws)
 
 
-def _staged(trial: Trial, known: KnownStages, peers: Sequence[Run], afresh: bool) -> Trial:
+def _staged(trial: Trial, known: KnownStages, peers: Sequence[Sightings], afresh: bool) -> Trial:
     replies = [draw.reply for draw in trial.draws]
     runs, outputs = [known.sightings(reply) for reply in replies], [reply.output for reply in replies]
 

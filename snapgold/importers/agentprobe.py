@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from snapgold.importers.draft import Draft, Suite, new_case, one_or_all, texts, usable
+from snapgold.importers.draft import Draft, DraftSuite, new_case, one_or_all, texts, usable
 from snapgold.importers.reading import YAML, as_object, read_document, required, required_id
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import nfc, sha256
@@ -22,7 +22,7 @@ def convert(draft: Draft, files: list[Path], baseline: Path | None = None) -> No
     folder = files[0].parent
     beside = (each / "baseline.json" for each in (folder, folder.parent))
     baseline = baseline or next(filter(Path.is_file, beside), None)
-    suite = Suite(draft.name("agentprobe"), {}, cases)
+    suite = DraftSuite(draft.name("agentprobe"), {}, cases)
     if baseline:
         _add_goldens(draft, suite, baseline)
     else:
@@ -50,7 +50,7 @@ def _case(draft: Draft, path: Path) -> dict[str, Any]:
     return {**case, "options": {"params": {"max_tokens": scenario.get("max_tokens") or _DEFAULT_MAX_TOKENS}}}
 
 
-def _add_goldens(draft: Draft, suite: Suite, path: Path) -> None:
+def _add_goldens(draft: Draft, suite: DraftSuite, path: Path) -> None:
     file = shown(path, draft.root)
     baseline = as_object(read_document(path, draft.root), file, "a baseline")
     suite.model = str(baseline.get("model") or "")

@@ -7,8 +7,8 @@ from typing import Any
 from snapgold.errors import Place, SnapgoldError, nearest
 from snapgold.importers.draft import (
     Draft,
-    PromptFile,
-    Suite,
+    DraftPrompt,
+    DraftSuite,
     Unsupported,
     literal_data,
     new_case,
@@ -31,12 +31,12 @@ def convert(draft: Draft, items: list[Any], path: Path) -> None:
     extractors: dict[str, Any] = {}
     cases = [_case(draft, item, f"{file}: case {number}", extractors) for number, item in enumerate(items, 1)]
     settings = {**_prompts(draft, name, cases), "provider": draft.provider()}
-    draft.suites.append(Suite(name, {**settings, "extract": extractors} if extractors else settings, cases))
+    draft.suites.append(DraftSuite(name, {**settings, "extract": extractors} if extractors else settings, cases))
 
 
-def _prompts(draft: Draft, suite: str, cases: list[dict[str, Any]]) -> dict[str, PromptFile]:
+def _prompts(draft: Draft, suite: str, cases: list[dict[str, Any]]) -> dict[str, DraftPrompt]:
     given = {key: draft.given[key] for key in ("system", "prompt") if key in draft.given}
-    prompts: dict[str, PromptFile] = {}
+    prompts: dict[str, DraftPrompt] = {}
     if not given and all("messages" in case for case in cases):
         return prompts
     for key, name in (given or {"prompt": draft.ask("prompt", "Which file holds the prompt?")}).items():
@@ -47,7 +47,7 @@ def _prompts(draft: Draft, suite: str, cases: list[dict[str, Any]]) -> dict[str,
                 raise SnapgoldError(f"{file} uses no variable, so every case would be the same. Write {{{{ name }}}}.")
             draft.note(f"{file} uses no variable, so it is the system prompt and each `input` is the user turn")
             key = "system"
-        prompts[key] = PromptFile(f"{suite}-system.md" if key == "system" else f"{suite}.md", text, path)
+        prompts[key] = DraftPrompt(f"{suite}-system.md" if key == "system" else f"{suite}.md", text, path)
     return prompts
 
 

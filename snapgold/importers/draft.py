@@ -24,7 +24,7 @@ class Unsupported(Exception):
     """A part of the source cannot be carried over with its meaning."""
 
 
-class PromptFile(NamedTuple):
+class DraftPrompt(NamedTuple):
     """A template that gets a file of its own, unless the project's `original` already holds just this text."""
 
     name: str
@@ -33,7 +33,7 @@ class PromptFile(NamedTuple):
 
 
 @dataclass
-class Suite:
+class DraftSuite:
     name: str
     settings: dict[str, Any]
     cases: list[dict[str, Any]]
@@ -48,7 +48,7 @@ class Draft:
     # The command's flags, by name.
     given: dict[str, str]
     ask: Ask
-    suites: list[Suite] = field(default_factory=list)
+    suites: list[DraftSuite] = field(default_factory=list)
     # Dicts, as ordered sets: one fault of a shared default is met once for each test.
     dropped: dict[str, None] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)

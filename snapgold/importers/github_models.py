@@ -6,7 +6,7 @@ from typing import Any
 import regex
 
 from snapgold.errors import Place, SnapgoldError
-from snapgold.importers.draft import Draft, PromptFile, Suite, Unsupported, listed, new_case, usable
+from snapgold.importers.draft import Draft, DraftPrompt, DraftSuite, Unsupported, listed, new_case, usable
 from snapgold.importers.reading import as_object
 from snapgold.suites.case_ids import content_id
 from snapgold.suites.prompt_files import github_models
@@ -36,12 +36,12 @@ def convert(draft: Draft, document: dict[str, Any], path: Path) -> None:
     name = draft.name(path.name.partition(".")[0])
     # Only with its usual ending is the file known for what it is.
     original = path if path.name.lower().endswith(GITHUB_ENDINGS) else None
-    settings: dict[str, Any] = {"prompt": PromptFile(f"{name}.prompt.yml", text, original)}
+    settings: dict[str, Any] = {"prompt": DraftPrompt(f"{name}.prompt.yml", text, original)}
     if "provider" in draft.given or "provider" not in prompt.settings:
         settings["provider"] = draft.provider()
     else:
         draft.note(f"the file's model is asked as {prompt.settings['provider']}, unless you set another `provider`")
-    draft.suites.append(Suite(name, settings, cases))
+    draft.suites.append(DraftSuite(name, settings, cases))
 
 
 def _check(evaluator: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:

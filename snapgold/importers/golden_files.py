@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from snapgold.errors import Place, SnapgoldError
-from snapgold.importers.draft import Draft, PromptFile, Suite, literal, new_case
+from snapgold.importers.draft import Draft, DraftPrompt, DraftSuite, literal, new_case
 from snapgold.importers.reading import read_document
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.suites.templates.rendering import Renderer
@@ -55,7 +55,7 @@ def convert(draft: Draft, folder: Path) -> None:
                 draft.drop(shown(path, draft.root), f"this file is left out: {reason}")
 
 
-def _suite(draft: Draft, workflow: str, prompt: Path, fixtures: dict[str, Path]) -> Suite:
+def _suite(draft: Draft, workflow: str, prompt: Path, fixtures: dict[str, Path]) -> DraftSuite:
     data = {case_id: read_document(path, draft.root) for case_id, path in fixtures.items()}
     names = {name for each in data.values() if isinstance(each, dict) for name in each}
     text, file = read_text(prompt, draft.root), shown(prompt, draft.root)
@@ -66,10 +66,10 @@ def _suite(draft: Draft, workflow: str, prompt: Path, fixtures: dict[str, Path])
     else:
         draft.note(f"{file} is the user turn, with the keys of each fixture filled in")
     name = slug("-".join(filter(None, [draft.given.get("name"), workflow])))
-    written = PromptFile(f"{name}.md", template or literal(text), prompt)
+    written = DraftPrompt(f"{name}.md", template or literal(text), prompt)
     settings = {"prompt" if template else "system": written, "provider": draft.provider()}
     cases = [new_case(key, each if isinstance(each, dict) else {"input": each}, []) for key, each in data.items()]
-    return Suite(name, settings, cases)
+    return DraftSuite(name, settings, cases)
 
 
 def _whole(fixture: Any, path: Path, root: Path) -> Any:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from snapgold.importers.draft import Draft, PromptFile, Suite, numbered_apart
+from snapgold.importers.draft import Draft, DraftPrompt, DraftSuite, numbered_apart
 from snapgold.scrubbing.stand_ins import StandIns
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import read_text, shown
@@ -23,7 +23,7 @@ def lay_out(draft: Draft, project: Project, source: str) -> dict[str, str]:
     all_cases = [document["cases"] for document in documents.values()]
     for name, document in documents.items():
         for key, value in document.items():
-            if isinstance(value, PromptFile):
+            if isinstance(value, DraftPrompt):
                 document[key] = _prompt_file(value, project, files)
         if all_cases.count(cases := document["cases"]) > 1:
             first = list(documents)[all_cases.index(cases)]
@@ -35,11 +35,11 @@ def lay_out(draft: Draft, project: Project, source: str) -> dict[str, str]:
 
 def _scrub(draft: Draft, stand_ins: StandIns) -> None:
     for value in (value for suite in draft.suites for value in suite.settings.values()):
-        if isinstance(value, PromptFile) and _is_in_place(value, draft.root):
+        if isinstance(value, DraftPrompt) and _is_in_place(value, draft.root):
             stand_ins.keep_values_of(value.text)
 
     def scrubbed(key: str, value: Any) -> Any:
-        if key in ("provider", "judge") or (isinstance(value, PromptFile) and _is_in_place(value, draft.root)):
+        if key in ("provider", "judge") or (isinstance(value, DraftPrompt) and _is_in_place(value, draft.root)):
             return value
         if key == "checks":
             value = [_with_scrubbed_regex(check, stand_ins) for check in value]
@@ -55,13 +55,13 @@ def _with_scrubbed_regex(check: dict[str, Any], stand_ins: StandIns) -> dict[str
     return {key: stand_ins.in_regex(value) if key.endswith("regex") else value for key, value in check.items()}
 
 
-def _is_in_place(prompt: PromptFile, root: Path) -> bool:
+def _is_in_place(prompt: DraftPrompt, root: Path) -> bool:
     if not (prompt.original and prompt.original.resolve().is_relative_to(root)):
         return False
     return read_text(prompt.original, root).strip() == prompt.text.strip()
 
 
-def _prompt_file(prompt: PromptFile, project: Project, files: dict[str, str]) -> str:
+def _prompt_file(prompt: DraftPrompt, project: Project, files: dict[str, str]) -> str:
     original, root = prompt.original, project.root
     if original and _is_in_place(prompt, root):
         return shown(original, root)
@@ -73,7 +73,7 @@ def _prompt_file(prompt: PromptFile, project: Project, files: dict[str, str]) ->
     return name
 
 
-def _document(suite: Suite) -> dict[str, Any]:
+def _document(suite: DraftSuite) -> dict[str, Any]:
     ids = numbered_apart([case["id"] for case in suite.cases])
     cases = [{**case, "id": case_id} for case, case_id in zip(suite.cases, ids, strict=True)]
     settings = dict(suite.settings)

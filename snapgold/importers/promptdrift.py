@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from snapgold.importers.draft import Draft, Suite, Unsupported, listed, literal, new_case, texts, usable
+from snapgold.importers.draft import Draft, DraftSuite, Unsupported, listed, literal, new_case, texts, usable
 from snapgold.importers.js_regex import regex_check
 from snapgold.importers.reading import as_object, required, required_id
 from snapgold.scoring.shape import parse_json
@@ -18,7 +18,7 @@ def convert(draft: Draft, config: dict[str, Any], file: str) -> None:
         settings["description"] = f"To gate on the pass rate, run: {gate}"
         draft.note(f"`threshold` is a flag here. Record a baseline with `snapgold update --force`, then run `{gate}`")
     cases = [_case(draft, item, f"{file}: case {number}") for number, item in enumerate(listed(config["cases"]), 1)]
-    draft.suites.append(Suite(draft.name("promptdrift"), settings, cases))
+    draft.suites.append(DraftSuite(draft.name("promptdrift"), settings, cases))
 
 
 def _case(draft: Draft, item: Any, where: str) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from snapgold.notify.github import GitHub, Post, PullRequest
 from snapgold.notify.news import job_url
 from snapgold.notify.offer import Offer, offer_in, unticked
 from snapgold.notify.posts import ANY_MARKER
-from snapgold.notify.request import Request
+from snapgold.notify.request import ApprovalRequest
 from snapgold.notify.sending import persistently
 from snapgold.reports.github.markup import bullets, code
 from snapgold.run import Run
@@ -55,27 +55,27 @@ class _Artifacts(msgspec.Struct):
     artifacts: list[_Artifact]
 
 
-class Answer(NamedTuple):
+class BotReply(NamedTuple):
     text: str
     # All that was asked for was approved.
     granted: bool
 
 
-class Approval:
-    def __init__(self, request: Request) -> None:
+class PullRequestApproval:
+    def __init__(self, request: ApprovalRequest) -> None:
         self._request, self._github = request, GitHub("`pull-requests: write`, `statuses: write` and `actions: read`")
         self._comments = f"issues/{request.number}/comments"
         self._shown: Post | None = None
         self._pushed = False
 
-    def answer(self) -> Answer:
+    def answer(self) -> BotReply:
         """Also posts the answer, since nobody looks at the log of a job that a comment started."""
         try:
             answer = self._approve()
         except SnapgoldError as error:
             if self._pushed:
                 raise
-            answer = Answer(f"Nothing was approved: {code(str(error), 600)}", False)
+            answer = BotReply(f"Nothing was approved: {code(str(error), 600)}", False)
         text = f"@{self._request.sender.login} {answer.text}"
         self._write("POST", self._comments, body=text)
         shown = self._shown
@@ -83,7 +83,7 @@ class Approval:
             self._write("PATCH", f"issues/comments/{shown.id}", body=body)
         return answer._replace(text=text)
 
-    def _approve(self) -> Answer:
+    def _approve(self) -> BotReply:
         request = self._request
         ours = persistently(lambda: list(self._github.marked(self._comments, ANY_MARKER)))
         self._shown = next((each for each in ours if each.id == request.comment.id), None)
@@ -97,7 +97,7 @@ class Approval:
             project = open_project(inside(branch.folder, offer.folder))
             outcome = approve_as_judged(project, run, options)
             if not outcome.approved:
-                return Answer("\n\n".join(["Nothing was approved.", *_refusals(outcome)]), False)
+                return BotReply("\n\n".join(["Nothing was approved.", *_refusals(outcome)]), False)
             return self._commit(branch, project, outcome, run, shown, offer)
 
     def _pull_request(self) -> PullRequest:
@@ -156,7 +156,7 @@ class Approval:
 
     def _commit(
         self, branch: Checkout, project: Project, outcome: Update, run: Run, shown: Post, offer: Offer
-    ) -> Answer:
+    ) -> BotReply:
         request, cases = self._request, count(len(outcome.approved), "case")
         link = job_url(offer.job)
         # The cases are not named, as GitHub would obey an id such as "fixes #1".
@@ -184,7 +184,7 @@ class Approval:
             description=state,
             target_url=shown.html_url,
         )
-        return Answer(
+        return BotReply(
             "\n\n".join([f"approved {cases} in {commit}. {state}", *_refusals(outcome)]), not outcome.exit_code
         )
 

@@ -12,8 +12,8 @@ from snapgold.suites.project import open_project
 from snapgold.text import count
 from snapgold.workflows.merge import merge_runs
 
-Kind = Literal["regression", "approval", "outage", "rejected", "unsettled", "unfinished", "pass"]
-TITLES: dict[Kind, str] = {
+NewsKind = Literal["regression", "approval", "outage", "rejected", "unsettled", "unfinished", "pass"]
+TITLES: dict[NewsKind, str] = {
     "regression": "snapgold: regression in the model's outputs",
     "approval": "snapgold: new or stale cases wait for approval",
     "outage": "snapgold: outage, the model did not answer",
@@ -35,7 +35,7 @@ def run_to_tell(reports: Sequence[Path]) -> Run:
     return runs[0] if len(runs) == 1 else merge_runs(runs)
 
 
-def kind_of(run: Run) -> Kind:
+def kind_of(run: Run) -> NewsKind:
     if run.verdict != "fail":
         if any(map(_is_unsettled, run.cases)):
             return "unsettled"

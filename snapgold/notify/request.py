@@ -28,7 +28,7 @@ class _Event(msgspec.Struct):
     changes: _Changes = msgspec.field(default_factory=_Changes)
 
 
-class Request(NamedTuple):
+class ApprovalRequest(NamedTuple):
     number: int
     sender: User
     comment: Post
@@ -43,7 +43,7 @@ class Request(NamedTuple):
         return _read_command("".join((self.comment.body or "").split(maxsplit=2)[2:]))
 
 
-def request_of_job() -> Request | None:
+def request_of_job() -> ApprovalRequest | None:
     """None if the event asks for nothing."""
     if (event := job_event(_Event)) is None:
         raise SnapgoldError("this job was not started by a comment. Run it from a workflow with `on: issue_comment`.")
@@ -52,7 +52,7 @@ def request_of_job() -> Request | None:
     is_command = event.action == "created" and text.lower().split()[:2] == COMMAND.split()
     if event.issue.pull_request is None or not (boxes or is_command):
         return None
-    return Request(event.issue.number, event.sender, event.comment, boxes)
+    return ApprovalRequest(event.issue.number, event.sender, event.comment, boxes)
 
 
 def _read_command(text: str) -> tuple[RunOptions, str | None]:

@@ -13,7 +13,7 @@ from snapgold.errors import Place, PlacedError, ProviderError, SnapgoldError
 from snapgold.providers import headers, http
 from snapgold.providers.base import Call, Provider, Target
 from snapgold.providers.endpoint import Endpoint, valid_url
-from snapgold.records import Output, Reply, Verbatim
+from snapgold.records import Output, Reply, VerbatimTurn
 from snapgold.scoring.paths import find
 from snapgold.scoring.shape import parse_json
 from snapgold.scrubbing.known import remember
@@ -72,7 +72,7 @@ class ApplicationProvider(Provider):
         except UnicodeDecodeError:
             raise ProviderError("the endpoint's reply is not UTF-8. Make it send UTF-8.") from None
         documents, path = _documents(text), call.endpoint.answer
-        turn = Verbatim(_FORMAT, documents, ()) if call.keep_turn else None
+        turn = VerbatimTurn(_FORMAT, documents, ()) if call.keep_turn else None
         return Reply(Output(_answer(path, documents, text) if path else text), verbatim=turn)
 
     def _body(self, call: Call) -> Any:

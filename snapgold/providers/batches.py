@@ -16,7 +16,7 @@ from snapgold.text import to_json
 from snapgold.wire.replies import parse_body
 
 _TIMEOUT = 600.0
-Outcome = tuple[str, Reply | ProviderError]
+BatchResult = tuple[str, Reply | ProviderError]
 
 
 class Batches(Protocol):
@@ -34,7 +34,7 @@ class Batches(Protocol):
 
     def has_ended(self, batch_id: str) -> bool: ...
 
-    def outcomes(self, batch_id: str) -> Iterator[Outcome]: ...
+    def outcomes(self, batch_id: str) -> Iterator[BatchResult]: ...
 
 
 def batches_of(provider: Provider, spec: str, headers: Mapping[str, str]) -> Batches:
@@ -87,7 +87,7 @@ class AnthropicBatches:
         # As an attribute, a missing status would be None, and the batch would be awaited for ever.
         return bool(batch.to_dict(warnings=False)["processing_status"] == "ended")
 
-    def outcomes(self, batch_id: str) -> Iterator[Outcome]:
+    def outcomes(self, batch_id: str) -> Iterator[BatchResult]:
         with sdk_failures(_TIMEOUT):
             entries = [entry.to_dict(warnings=False) for entry in self._api.results(batch_id, timeout=_TIMEOUT)]
         for entry in entries:
@@ -130,7 +130,7 @@ class OpenAIBatches:
     def has_ended(self, batch_id: str) -> bool:
         return self._batch(batch_id)["status"] in ("completed", "failed", "expired", "cancelled")
 
-    def outcomes(self, batch_id: str) -> Iterator[Outcome]:
+    def outcomes(self, batch_id: str) -> Iterator[BatchResult]:
         batch = self._batch(batch_id)
         if batch["status"] == "failed":
             raise ProviderError(f"the batch failed: {to_json(batch.get('errors'))}", gone=True)

@@ -8,7 +8,7 @@ from snapgold.errors import ProviderError, SnapgoldError
 from snapgold.providers import headers, http, media_sizes
 from snapgold.providers.base import Call, Provider, Target
 from snapgold.providers.prices import Seller
-from snapgold.records import Reply, Request, Verbatim
+from snapgold.records import Reply, Request, VerbatimTurn
 from snapgold.wire.replies import parse_body
 from snapgold.wire.turns import without
 
@@ -34,7 +34,7 @@ class Replies(Protocol):
 
     def decode_response(self, body: Any, /) -> Reply: ...
 
-    def model_turn(self, body: Any) -> Verbatim | None: ...
+    def model_turn(self, body: Any) -> VerbatimTurn | None: ...
 
 
 class HostedProvider(Provider):

@@ -6,13 +6,13 @@ from syrupy.data import SnapshotCollection, SnapshotCollections
 from syrupy.extensions.base import AbstractSyrupyExtension
 from syrupy.location import PyTestLocation
 
-from snapgold.workflows.pytest_run.assertions import PASSING, Assertions, Judged
+from snapgold.workflows.pytest_run.assertions import PASSING, Assertions, JudgedAssertion
 
 
 class AssertedValue(NamedTuple):
     """What syrupy holds in place of serialised data."""
 
-    judged: Judged
+    judged: JudgedAssertion
     assertions: Assertions
 
 

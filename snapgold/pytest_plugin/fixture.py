@@ -16,7 +16,7 @@ from snapgold.pytest_plugin.project import name_of, project_of, refuse_shared_fo
 from snapgold.run import PYTEST_SUITE, CaseResult
 from snapgold.scoring.rules import Method
 from snapgold.text import nfc, one_line
-from snapgold.workflows.pytest_run.assertions import Assertions, Judged
+from snapgold.workflows.pytest_run.assertions import Assertions, JudgedAssertion
 
 
 class Settings(TypedDict, total=False):
@@ -110,7 +110,7 @@ class _Test:
         self._ids.add(case_id)
         return case_id
 
-    def _through_syrupy(self, judged: Judged) -> tuple[bool, bool]:
+    def _through_syrupy(self, judged: JudgedAssertion) -> tuple[bool, bool]:
         """Whether the assertion holds, and whether that is because it was recorded."""
         config: Any = self.item.config
         may_record = judged.approval is not None

@@ -12,7 +12,7 @@ from snapgold.capture.stages.text import PLACEHOLDER, PROSE
 from snapgold.engine.planned import PlannedCase
 from snapgold.errors import Place
 from snapgold.records import Templates
-from snapgold.suites.variants import Part, Version
+from snapgold.suites.variants import PromptPart, Version
 from snapgold.text import to_json
 
 
@@ -20,16 +20,16 @@ def version_of_stages(stages: Stages) -> Version:
     """Each part is named `STAGE: NAME`."""
     version: Version = {}
     for stage, template in stages.items():
-        version |= {Part("template", f"{stage}: {part}"): template.get(part, "") for part in PROSE}
-        version[Part("output_schema", f"{stage}: ")] = template.get("output_schema", "")
+        version |= {PromptPart("template", f"{stage}: {part}"): template.get(part, "") for part in PROSE}
+        version[PromptPart("output_schema", f"{stage}: ")] = template.get("output_schema", "")
         try:
             tools = json.loads(template.get("tools", "[]"))
         except ValueError:
             # A slot or a mask stands in it.
             continue
         for tool in tools:
-            version[Part("description", f"{stage}: {tool['name']}")] = tool.pop("description", "")
-            version[Part("tool", f"{stage}: {tool['name']}")] = to_json(tool)
+            version[PromptPart("description", f"{stage}: {tool['name']}")] = tool.pop("description", "")
+            version[PromptPart("tool", f"{stage}: {tool['name']}")] = to_json(tool)
     return version
 
 
@@ -38,11 +38,13 @@ def _template_in(version: Version, stage: str, today: Templates) -> Templates:
         part._replace(name=name): text for part, text in version.items() if (name := _own_name(part, stage)) is not None
     }
     tools = [
-        json.loads(text) | ({"description": about} if (about := own.get(Part("description", part.name))) else {})
+        json.loads(text) | ({"description": about} if (about := own.get(PromptPart("description", part.name))) else {})
         for part, text in own.items()
         if part.kind == "tool" and text
     ]
-    wanted = {part: own[Part("template", part)] for part in PROSE} | {"output_schema": own[Part("output_schema")]}
+    wanted = {part: own[PromptPart("template", part)] for part in PROSE} | {
+        "output_schema": own[PromptPart("output_schema")]
+    }
     has_same_tools = all(own.get(part) == text for part, text in _own_tools(today).items())
     wanted["tools"] = today.get("tools", "") if has_same_tools else to_json(tools)
     return {part: text for part, text in wanted.items() if text}
@@ -53,7 +55,7 @@ def _own_tools(template: Templates) -> Version:
     return {part._replace(name=part.name[2:]): text for part, text in parts if part.kind in ("tool", "description")}
 
 
-def _own_name(part: Part, stage: str) -> str | None:
+def _own_name(part: PromptPart, stage: str) -> str | None:
     of_stage, _, name = part.name.partition(": ")
     return name if of_stage == stage else None
 
@@ -75,7 +77,7 @@ class StageVersions:
         # What is then sent says nothing about the code's own prompts.
         return structs.replace(planned, capture=capture, stages=None)
 
-    def place_of(self, part: Part, text: str, lines_above: int = 0) -> Place:
+    def place_of(self, part: PromptPart, text: str, lines_above: int = 0) -> Place:
         """In the project's files, or else within its stage. Text that was removed is placed by what is left near it."""
         stage, _, name = part.name.partition(": ")
         lines = version_of_stages(self._today).get(part, "").split("\n")

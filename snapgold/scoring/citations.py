@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from snapgold.records import Citation
 from snapgold.scoring.normalise import normalise
 from snapgold.scoring.reasons import CitationMoved, SourcesDiffer
-from snapgold.scoring.rules import SAME, Comparison, Rules, broken
+from snapgold.scoring.rules import SAME, Compared, Rules, broken
 from snapgold.scoring.tokens import text_similarity
 
 _SAME_CLAIM = 0.5
 
 
-def compare_citations(golden: Sequence[Citation], new: Sequence[Citation], rules: Rules) -> Comparison:
+def compare_citations(golden: Sequence[Citation], new: Sequence[Citation], rules: Rules) -> Compared:
     """No tolerance excuses another source, for the whole text or for one claim."""
     before, after = (_sources_by_claim(each, rules) for each in (golden, new))
     old_sources, new_sources = (set[str]().union(*side.values()) for side in (before, after))

@@ -18,7 +18,7 @@ from snapgold.scoring.reasons import (
     Trait,
     TurnsDiffer,
 )
-from snapgold.scoring.rules import SAME, Comparison, Rules, broken
+from snapgold.scoring.rules import SAME, Compared, Rules, broken
 from snapgold.scoring.shape import Shape, shape_of
 from snapgold.scoring.structural import compare_trees
 from snapgold.scoring.swaps.reasons import swapped_facts
@@ -31,16 +31,16 @@ from snapgold.text import shorten
 _LONGEST_PREAMBLE_WORDS = 20
 
 
-def compare(golden: Output, new: Output, rules: Rules) -> Comparison:
+def compare(golden: Output, new: Output, rules: Rules) -> Compared:
     return turn_by_turn(golden, new, lambda before, after: _compare_reply(before, after, rules))
 
 
-def turn_by_turn(golden: Output, new: Output, of_replies: Callable[[Output, Output], Comparison]) -> Comparison:
+def turn_by_turn(golden: Output, new: Output, of_replies: Callable[[Output, Output], Compared]) -> Compared:
     """A conversation is as different as its most different reply."""
     if not (golden.turns or new.turns):
         return of_replies(golden, new)
     parts = [
-        Comparison(part.similarity, tuple(InTurn(turn, reason) for reason in part.reasons))
+        Compared(part.similarity, tuple(InTurn(turn, reason) for reason in part.reasons))
         for turn, part in enumerate(map(of_replies, golden.replies, new.replies), 1)
     ]
     if len(golden.turns) != len(new.turns):
@@ -48,7 +48,7 @@ def turn_by_turn(golden: Output, new: Output, of_replies: Callable[[Output, Outp
     return _worst(*parts)
 
 
-def _compare_reply(golden: Output, new: Output, rules: Rules) -> Comparison:
+def _compare_reply(golden: Output, new: Output, rules: Rules) -> Compared:
     if golden.citations or new.citations:
         rest = _compare_reply(replace(golden, citations=()), replace(new, citations=()), rules)
         return _worst(rest, compare_citations(golden.citations, new.citations, rules))
@@ -62,19 +62,19 @@ def _compare_reply(golden: Output, new: Output, rules: Rules) -> Comparison:
     return result
 
 
-def _worst(*parts: Comparison) -> Comparison:
-    return Comparison(min(part.similarity for part in parts), tuple(r for part in parts for r in part.reasons))
+def _worst(*parts: Compared) -> Compared:
+    return Compared(min(part.similarity for part in parts), tuple(r for part in parts for r in part.reasons))
 
 
-def _compare_tool_calls(golden: Output, new: Output, rules: Rules) -> Comparison:
+def _compare_tool_calls(golden: Output, new: Output, rules: Rules) -> Compared:
     result = compare_trees(tool_call_tree(golden), tool_call_tree(new), rules)
     before, after = ([call.name for call in output.tool_calls] for output in (golden, new))
     if result.passed or sorted(before) == sorted(after):
         return result
-    return Comparison(result.similarity, (OtherToolsCalled(tuple(before), tuple(after)),))
+    return Compared(result.similarity, (OtherToolsCalled(tuple(before), tuple(after)),))
 
 
-def _compare_text(golden_text: str, new_text: str, rules: Rules) -> Comparison:
+def _compare_text(golden_text: str, new_text: str, rules: Rules) -> Compared:
     if golden_text == new_text:
         return SAME
     golden, new = normalise(golden_text, rules.masks), normalise(new_text, rules.masks)
@@ -103,12 +103,12 @@ def _compare_text(golden_text: str, new_text: str, rules: Rules) -> Comparison:
         return broken(text_similarity(golden, new), GoldenIsNotJson())
     else:
         similarity, too_unlike = _at_tolerance(text_similarity(golden, new), rules)
-        result = Comparison(similarity, (*swapped_facts(golden, new), *too_unlike))
+        result = Compared(similarity, (*swapped_facts(golden, new), *too_unlike))
     return broken(result.similarity, *changes, *result.reasons) if changes else result
 
 
-def _at_tolerance(similarity: float, rules: Rules) -> Comparison:
-    return Comparison(similarity, () if similarity >= rules.tolerance else (TooUnlike(similarity, rules.tolerance),))
+def _at_tolerance(similarity: float, rules: Rules) -> Compared:
+    return Compared(similarity, () if similarity >= rules.tolerance else (TooUnlike(similarity, rules.tolerance),))
 
 
 def _changes_of_form(was: Shape, now: Shape) -> list[Reason]:
@@ -119,13 +119,13 @@ def _changes_of_form(was: Shape, now: Shape) -> list[Reason]:
     return [FormChanged(trait, gained=has) for trait, (had, has) in traits.items() if had != has]
 
 
-def _compare_surroundings(was: Shape, now: Shape, rules: Rules) -> Comparison:
+def _compare_surroundings(was: Shape, now: Shape, rules: Rules) -> Compared:
     old, new = (normalise(f"{shape.before}\n{shape.after}", rules.masks) for shape in (was, now))
     if not (old and new) or max(word_count(old), word_count(new)) <= _LONGEST_PREAMBLE_WORDS:
         return SAME
     similarity = text_similarity(old, new)
     too_unlike = (TooUnlike(similarity, rules.tolerance, "around the JSON"),)
-    return Comparison(similarity, (*swapped_facts(old, new), *(too_unlike if similarity < rules.tolerance else ())))
+    return Compared(similarity, (*swapped_facts(old, new), *(too_unlike if similarity < rules.tolerance else ())))
 
 
 def _first_difference(golden: str, new: str) -> Reason:

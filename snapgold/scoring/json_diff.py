@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from snapgold.scoring.paths import Location
 
 
-class Difference(NamedTuple):
+class ValueDifference(NamedTuple):
     """What became of the value at one place. `old` means nothing if it was added, nor `new` if it was removed."""
 
     kind: Literal["same", "changed", "added", "removed"]
@@ -19,7 +19,7 @@ class Gap:
     """Stands in the new list where an item of the old one has no partner."""
 
 
-def differences(old: Any, new: Any) -> Iterator[Difference]:
+def differences(old: Any, new: Any) -> Iterator[ValueDifference]:
     """The places where two values differ, in no particular order. Lists are compared by position."""
     if _are_equal(old, new):
         return
@@ -41,11 +41,11 @@ def differences(old: Any, new: Any) -> Iterator[Difference]:
         for level in levels:
             location = tuple(level.path(output_format="list"))
             if name.endswith("_added"):
-                yield Difference("added", location, None, level.t2)
+                yield ValueDifference("added", location, None, level.t2)
             elif name.endswith("_removed") or level.t2 is Gap:
-                yield Difference("removed", location, level.t1, None)
+                yield ValueDifference("removed", location, level.t1, None)
             else:
-                yield Difference("changed", location, level.t1, level.t2)
+                yield ValueDifference("changed", location, level.t1, level.t2)
 
 
 def _are_equal(old: Any, new: Any) -> bool:
@@ -63,14 +63,14 @@ class _SkipEqualBranches:
         return True
 
 
-def laid_out(old: Any, new: Any) -> Iterator[Difference]:
+def laid_out(old: Any, new: Any) -> Iterator[ValueDifference]:
     """The differences with the unchanged values between them, in the old value's order, for a reader.
 
     An empty list or object that is filled, or one that is emptied, counts as one change.
     """
     found = {each.location: each for each in differences(old, new)}
 
-    def below(old: Any, new: Any, at: Location) -> Iterator[Difference]:
+    def below(old: Any, new: Any, at: Location) -> Iterator[ValueDifference]:
         if at in found:
             yield found[at]
         elif isinstance(old, dict | list) and old and new:
@@ -78,7 +78,7 @@ def laid_out(old: Any, new: Any) -> Iterator[Difference]:
             for step in _merged_steps(before, after):
                 yield from below(before.get(step), after.get(step), (*at, step))
         else:
-            yield Difference("changed" if bool(old) != bool(new) else "same", at, old, new)
+            yield ValueDifference("changed" if bool(old) != bool(new) else "same", at, old, new)
 
     return below(old, new, ())
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from snapgold.reasons import Reason
 from snapgold.records import ToolCall
-from snapgold.scoring.json_diff import Difference
+from snapgold.scoring.json_diff import ValueDifference
 from snapgold.scoring.paths import Location
 
 Trait = Literal["refusal", "json", "fence", "text before", "text after"]
@@ -58,7 +58,7 @@ class OtherToolsCalled(Reason, frozen=True):
 
 
 class ValueDiffers(Reason, frozen=True):
-    difference: Difference
+    difference: ValueDifference
 
 
 class StepTextDiffers(Reason, frozen=True):

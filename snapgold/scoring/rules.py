@@ -44,7 +44,7 @@ class Rules(Struct, frozen=True):
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
 
 
-class Comparison(NamedTuple):
+class Compared(NamedTuple):
     """`reasons` says why the outputs count as different, and is empty if they do not."""
 
     similarity: float
@@ -55,9 +55,9 @@ class Comparison(NamedTuple):
         return not self.reasons
 
 
-SAME = Comparison(1.0)
+SAME = Compared(1.0)
 
 
-def broken(similarity: float, *reasons: Reason) -> Comparison:
+def broken(similarity: float, *reasons: Reason) -> Compared:
     """A difference that no tolerance excuses. Halving ranks it below any rewording."""
-    return Comparison(min(similarity / 2, 0.49), reasons)
+    return Compared(min(similarity / 2, 0.49), reasons)

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from snapgold.reasons import Reason
-from snapgold.scoring.json_diff import Difference, differences
+from snapgold.scoring.json_diff import ValueDifference, differences
 from snapgold.scoring.paths import leaves, spell
 from snapgold.scoring.reasons import MoreDifferences, TooUnlike, ValueDiffers
-from snapgold.scoring.rules import SAME, Comparison, PathRule, Rules, broken
+from snapgold.scoring.rules import SAME, Compared, PathRule, Rules, broken
 from snapgold.scoring.swaps.reasons import swapped_facts
 from snapgold.scoring.tokens import text_similarity
 from snapgold.scoring.trees import line_up, path_overrides, prepare, rule_at
@@ -16,7 +16,7 @@ from snapgold.text import canonical_json
 _MOST_REASONS = 20
 
 
-def _in_order(golden: Any, new: Any) -> list[Difference]:
+def _in_order(golden: Any, new: Any) -> list[ValueDifference]:
     """The golden's single values that changed or went, in its order. Then the other differences, by path."""
     order = {location: at for at, (location, _) in enumerate(leaves(golden))}
     return sorted(
@@ -24,7 +24,7 @@ def _in_order(golden: Any, new: Any) -> list[Difference]:
     )
 
 
-def compare_trees(golden: Any, new: Any, rules: Rules) -> Comparison:
+def compare_trees(golden: Any, new: Any, rules: Rules) -> Compared:
     golden, new = prepare(golden, rules), prepare(new, rules)
     if canonical_json(golden) == canonical_json(new):
         return SAME
@@ -51,19 +51,19 @@ def compare_trees(golden: Any, new: Any, rules: Rules) -> Comparison:
         reasons[_MOST_REASONS:] = [MoreDifferences(len(reasons) - _MOST_REASONS)]
     if breaks:
         return broken((_size(golden) - lost) / (_size(golden) + gained), *reasons)
-    return Comparison(lowest, tuple(reasons))
+    return Compared(lowest, tuple(reasons))
 
 
 def _size(value: Any) -> int:
     return sum(1 for _ in leaves(value))
 
 
-def _is_rewording(difference: Difference, rule: PathRule) -> bool:
+def _is_rewording(difference: ValueDifference, rule: PathRule) -> bool:
     old, new = difference.old, difference.new
     return isinstance(old, str) and isinstance(new, str) and (rule.allows_rewording(old) or rule.allows_rewording(new))
 
 
-def _is_close(difference: Difference, margin: float) -> bool:
+def _is_close(difference: ValueDifference, margin: float) -> bool:
     if not margin or {type(difference.old), type(difference.new)} - {int, float}:
         return False
     try:

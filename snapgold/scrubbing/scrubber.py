@@ -14,7 +14,7 @@ from snapgold.scoring.normalise import Mask, apply_masks
 from snapgold.scoring.patterns import pattern
 from snapgold.scrubbing.known import SHORTEST_SECRET, Known, could_be_secret, known
 from snapgold.scrubbing.names import names_a_credential, names_a_secret
-from snapgold.scrubbing.secrets import Found, Kind, digits_of, find_secrets, is_credential
+from snapgold.scrubbing.secrets import Found, SecretKind, digits_of, find_secrets, is_credential
 from snapgold.scrubbing.spans import occurrences, outside, replaced
 from snapgold.text import digest
 
@@ -54,7 +54,7 @@ class Scrubber:
         """What is taken out whatever the rules say."""
         return find_secrets(text) + occurrences(text, self.secrets.values)
 
-    def placeholder(self, value: str, kind: Kind) -> str:
+    def placeholder(self, value: str, kind: SecretKind) -> str:
         """It changes with the value, but not with the machine: a variable's value stands under the variable's name."""
         fitting = [REDACTED] if value in self.secrets.sent else []
         fitting += [f"[REDACTED:{name}]" for name in self.secrets.variables.get(value, ()) if name.isidentifier()]
@@ -199,7 +199,7 @@ def _placeholders_in(record: Any) -> set[str]:
     return set(PLACEHOLDER.findall(msgspec.json.encode(record).decode()))
 
 
-def check_number(value: str, kind: Kind) -> int:
+def check_number(value: str, kind: SecretKind) -> int:
     """Too few digits to find the value by. Of a card it takes only the digits that a receipt may show."""
     if len(digits := digits_of(value)) >= 14 and (kind == "card number" or not re.search(r"[^\W\d]", value)):
         return int(digest(digits[:6] + digits[-4:]), 16) % 1000

@@ -9,19 +9,19 @@ from typing import Literal, NamedTuple
 from snapgold.scrubbing.known import could_be_secret
 from snapgold.scrubbing.names import CREDENTIAL_FIELD, names_a_secret
 
-Kind = Literal["key", "card number", "e-mail address", "phone number", "social security number", "rule"]
+SecretKind = Literal["key", "card number", "e-mail address", "phone number", "social security number", "rule"]
 
 
 class Found(NamedTuple):
     start: int
     end: int
-    kind: Kind
+    kind: SecretKind
 
 
-class Form(NamedTuple):
+class SecretForm(NamedTuple):
     """The secret is the group `value` of a match, or else the whole match. `holds` has the last word on it."""
 
-    kind: Kind
+    kind: SecretKind
     regex: str
     holds: Callable[[re.Match[str]], object] = bool
 
@@ -76,14 +76,14 @@ def _is_secret_variable(match: re.Match[str]) -> bool:
     return _is_secret_param(match) and bool(re.search(r"\d", match["value"]))
 
 
-_PRIVATE_KEY = Form(
+_PRIVATE_KEY = SecretForm(
     "key",
     r"""-----BEGIN[ A-Z]*PRIVATE\ KEY[ A-Z]*-----(?:
         (?:[^-]|-(?!--))*+-----END[ A-Z]*PRIVATE\ KEY[ A-Z]*-----
       | (?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,})++  # one that was cut off
     )""",
 )
-_KEY = Form(
+_KEY = SecretForm(
     "key",
     rf"""(?a)(?=[AGSdeghlnprstwxy]){START}(?:
         (?:sk|pk|rk|gsk|xai|pplx|hf|npm|whsec|lsv2|glpat|gh[pousr]|github_pat|xox[abeprs]|xapp|shp(?:at|ss)|dop_v1|r8
@@ -93,24 +93,28 @@ _KEY = Form(
       | SG\.[\w-]{{16,}}\.[\w-]{{16,}} | (?<!-)eyJ[\w-]{{8,}}+\.[\w-]{{8,}}\.[\w-]*
     )""",
 )
-_AFTER_ITS_NAME = Form(
+_AFTER_ITS_NAME = SecretForm(
     "key",
     r"""(?a)(?:Bearer\ |bearer\ |Basic\ |AccountKey=|SharedAccessKey=|hooks\.slack\.com/services/)
     (?=[\w.~+/-]{0,200}\d)(?P<value>[\w.~+/-]{15,}[\w+/]=*)""",
 )
-_URL_PASSWORD = Form("key", r"://[^\s/:@\"]*:(?P<value>[^\s/@\"]+)@", lambda match: not _EXAMPLE.fullmatch(match[1]))
-_URL_PARAM = Form("key", r"(?a)[?&;](?P<name>[\w.-]{3,40})=(?P<value>[\w.~+/%-]*[\w~+/-]=*)(?![\w(])", _is_secret_param)
-_VARIABLE = Form(
+_URL_PASSWORD = SecretForm(
+    "key", r"://[^\s/:@\"]*:(?P<value>[^\s/@\"]+)@", lambda match: not _EXAMPLE.fullmatch(match[1])
+)
+_URL_PARAM = SecretForm(
+    "key", r"(?a)[?&;](?P<name>[\w.-]{3,40})=(?P<value>[\w.~+/%-]*[\w~+/-]=*)(?![\w(])", _is_secret_param
+)
+_VARIABLE = SecretForm(
     "key",
     r"""(?a)(?<!\w)(?P<name>[A-Z][A-Z0-9_]{2,60})=["']?(?P<value>[^\s"'\\$<({]+)(?=[\s"'\\]|$)""",
     _is_secret_variable,
 )
-_JSON_FIELD = Form(
+_JSON_FIELD = SecretForm(
     "key",
     rf"""(?i:{CREDENTIAL_FIELD})\\?["']:\ ?\\?["'](?P<value>[^"'\\\n]{{8,4096}})\\?["']""",
     lambda match: is_credential(match["value"]),
 )
-_CARD = Form(
+_CARD = SecretForm(
     "card number",
     rf"""(?=[2-6])(?:{START}|(?<=_))(?<!\d[.-])[0-9]{{4}}
     (?:[0-9]{{10,15}}|(?:{GAP}[0-9]{{4}}){{3}}|{GAP}[0-9]{{6}}{GAP}[0-9]{{4,5}})(?![A-Za-z0-9]|-\w|\.\d)""",

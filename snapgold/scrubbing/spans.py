@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 
-from snapgold.scrubbing.secrets import Found, Kind
+from snapgold.scrubbing.secrets import Found, SecretKind
 
 
 def occurrences(text: str, values: Iterable[str]) -> list[Found]:
@@ -22,7 +22,7 @@ def outside(found: Iterable[Found], spared: Sequence[tuple[int, int]]) -> list[F
     return [each for each in found if not is_spared(each)]
 
 
-def replaced(text: str, found: Iterable[Found], stand_in: Callable[[str, Kind], str]) -> str:
+def replaced(text: str, found: Iterable[Found], stand_in: Callable[[str, SecretKind], str]) -> str:
     pieces, position, quotes = [], 0, 0
     may_be_json = "{" in text or "[" in text
     for start, end, kind in _joined(found):

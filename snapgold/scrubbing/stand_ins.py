@@ -12,7 +12,7 @@ from functools import cache
 from snapgold.scoring.normalise import Mask
 from snapgold.scrubbing.known import known
 from snapgold.scrubbing.scrubber import Scrubber, check_number
-from snapgold.scrubbing.secrets import GAP, START, Form, Found, Kind, digits_of, luhn_sum
+from snapgold.scrubbing.secrets import GAP, START, Found, SecretForm, SecretKind, digits_of, luhn_sum
 from snapgold.text import sha256
 
 _END = r"(?![A-Za-z0-9]|[.:-]\d)"
@@ -21,22 +21,22 @@ _ANYWHERE = rf"(?:{START}|(?<=_))(?<!\d[.:/-])"
 _SHORTEST_RANDOM_KEY = 20
 # In this order, since a key or an address can hold digits that look like a number to call.
 _FORMS = (
-    Form(
+    SecretForm(
         "key",
         r"""(?i)(?:api[ _-]?key|access[ _-]?key|secret(?:[ _-]?key)?|token|password|passwd)
         \\?["']?(?:\ ?[:=]\ ?|\ is:?\ )\\?["']?
         (?P<value>(?=[^\s"'\\]{0,200}\d)(?=[^\s"'\\]{0,200}[a-z])[^\s"'\\,;&<>]{5,}[^\s"'\\,;&<>.)}])""",
     ),
-    Form(
+    SecretForm(
         "e-mail address",
         r"""(?:(?<=\\[nrt])|(?<![\w.+\\%-]))(?:[\w.+%-]++(?:'[\w.+-]+)?@|[\w.+%-]+?%40)
         [\w-]+(?:\.[\w-]+)*\.(?:[A-Za-z]{2,}|[^\W\d]{2,})""",
     ),
-    Form("social security number", rf"{_ANYWHERE}\d{{3}}([ \u2010-\u2013-])\d\d\1\d{{4}}{_END}"),
-    Form(
+    SecretForm("social security number", rf"{_ANYWHERE}\d{{3}}([ \u2010-\u2013-])\d\d\1\d{{4}}{_END}"),
+    SecretForm(
         "social security number", rf"(?i)(?:ssn|social[ _]security)[a-z_ .:\"'\\=\#-]{{0,20}}(?P<value>\d{{9}}){_END}"
     ),
-    Form(
+    SecretForm(
         "phone number",
         rf"""{START}(?<!\d[.:/-])(?<![A-Za-z]-)(?<!\#)(?:
             \(?(?:\+|%2B)[1-9]\d{{0,2}}\)?(?:{GAP}?\(\d{{1,4}}\))?(?:{GAP}?\d){{6,12}}    # +44 20 7946 0958
@@ -46,8 +46,8 @@ _FORMS = (
         ){_END}""",
         lambda match: not (re.fullmatch(r"\+\d+\.\d+", match[0]) and len(match[0]) < 12),
     ),
-    Form("phone number", rf"{_ANYWHERE}07\d{{9}}{_END}"),
-    Form(
+    SecretForm("phone number", rf"{_ANYWHERE}07\d{{9}}{_END}"),
+    SecretForm(
         "phone number",
         rf"""(?i)(?:phone|\btel\b|mobile|\bcell|\bfax|whatsapp|\bcall|\btext\ me|\breach\ me|\bmy\ number)
         [a-z_ .:"'\\=]{{0,20}}?(?<![a-z_])(?!\d{{4}}-\d\d-\d\d)(?P<value>\d(?:{GAP}?\d){{6,13}}){_END}""",
@@ -58,7 +58,7 @@ _FORMS = (
 class StandIns(Scrubber):
     def __init__(self, rules: Sequence[Mask] = ()) -> None:
         super().__init__(rules, (), known())
-        self._kinds: dict[str, Kind] = {}
+        self._kinds: dict[str, SecretKind] = {}
         self._kept: set[str] = set()
         # Thousands of calls share one system prompt.
         self._cached = cache(super().__call__)
@@ -90,7 +90,7 @@ class StandIns(Scrubber):
             regex = re.sub("".join(rf"\\?{re.escape(character)}" for character in value), stand_in, regex)
         return regex
 
-    def placeholder(self, value: str, kind: Kind) -> str:
+    def placeholder(self, value: str, kind: SecretKind) -> str:
         if value in self._kinds or value in self._kept:
             return value
         stand_in = super().placeholder(value, kind) if kind == "rule" else _stand_in(value, kind)
@@ -102,12 +102,12 @@ class StandIns(Scrubber):
         self._kept.update(text[start:end] for start, end, _ in self.find(text))
         self._cached.cache_clear()
 
-    def found_in(self, text: str) -> Counter[Kind]:
+    def found_in(self, text: str) -> Counter[SecretKind]:
         """How many values of each kind have their stand-in in `text`."""
         return Counter(kind for stand_in, kind in self._kinds.items() if stand_in in text)
 
 
-def _stand_in(value: str, kind: Kind) -> str:
+def _stand_in(value: str, kind: SecretKind) -> str:
     digits = digits_of(value)
     if kind == "e-mail address":
         address = f"user-{sha256(value.lower().replace('%40', '@'))[:6]}@example.com"

@@ -15,7 +15,7 @@ from snapgold.text import to_json
 FORMAT_VERSION = 2
 
 
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class CarriedGolden(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     # The digest of the golden's file, so that any change to the golden ends the carry-over.
     golden: str
     # 1 for the golden's first carry-over, 2 for the next, and so on.
@@ -36,7 +36,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 class CarryFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     snapgold: int
     # By SUITE/ID.
-    goldens: dict[str, Entry]
+    goldens: dict[str, CarriedGolden]
     # The text of each new prompt, by its digest. A later edit is shown against it.
     templates: dict[str, Templates] = {}
 
@@ -45,7 +45,7 @@ class _Version(msgspec.Struct):
     snapgold: int
 
 
-def render(entries: Mapping[str, Entry], templates: Mapping[str, Templates]) -> str:
+def render(entries: Mapping[str, CarriedGolden], templates: Mapping[str, Templates]) -> str:
     """One line for each golden, so that a pull request shows at a glance which ones were carried over."""
     lines = ",\n".join(f"  {to_json(name)}: {to_json(msgspec.to_builtins(entries[name]))}" for name in sorted(entries))
     texts = to_json(dict(sorted(templates.items())), indent=2)

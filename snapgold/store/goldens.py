@@ -89,7 +89,9 @@ class GoldenStore(GoldenReader):
         write_atomically(path, content, durable=True)
         return True
 
-    def write_carry_over(self, entries: Mapping[str, carry_format.Entry], templates: Mapping[str, Templates]) -> Path:
+    def write_carry_over(
+        self, entries: Mapping[str, carry_format.CarriedGolden], templates: Mapping[str, Templates]
+    ) -> Path:
         """One new file for all of them. No file that is there already is touched, so branches merge cleanly."""
         text = carry_format.render(entries, templates)
         path = self._folder / CARRY_FOLDER / f"{digest(text)}.json"

@@ -25,7 +25,7 @@ _NOT_TEXT = (*_JSON, "depends_on")
 _SETTINGS = {"description": "tools", "tool": "tools", "tool_result": "tool_results", "param": "params"}
 
 
-class Part(NamedTuple):
+class PromptPart(NamedTuple):
     """One thing in a prompt that can be changed on its own."""
 
     kind: Literal["template", "include", "description", "tool", "tool_result", "output_schema", "param", "provider"]
@@ -37,7 +37,7 @@ class Part(NamedTuple):
 
 
 # All that is asked of the model, apart from what a case brings itself. An empty text means that the part is absent.
-Version = dict[Part, str]
+Version = dict[PromptPart, str]
 
 
 def version_of(setup: Setup, source: Source) -> Version:
@@ -58,19 +58,21 @@ def stored_version(templates: Templates, source: Source) -> Version:
 
 
 def _version(texts: dict[str, str], tools: Any, results: Any, schema: Any, source: Source) -> Version:
-    version = {Part("template", "system"): "", Part("template", "prompt"): "{{ input }}"}
-    version |= {Part("template" if name in _MAIN_TEMPLATES else "include", name): text for name, text in texts.items()}
+    version = {PromptPart("template", "system"): "", PromptPart("template", "prompt"): "{{ input }}"}
+    version |= {
+        PromptPart("template" if name in _MAIN_TEMPLATES else "include", name): text for name, text in texts.items()
+    }
     for tool in tools:
-        version[Part("description", tool["name"])] = tool.get("description", "")
-        version[Part("tool", tool["name"])] = to_json({key: tool[key] for key in tool if key != "description"})
-    version |= {Part("tool_result", name): to_json(result) for name, result in (results or {}).items()}
-    version[Part("output_schema")] = to_json(schema) if schema else ""
-    version |= {Part("param", name): to_json(value) for name, value in source.params.items()}
-    return version | {Part("provider"): source.provider}
+        version[PromptPart("description", tool["name"])] = tool.get("description", "")
+        version[PromptPart("tool", tool["name"])] = to_json({key: tool[key] for key in tool if key != "description"})
+    version |= {PromptPart("tool_result", name): to_json(result) for name, result in (results or {}).items()}
+    version[PromptPart("output_schema")] = to_json(schema) if schema else ""
+    version |= {PromptPart("param", name): to_json(value) for name, value in source.params.items()}
+    return version | {PromptPart("provider"): source.provider}
 
 
 def source_of(version: Version) -> Source:
-    return Source(version[Part("provider")], _values(version, "param"))
+    return Source(version[PromptPart("provider")], _values(version, "param"))
 
 
 def _values(version: Version, kind: str) -> dict[str, Any]:
@@ -83,12 +85,12 @@ class Variant:
     def __init__(self, project: Project, setup: Setup, version: Version) -> None:
         included = {part.name: text for part, text in version.items() if part.kind == "include"}
         self._renderer = Renderer(project.root, project.settings.prompts_dir, included)
-        self.source, schema = source_of(version), version[Part("output_schema")]
-        prompt, results = version[Part("template", "prompt")], _values(version, "tool_result")
+        self.source, schema = source_of(version), version[PromptPart("output_schema")]
+        prompt, results = version[PromptPart("template", "prompt")], _values(version, "tool_result")
         file = setup.prompt_file and setup.prompt_file.with_texts(included)
         self._setup = dataclasses.replace(
             setup,
-            system=self._template(version[Part("template", "system")], setup.system, setup),
+            system=self._template(version[PromptPart("template", "system")], setup.system, setup),
             prompt=file.template if file else self._user_turn(prompt, setup),
             prompt_file=file,
             attachments=tuple(self._renderer.from_text(each.source, each.place) for each in setup.attachments),
@@ -121,13 +123,13 @@ def _with_credentials(source: Source, setup: Setup) -> Source:
     return Source(today.provider, source.params | own)
 
 
-def _tool(version: Version, part: Part) -> Tool:
-    return Tool(**json.loads(version[part]), description=version.get(Part("description", part.name), ""))
+def _tool(version: Version, part: PromptPart) -> Tool:
+    return Tool(**json.loads(version[part]), description=version.get(PromptPart("description", part.name), ""))
 
 
-def place_in(project: Project, setup: Setup, part: Part, text: str = "", lines_above: int = 0) -> Place:
+def place_in(project: Project, setup: Setup, part: PromptPart, text: str = "", lines_above: int = 0) -> Place:
     """Where a user finds `text`, which has that many lines of its part above it."""
-    if setup.prompt_file and part == Part("include", setup.prompt_file.name):
+    if setup.prompt_file and part == PromptPart("include", setup.prompt_file.name):
         return _look_for(project, setup.prompt_file.template.place, text.partition("\n")[0])
     if part.kind == "include":
         file = Renderer(project.root, project.settings.prompts_dir).file_of(part.name)

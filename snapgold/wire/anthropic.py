@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, Usage, Verbatim
+from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, Usage, VerbatimTurn
 from snapgold.wire import media, replies, turns
 from snapgold.wire.replies import Tokens
 from snapgold.wire.turns import Sent, Turn, Wire
@@ -284,7 +284,7 @@ def _counts(usage: WireUsage) -> Usage:
     )
 
 
-def model_turn(body: Any) -> Verbatim | None:
+def model_turn(body: Any) -> VerbatimTurn | None:
     """The turn in a response that `decode_response` has read."""
     # Models do write blank text blocks, which the API then refuses to take back.
     blocks = [block for block in body["content"] if block["type"] != "text" or block["text"].strip()]

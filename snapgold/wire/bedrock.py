@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
+from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, ToolCall, Usage, VerbatimTurn
 from snapgold.text import to_json
 from snapgold.wire import media, replies, turns
 from snapgold.wire.bedrock_shapes import (
@@ -223,7 +223,7 @@ def _decode_usage(body: dict[str, Any]) -> Usage | None:
     )
 
 
-def model_turn(body: Any) -> Verbatim | None:
+def model_turn(body: Any) -> VerbatimTurn | None:
     """The turn in a response that `decode_response` has read."""
     kept, call_ids = [], []
     for part in body["output"]["message"]["content"]:

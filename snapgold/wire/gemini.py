@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from snapgold.errors import ProviderError
-from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
+from snapgold.records import Attachment, Citation, Message, Reply, Request, Tool, ToolCall, Usage, VerbatimTurn
 from snapgold.wire import media, replies, turns
 from snapgold.wire.gemini_shapes import (
     Blob,
@@ -246,11 +246,11 @@ def _decode_usage(response: ResponseBody) -> Usage | None:
     )
 
 
-def model_turn(body: Any) -> Verbatim | None:
+def model_turn(body: Any) -> VerbatimTurn | None:
     """The turn in a response that `decode_response` has read. Its parts hold the signatures of its thinking."""
     match body:
         case {"candidates": [{"content": {"parts": list(parts)}}]}:
-            return Verbatim(NAME, parts, ())
+            return VerbatimTurn(NAME, parts, ())
     return None
 
 

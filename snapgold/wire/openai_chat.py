@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET
 
 from snapgold.errors import ProviderError, SnapgoldError
-from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
+from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, VerbatimTurn
 from snapgold.text import to_json
 from snapgold.typed import as_text
 from snapgold.wire import media, replies, responses_items, turns
@@ -203,7 +203,7 @@ def _decode_usage(response: ResponseBody) -> Usage | None:
     return Usage(read, written, details.cached_tokens or 0, details.cache_write_tokens or 0, tier=tier)
 
 
-def model_turn(body: Any) -> Verbatim | None:
+def model_turn(body: Any) -> VerbatimTurn | None:
     """The turn in a response that `decode_response` has read."""
     message = body["choices"][0]["message"]
     if len(body["choices"]) > 1 or not message.get("tool_calls"):

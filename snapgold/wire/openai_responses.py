@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, Verbatim
+from snapgold.records import Attachment, Message, Reply, Request, Tool, ToolCall, Usage, VerbatimTurn
 from snapgold.text import to_json
 from snapgold.wire import media, replies, responses_items, turns
 from snapgold.wire.replies import Tokens
@@ -258,7 +258,7 @@ def _decode_usage(response: ResponseBody) -> Usage | None:
     )
 
 
-def model_turn(body: Any) -> Verbatim | None:
+def model_turn(body: Any) -> VerbatimTurn | None:
     """The turn in a response that `decode_response` has read."""
     items = body["output"]
     return replies.verbatim_of(NAME, items, [item.get("call_id") for item in items if item.get("type") in _CALLS])

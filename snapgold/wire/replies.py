@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from snapgold.errors import LimitError, ProviderError, SnapgoldError
-from snapgold.records import Output, Reply, ToolCall, Usage, Verbatim
+from snapgold.records import Output, Reply, ToolCall, Usage, VerbatimTurn
 from snapgold.scoring.shape import too_deep
 from snapgold.text import shorten, to_json
 
@@ -71,10 +71,10 @@ def held_to(limit: int | None, reply: Reply) -> Reply:
     return reply
 
 
-def verbatim_of(format_name: str, items: list[Any], call_ids: list[str | None]) -> Verbatim | None:
+def verbatim_of(format_name: str, items: list[Any], call_ids: list[str | None]) -> VerbatimTurn | None:
     """None where a server gave its calls no ids, since results could not refer to them."""
     ids = tuple(filter(None, call_ids))
-    return Verbatim(format_name, items, ids) if len(ids) == len(call_ids) else None
+    return VerbatimTurn(format_name, items, ids) if len(ids) == len(call_ids) else None
 
 
 def response_as(body: Any, kind: type[T]) -> T:

@@ -16,7 +16,7 @@ from snapgold.engine.plan import plan
 from snapgold.engine.trial import Trial
 from snapgold.errors import Place, Problems, SnapgoldError
 from snapgold.reports import shell
-from snapgold.run import CaseResult, Run, Side
+from snapgold.run import CaseResult, Run, SecondSide
 from snapgold.store.runs import save_last_run
 from snapgold.suites.project import Layer, Project, read_layer
 from snapgold.suites.readers.yaml_file import read_yaml
@@ -95,7 +95,7 @@ def _side_by_side(session: Session, base: CaseVerdict, candidate: CaseVerdict) -
         ruling = between(candidate.planned.case, before, after, session.fields)._replace(moved=())
         candidate = verdict(evidence._replace(ruling=ruling), session.policy)
     result = session.result_of(beside_base(candidate, base))
-    result.golden, result.base = before, Side(base.planned.source.provider, old.meets_checks, old.reasons)
+    result.golden, result.base = before, SecondSide(base.planned.source.provider, old.meets_checks, old.reasons)
     result.flaky = result.flaky or old.flaky
     if old.templates_digest != result.templates_digest:
         result.golden_templates_digest = old.templates_digest

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from snapgold.run import PYTEST_SUITE
-from snapgold.store.carry_format import Entry
+from snapgold.store.carry_format import CarriedGolden
 from snapgold.store.git import has_stash
 from snapgold.store.goldens import GoldenStore
 from snapgold.suites.case_ids import file_stem
@@ -50,7 +50,7 @@ def _spent_carry_overs(
     """A file goes once none of its lines applies. It is never rewritten, as two branches could conflict over that."""
     hashes = {case.name: case.fingerprint.prompt_hash for case in cases if not case.setup.options.capture}
 
-    def applies(name: str, entry: Entry) -> bool:
+    def applies(name: str, entry: CarriedGolden) -> bool:
         suite, _, case_id = name.partition("/")
         golden = store.read(suite, case_id)
         if golden is None or golden.digest != entry.golden or store.path(suite, case_id) in orphans:

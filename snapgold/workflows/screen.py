@@ -12,14 +12,14 @@ from snapgold.engine.reasons import ScreenFailed, StoppedAtScreen
 from snapgold.engine.trial import Trial
 from snapgold.errors import Place, SnapgoldError
 from snapgold.reports.reasons import add_reasons
-from snapgold.run import Side
+from snapgold.run import SecondSide
 from snapgold.suites.project import Layer
 from snapgold.workflows.session import Session
 
 
 class Screened(NamedTuple):
     # How each case did on the screening model, by name.
-    sides: dict[str, Side]
+    sides: dict[str, SecondSide]
     # The run's verdicts, if it is not to go on to the production model.
     instead: list[CaseVerdict] | None
 
@@ -35,7 +35,9 @@ def screen(session: Session, trials: Sequence[Trial]) -> Screened:
     session.open_providers(stand_ins)
     verdicts = {verdict.planned.case.name: verdict for verdict in session.examine(stand_ins)}
 
-    sides = {name: Side(spec, each.meets_checks, session.result_of(each).reasons) for name, each in verdicts.items()}
+    sides = {
+        name: SecondSide(spec, each.meets_checks, session.result_of(each).reasons) for name, each in verdicts.items()
+    }
     stopped = {name: verdict for name, verdict in verdicts.items() if verdict.status not in ("pass", "known")}
     if not stopped or session.options.past_screen:
         return Screened(sides, None)

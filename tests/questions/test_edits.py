@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from snapgold.questions.blame.edits import PromptDifference
-from snapgold.suites.variants import Part
+from snapgold.suites.variants import PromptPart
 
-SYSTEM = Part("template", "system")
+SYSTEM = PromptPart("template", "system")
 
 
 def difference(before, after, **options):

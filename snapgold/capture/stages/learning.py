@@ -15,7 +15,7 @@ from snapgold.capture.stages.text import PLACEHOLDER, PROSE, REPLY, SLOT, Sighti
 from snapgold.records import Templates
 
 # The prompts of one run of the code.
-Run = Sequence[Sighting]
+Sightings = Sequence[Sighting]
 
 _INTRODUCES = re.compile(r"[:：]$|^<\w[^<>]*>$|^#+ |^[-=`\"]{3}")
 _ALIKE = 0.6
@@ -25,9 +25,9 @@ _TOKEN = re.compile(r"\s+|[^\s\"',;]+|.")
 class Peers(NamedTuple):
     """The run that a prompt belongs to, the other runs of its case, and runs of other cases."""
 
-    own: Run
-    samples: Sequence[Run]
-    cases: Sequence[Run]
+    own: Sightings
+    samples: Sequence[Sightings]
+    cases: Sequence[Sightings]
 
 
 class Approved(NamedTuple):
@@ -50,7 +50,7 @@ def learn(sighting: Sighting, peers: Peers, source: ProjectSource, approved: App
     return {part: _Part(sighting, part, samples, cases, source).template(approved) for part in sighting.marked}
 
 
-def _twins(sighting: Sighting, own: Run, runs: Sequence[Run]) -> Iterator[_Twin]:
+def _twins(sighting: Sighting, own: Sightings, runs: Sequence[Sightings]) -> Iterator[_Twin]:
     """Two prompts are one stage if each is the most like the other in its run."""
     for run in filter(None, runs):
         twin = max(run, key=lambda other: _shared(sighting, other))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from snapgold.capture.stages.learning import Approved, Peers, Run, learn
+from snapgold.capture.stages.learning import Approved, Peers, Sightings, learn
 from snapgold.capture.stages.source import ProjectSource
 from snapgold.capture.stages.stored import Stages, likeness, name_for, sentences_of
 from snapgold.capture.stages.text import PLACEHOLDER, Sighting, pieces_of, units_of
@@ -75,7 +75,12 @@ class Matcher:
     """For the runs of one case. `others` has a run of some other cases of its suite, to learn from."""
 
     def __init__(
-        self, runs: Sequence[Run], others: Sequence[Run], approved: Stages, baseline: Baseline, source: ProjectSource
+        self,
+        runs: Sequence[Sightings],
+        others: Sequence[Sightings],
+        approved: Stages,
+        baseline: Baseline,
+        source: ProjectSource,
     ) -> None:
         self._runs, self._others, self._approved, self._baseline, self._source = (
             runs,
@@ -91,10 +96,10 @@ class Matcher:
         for sighting, run in sorted(unfit, key=lambda pair: sorted(pair[0].texts.items())):
             self._add_new(sighting, run)
 
-    def _peers(self, run: Run) -> Peers:
+    def _peers(self, run: Sightings) -> Peers:
         return Peers(run, [other for other in self._runs if other is not run], self._others)
 
-    def _as_approved(self, sighting: Sighting, run: Run) -> Seen | None:
+    def _as_approved(self, sighting: Sighting, run: Sightings) -> Seen | None:
         # The template with the most fixed text comes first, since a slot takes anything.
         for name in sorted(self._approved, key=lambda name: -len(PLACEHOLDER.sub("", str(self._approved[name])))):
             fills = sighting.fills(self._approved[name], self._baseline.replies)
@@ -102,7 +107,7 @@ class Matcher:
                 return Seen(name, sighting, fills)
         return None
 
-    def _hide_an_edit(self, fills: list[str], name: str, sighting: Sighting, run: Run) -> bool:
+    def _hide_an_edit(self, fills: list[str], name: str, sighting: Sighting, run: Sightings) -> bool:
         """A sentence that is added to the prompt right beside a slot fits into that slot too."""
         given = self._baseline.given(name)
         edges = {units[at].text for fill in fills if (units := units_of(fill)) for at in (0, -1)}
@@ -112,7 +117,7 @@ class Matcher:
         learnt = learn(sighting, self._peers(run), self._source, approved)
         return not new.isdisjoint(sentences_of(learnt) - sentences_of(approved.template))
 
-    def _add_new(self, sighting: Sighting, run: Run) -> None:
+    def _add_new(self, sighting: Sighting, run: Sightings) -> None:
         if same := next((seen for _, seen in self._new if seen[0].marked == sighting.marked), None):
             same.append(sighting)
             return

@@ -85,14 +85,14 @@ def approve() -> None:
     Example:
       snapgold notify approve
     """
-    from snapgold.notify.approval import Approval
+    from snapgold.notify.approval import PullRequestApproval
     from snapgold.notify.request import request_of_job
 
     if (request := request_of_job()) is None:
         show(["Nobody asked for an approval."])
         return
     with _unless_down():
-        answer = Approval(request).answer()
+        answer = PullRequestApproval(request).answer()
     show([visible(answer.text)])
     raise SystemExit(0 if answer.granted else 1)
 

@@ -9,7 +9,7 @@ from snapgold.records import Conditions, Fingerprint, Golden, Source, Templates
 from snapgold.run import CaseResult
 from snapgold.scoring.normalise import Mask
 from snapgold.scrubbing.scrubber import scrubbed_golden, scrubber
-from snapgold.store.carry_format import Entry
+from snapgold.store.carry_format import CarriedGolden
 from snapgold.store.goldens import GoldenStore
 from snapgold.text import canonical_json, digest
 
@@ -102,7 +102,9 @@ def _is_overtaken(store: GoldenStore, approval: Approval | CarryOver, afresh: bo
     return not (was_recorded and (afresh or now.samples == approval.golden.samples))
 
 
-def _entries(store: GoldenStore, carry_overs: Sequence[CarryOver]) -> tuple[dict[str, Entry], dict[str, Templates]]:
+def _entries(
+    store: GoldenStore, carry_overs: Sequence[CarryOver]
+) -> tuple[dict[str, CarriedGolden], dict[str, Templates]]:
     entries, templates = {}, {}
     for each in carry_overs:
         golden = store.read(each.suite, each.id)
@@ -110,7 +112,9 @@ def _entries(store: GoldenStore, carry_overs: Sequence[CarryOver]) -> tuple[dict
         texts = scrubber(tuple(each.redactions)).plain.record(each.templates or {})
         templates[name := digest(canonical_json(texts))] = texts
         prompt, edit = each.fingerprint, golden.approved_prompt().edit + 1
-        entry = Entry(golden.digest, edit, prompt.prompt_hash, prompt.parts, name, each.provider, each.conditions)
+        entry = CarriedGolden(
+            golden.digest, edit, prompt.prompt_hash, prompt.parts, name, each.provider, each.conditions
+        )
         entries[name_of(each)] = entry
     return entries, templates
 

@@ -11,7 +11,7 @@ from snapgold import user_code
 from snapgold.errors import ProviderError, nearest
 from snapgold.providers.base import Call
 from snapgold.providers.caller import as_json_data
-from snapgold.records import Message, Output, Reply, Step, ToolCall, Usage, Verbatim
+from snapgold.records import Message, Output, Reply, Step, ToolCall, Usage, VerbatimTurn
 from snapgold.suites.tool_results import ToolResults
 from snapgold.text import count, shorten, to_json
 
@@ -129,7 +129,7 @@ def as_one_reply(replies: Sequence[Reply], output: Output) -> Reply:
     )
 
 
-def messages_of(step: Step, verbatim: Verbatim | None = None) -> list[Message]:
+def messages_of(step: Step, verbatim: VerbatimTurn | None = None) -> list[Message]:
     """A step whose calls have their results, as the model is told of it."""
     asked = tuple(ToolCall(call.name, call.arguments) for call in step.tool_calls)
     results = (Message("tool", _as_text(call.result)) for call in step.tool_calls)

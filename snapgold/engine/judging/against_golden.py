@@ -11,7 +11,7 @@ from snapgold.engine.trial import Ruling
 from snapgold.errors import LimitError
 from snapgold.records import Output
 from snapgold.scoring.compare import compare, turn_by_turn
-from snapgold.scoring.rules import Comparison
+from snapgold.scoring.rules import Compared
 from snapgold.scoring.structural import compare_trees
 from snapgold.suites.cases import Case
 
@@ -34,7 +34,7 @@ def between(case: Case, before: Output, after: Output, fields: Fields) -> Ruling
         return Ruling(error=str(error))
 
 
-def _compare(case: Case, before: Output, after: Output, fields: Fields) -> Comparison:
+def _compare(case: Case, before: Output, after: Output, fields: Fields) -> Compared:
     rules = case.setup.rules
     if rules.method == "fields":
         old, new = fields(case, before), fields(case, after)

@@ -10,7 +10,7 @@ from snapgold.checks.base import CheckError, NotMeasured, Services, Subject, quo
 from snapgold.checks.extract import extract, path_field
 from snapgold.checks.registry import Contract
 from snapgold.checks.tools import ToolCalled
-from snapgold.engine.judging.turns import Turn, turns_to_test
+from snapgold.engine.judging.turns import CheckedTurn, turns_to_test
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import Checked, Draw
 from snapgold.errors import SnapgoldError
@@ -111,7 +111,7 @@ def _test(case: Case, contract: Contract, reply: Reply, services: Services, gold
     return next((turn.name + found for turn in turns if (found := _test_turn(case, contract, turn, services))), "")
 
 
-def _test_turn(case: Case, contract: Contract, turn: Turn, services: Services) -> str:
+def _test_turn(case: Case, contract: Contract, turn: CheckedTurn, services: Services) -> str:
     reply = turn.reply
     # The APIs apply an output schema to the final answer, not to a turn that calls tools.
     if contract.label == "output_schema" and reply.output.tool_calls:

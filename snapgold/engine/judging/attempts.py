@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from snapgold.engine.judging.checks import ALL_HOLD, Tally, allowed_to_break, broken_checks, tally
+from snapgold.engine.judging.checks import ALL_HOLD, CheckTally, allowed_to_break, broken_checks, tally
 from snapgold.engine.planned import PlannedCase
 from snapgold.engine.trial import NO_MORE, Draw, End, Trial, flaw_of
 from snapgold.evidence.chance import is_broken_often
@@ -18,7 +18,7 @@ class Attempt(Struct, frozen=True):
 
     planned: PlannedCase
     draws: tuple[Draw, ...]
-    checks: Tally
+    checks: CheckTally
     # The indexes of the draws that are empty or cut off.
     flawed: tuple[int, ...]
     end: End | None = None

@@ -9,7 +9,7 @@ from snapgold.engine.reasons import CheckBroke
 from snapgold.engine.trial import Checked
 
 
-class Tally(NamedTuple):
+class CheckTally(NamedTuple):
     # The indexes of the outputs that break a check.
     breaking: tuple[int, ...] = ()
     # There are more of those than `passes: k of n` lets through.
@@ -20,18 +20,20 @@ class Tally(NamedTuple):
     only_differ: bool = False
 
 
-ALL_HOLD = Tally()
+ALL_HOLD = CheckTally()
 
 
-def tally(planned: PlannedCase, results: Sequence[Checked], allowed: int) -> Tally:
+def tally(planned: PlannedCase, results: Sequence[Checked], allowed: int) -> CheckTally:
     breaking = tuple([at for at, result in enumerate(results) if result.broken])
     if len(breaking) <= allowed:
-        return Tally(breaking) if breaking else ALL_HOLD
+        return CheckTally(breaking) if breaking else ALL_HOLD
     unknown = tuple(at for at in breaking if results[at].broken.keys() - planned.known_failures)
     if len(unknown) <= allowed:
-        return Tally(breaking, True)
+        return CheckTally(breaking, True)
     excused = {*planned.known_failures, *planned.settled_by_approval}
-    return Tally(breaking, True, unknown, sum(bool(results[at].broken.keys() - excused) for at in unknown) <= allowed)
+    return CheckTally(
+        breaking, True, unknown, sum(bool(results[at].broken.keys() - excused) for at in unknown) <= allowed
+    )
 
 
 def allowed_to_break(planned: PlannedCase, outputs: int) -> int:

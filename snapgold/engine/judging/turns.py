@@ -14,7 +14,7 @@ from snapgold.text import count
 _OF_THE_WHOLE = (tools.ToolCalled, calls.MaxCost, calls.MaxLatency)
 
 
-class Turn(NamedTuple):
+class CheckedTurn(NamedTuple):
     # How a finding names it. Empty where there is only one.
     name: str
     reply: Reply
@@ -22,13 +22,15 @@ class Turn(NamedTuple):
     stored: tuple[Output, ...]
 
 
-def turns_to_test(contract: Contract, reply: Reply, request: Request, stored: tuple[Output, ...]) -> Iterator[Turn]:
+def turns_to_test(
+    contract: Contract, reply: Reply, request: Request, stored: tuple[Output, ...]
+) -> Iterator[CheckedTurn]:
     """What is required is looked for in the last reply. What is forbidden may be in none."""
     outputs = reply.output.replies
     if isinstance(contract.turn, int) and contract.turn > len(outputs):
         raise CheckError(f"it is for turn {contract.turn}, and there is only {count(len(outputs), 'turn')}")
     if len(outputs) == 1 or (contract.turn is None and isinstance(contract.check, _OF_THE_WHOLE)):
-        yield Turn("", reply, request, stored)
+        yield CheckedTurn("", reply, request, stored)
         return
     wanted = contract.turn or ("all" if _is_for_every_reply(contract) else len(outputs))
     messages = request.messages
@@ -36,7 +38,7 @@ def turns_to_test(contract: Contract, reply: Reply, request: Request, stored: tu
         if wanted in ("all", at + 1):
             before = tuple(sample.replies[at] for sample in stored if at < len(sample.replies))
             so_far = replace(request, messages=messages, turns=())
-            yield Turn(f"in turn {at + 1}, ", replace(reply, output=output), so_far, before)
+            yield CheckedTurn(f"in turn {at + 1}, ", replace(reply, output=output), so_far, before)
         messages += (Message("assistant", output.text), Message("user", following))
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from snapgold.records import Message
 
-Row = dict[str, Any]
+LogRow = dict[str, Any]
 
 
 class Skipped(Exception):
@@ -23,7 +23,7 @@ UNREADABLE = "its messages are in no shape that is known"
 WITHHELD = ("redacted-by-litellm", "__REDACTED__", "<elided>")
 
 
-class Call(Struct):
+class LoggedCall(Struct):
     """One logged call. Only its turns are decoded at once: most calls of a large log are never looked at again."""
 
     system: str
@@ -43,7 +43,7 @@ class Call(Struct):
     server: str = ""
 
 
-class Answer(Struct):
+class LoggedReply(Struct):
     """A reply that was logged apart from its request, as in the output file of a batch."""
 
     id: str

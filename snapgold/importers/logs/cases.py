@@ -6,7 +6,7 @@ from typing import Any
 from snapgold.importers.draft import Draft, literal_data, new_case
 from snapgold.importers.logs.examples import Example, turn_data
 from snapgold.importers.logs.params import params_for
-from snapgold.importers.logs.prompts import Prompt
+from snapgold.importers.logs.prompts import LoggedPrompt
 from snapgold.importers.logs.shared_text import JUST_THE_INPUT
 from snapgold.suites.case_ids import content_id
 from snapgold.suites.options import Options
@@ -41,7 +41,7 @@ def _commonest(values: list[Any]) -> Any:
     return max(values, key=lambda value: counts[canonical_json(value)])
 
 
-def case_of(example: Example, prompt: Prompt, settings: dict[str, Any], draft: Draft) -> dict[str, Any]:
+def case_of(example: Example, prompt: LoggedPrompt, settings: dict[str, Any], draft: Draft) -> dict[str, Any]:
     shared = prompt.memory.settings
     options = {key: value for key, value in settings.items() if key != "params" and value != shared[key]}
     if params := {name: value for name, value in settings["params"].items() if shared["params"].get(name) != value}:
@@ -60,7 +60,7 @@ def case_of(example: Example, prompt: Prompt, settings: dict[str, Any], draft: D
     return {key: value for key, value in ordered.items() if value}
 
 
-def _loop_options(example: Example, prompt: Prompt, draft: Draft) -> dict[str, Any]:
+def _loop_options(example: Example, prompt: LoggedPrompt, draft: Draft) -> dict[str, Any]:
     """With `tool_results`, snapgold runs the agent's loop, and its tools answer as they did in the log."""
     if not example.steps:
         return {}

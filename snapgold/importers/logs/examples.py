@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from snapgold.errors import SnapgoldError
-from snapgold.importers.logs.calls import Call, Skipped, as_dict, unpacked
+from snapgold.importers.logs.calls import LoggedCall, Skipped, as_dict, unpacked
 from snapgold.importers.logs.outputs import read_output
 from snapgold.importers.reading import as_json_schema
 from snapgold.records import Message, Output, Request, Step, Tool, ToolCall
@@ -56,7 +56,7 @@ def start_of(messages: tuple[Message, ...]) -> int:
     raise Skipped("it has no user turn")
 
 
-def example_of(call: Call) -> Example:
+def example_of(call: LoggedCall) -> Example:
     start = start_of(call.messages)
     asked = call.messages[:start]
     try:

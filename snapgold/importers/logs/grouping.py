@@ -19,12 +19,12 @@ _MANY_VERSIONS = 6
 _FEWEST_VERSIONS = 3
 _INSTRUCTION = re.compile(r"[^\n:]{20,}[\n:]")
 
-Group = list[Example]
+ExampleGroup = list[Example]
 
 
-def by_prompt(examples: Iterable[Example]) -> list[Group]:
+def by_prompt(examples: Iterable[Example]) -> list[ExampleGroup]:
     """The largest group comes first."""
-    by_system: dict[str, Group] = defaultdict(list)
+    by_system: dict[str, ExampleGroup] = defaultdict(list)
     for example in examples:
         by_system[example.request.system].append(example)
     groups = _by_instruction(by_system.pop("", []))
@@ -48,7 +48,7 @@ def _families(texts: list[str], are_alike: Callable[[str, str], bool]) -> list[l
     return families
 
 
-def _is_one_template(versions: list[Group], are_alike: Callable[[str, str], bool]) -> bool:
+def _is_one_template(versions: list[ExampleGroup], are_alike: Callable[[str, str], bool]) -> bool:
     if are_alike is differ_only_in_digits:
         return True
     calls = sum(example.calls for group in versions for example in group)
@@ -78,9 +78,9 @@ def _without_digits(text: str) -> str:
     return re.sub(r"\d+", "0", text)
 
 
-def _by_instruction(examples: Group) -> list[Group]:
+def _by_instruction(examples: ExampleGroup) -> list[ExampleGroup]:
     """Without a system prompt, the prompt is how the user turn starts, as in `Summarise this ticket:`."""
-    by_start: dict[str, Group] = defaultdict(list)
+    by_start: dict[str, ExampleGroup] = defaultdict(list)
     for example in examples:
         start = _INSTRUCTION.match(example.request.messages[0].content)
         by_start[start[0] if start else ""].append(example)
@@ -89,9 +89,9 @@ def _by_instruction(examples: Group) -> list[Group]:
     return [*groups, rest] if rest else groups
 
 
-def one_for_each_trace(group: Group) -> Group:
+def one_for_each_trace(group: ExampleGroup) -> ExampleGroup:
     """Within a trace, a call whose turns a later call starts with is part of that one's conversation."""
-    by_trace: dict[str, Group] = defaultdict(list)
+    by_trace: dict[str, ExampleGroup] = defaultdict(list)
     for example in group:
         by_trace[example.trace].append(example)
     return [each for each in group if not (each.trace and any(_goes_on(each, other) for other in by_trace[each.trace]))]

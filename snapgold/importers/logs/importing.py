@@ -10,7 +10,7 @@ from snapgold.importers.draft import Ask
 from snapgold.importers.logs.layout import Layout, SuiteImport
 from snapgold.importers.logs.memory import read_memories
 from snapgold.importers.logs.prompts import find_prompts, pick
-from snapgold.importers.logs.scanning import Progress, Scan, log_files, scan
+from snapgold.importers.logs.scanning import Scan, ScanProgress, log_files, scan
 from snapgold.text import count, to_json
 
 
@@ -22,7 +22,12 @@ class LogImport(NamedTuple):
 
 
 def import_logs(
-    sources: Sequence[Path], given: dict[str, str], ask: Ask, sample: int, keep_personal_data: bool, progress: Progress
+    sources: Sequence[Path],
+    given: dict[str, str],
+    ask: Ask,
+    sample: int,
+    keep_personal_data: bool,
+    progress: ScanProgress,
 ) -> LogImport:
     project, draft = writing.start_import(given, ask, keep_personal_data)
     found = scan(log_files([path.resolve() for path in sources]), project.root, given.get("format"), sample, progress)

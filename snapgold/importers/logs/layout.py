@@ -14,7 +14,7 @@ from snapgold.importers.logs import cases
 from snapgold.importers.logs.examples import Example
 from snapgold.importers.logs.memory import encoded, memory_path
 from snapgold.importers.logs.models import provider_of
-from snapgold.importers.logs.prompts import Prompt
+from snapgold.importers.logs.prompts import LoggedPrompt
 from snapgold.importers.logs.shared_text import JUST_THE_INPUT
 from snapgold.providers.replay import ReplayRow
 from snapgold.records import Output
@@ -49,7 +49,7 @@ class Layout:
         # By model, the provider that the user gave for it.
         self._asked: dict[str, str] = {}
 
-    def add(self, prompt: Prompt) -> None:
+    def add(self, prompt: LoggedPrompt) -> None:
         project, name = self._project, prompt.suite or self._free_name(prompt)
         settings = [cases.settings_of(each, self._draft, self._provider(each, prompt)) for each in prompt.picked]
         if not prompt.suite:
@@ -75,7 +75,7 @@ class Layout:
         self.files[RECORDING] = self.files.pop(RECORDING, b"") + msgspec.json.Encoder().encode_lines(rows)
         self.added.append(msgspec.to_builtins(rows))
 
-    def _provider(self, example: Example, prompt: Prompt) -> str:
+    def _provider(self, example: Example, prompt: LoggedPrompt) -> str:
         if provider := self._draft.given.get("provider") or provider_of(example):
             return provider
         model, earlier = example.model, str(prompt.memory.settings.get("provider", ""))
@@ -97,7 +97,7 @@ class Layout:
         prompts = self._project.settings.prompts_dir
         return {"system": f"{prompts}/{name}-system.md", "prompt": f"{prompts}/{name}.md"}
 
-    def _free_name(self, prompt: Prompt) -> str:
+    def _free_name(self, prompt: LoggedPrompt) -> str:
         own = slug(next(filter(None, (example.name for example in prompt.examples)), "")) or _name_from_text(prompt)
         chosen = self._draft.name("") if "name" in self._draft.given else ""
         wanted = chosen if chosen and self._has_one_prompt else f"{chosen}-{own}".lstrip("-")
@@ -110,7 +110,7 @@ class Layout:
                 break
         return name
 
-    def _new_suite(self, name: str, prompt: Prompt, entries: list[dict[str, Any]]) -> None:
+    def _new_suite(self, name: str, prompt: LoggedPrompt, entries: list[dict[str, Any]]) -> None:
         project, memory, paths = self._project, prompt.memory, self._paths(name)
         document: dict[str, Any] = {}
         for key, pattern in (("system", memory.system), ("prompt", memory.user)):
@@ -124,7 +124,7 @@ class Layout:
         self.files[shown(project.fixtures / f"{name}.yaml", project.root)] = text.encode()
 
 
-def _name_from_text(prompt: Prompt) -> str:
+def _name_from_text(prompt: LoggedPrompt) -> str:
     """`You are a support agent for Acme.` gives `support-agent-for-acme`."""
     text = " ".join((*prompt.memory.system.pieces, *prompt.memory.user.pieces)).strip()
     first_clause = re.split(r"[.,:;!\n]", _OPENING.sub("", text))[0]

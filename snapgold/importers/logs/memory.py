@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from snapgold.errors import SnapgoldError
 from snapgold.importers.logs.shared_text import Pattern
-from snapgold.importers.logs.variety import Sketch
+from snapgold.importers.logs.variety import MinHash
 from snapgold.suites.loader import suite_files
 from snapgold.suites.project import Project
 from snapgold.suites.readers.text_file import read_text, shown
@@ -22,7 +22,7 @@ class Memory(Struct, kw_only=True):
     # The settings that the suite was given. A later case needs options only where it differs from these.
     settings: dict[str, Any] = {}
     # Of every call that became a case, including those that were deleted or edited afterwards.
-    picked: list[Sketch] = []
+    picked: list[MinHash] = []
     # Short hashes, with spaces between, of the calls that were looked at.
     seen: str = ""
 

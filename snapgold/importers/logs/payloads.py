@@ -3,7 +3,16 @@
 import re
 from typing import Any
 
-from snapgold.importers.logs.calls import CUT_SHORT, NO_PROMPT, UNREADABLE, WITHHELD, Call, Skipped, as_dict, unpacked
+from snapgold.importers.logs.calls import (
+    CUT_SHORT,
+    NO_PROMPT,
+    UNREADABLE,
+    WITHHELD,
+    LoggedCall,
+    Skipped,
+    as_dict,
+    unpacked,
+)
 from snapgold.importers.logs.turns import read_turns
 
 _TURNS_KEYS = ("messages", "contents", "input", "prompt", "prompts")
@@ -24,7 +33,7 @@ def read_call(
     name: Any = None,
     id: Any = None,
     server: Any = None,
-) -> Call:
+) -> LoggedCall:
     """`logged` is a whole request, a list of turns or the user's text. `settings` has what it may lack."""
     given = unpacked(logged) if type(logged) is str else logged
     if isinstance(given, dict):
@@ -43,7 +52,7 @@ def read_call(
     if not messages or messages[-1].content in WITHHELD:
         raise Skipped(NO_PROMPT)
     labels = (str(vendor or ""), str(trace or ""), str(name or ""), str(id or ""), str(server or ""))
-    return Call(system, messages, settings, reply, *labels)
+    return LoggedCall(system, messages, settings, reply, *labels)
 
 
 def _turns_of(request: dict[str, Any], settings: dict[str, Any], was_text: bool) -> tuple[Any, dict[str, Any]]:

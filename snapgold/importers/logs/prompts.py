@@ -13,7 +13,7 @@ from snapgold.text import sha256
 
 
 @dataclass
-class Prompt:
+class LoggedPrompt:
     memory: Memory
     examples: list[Example]
     # The suite that an earlier import made of it.
@@ -34,8 +34,8 @@ class Prompt:
         return "\n".join([*of_system.values(), *earlier, *(of_user.values() if of_user else [last]), *tools])
 
 
-def find_prompts(examples: list[Example], memories: dict[str, Memory]) -> list[Prompt]:
-    known = [Prompt(memory, [], suite) for suite, memory in memories.items()]
+def find_prompts(examples: list[Example], memories: dict[str, Memory]) -> list[LoggedPrompt]:
+    known = [LoggedPrompt(memory, [], suite) for suite, memory in memories.items()]
     # A call goes to the prompt that explains the most of it.
     known.sort(key=lambda prompt: -len("".join((*prompt.memory.system.pieces, *prompt.memory.user.pieces))))
     others: list[Example] = []
@@ -47,7 +47,7 @@ def find_prompts(examples: list[Example], memories: dict[str, Memory]) -> list[P
     return prompts
 
 
-def _belongs(example: Example, prompt: Prompt) -> bool:
+def _belongs(example: Example, prompt: LoggedPrompt) -> bool:
     system, pattern = example.request.system, prompt.memory.system
     if pattern.pieces == ("",):
         return not system and (prompt.memory.user == JUST_THE_INPUT or prompt.variables(example)[1] is not None)
@@ -56,13 +56,13 @@ def _belongs(example: Example, prompt: Prompt) -> bool:
     return is_of_another_day or pattern.values(system) is not None
 
 
-def _new_prompt(group: list[Example]) -> Prompt:
+def _new_prompt(group: list[Example]) -> LoggedPrompt:
     system = system_pattern(sorted({example.request.system for example in group}))
     user = user_pattern([example.request.messages[-1].content for example in group], system.slots)
-    return Prompt(Memory(system=system, user=user), group)
+    return LoggedPrompt(Memory(system=system, user=user), group)
 
 
-def pick(prompts: list[Prompt], sample: int) -> None:
+def pick(prompts: list[LoggedPrompt], sample: int) -> None:
     """Picks at most `sample` calls, from each prompt in turn, and adds them to the prompts' memories.
 
     A call that an earlier import saw and passed over is picked only to bring the cases up to `sample` in all. So the
@@ -85,7 +85,7 @@ def _take(picks: tuple[Iterator[Example], ...], most: int) -> int:
     return taken
 
 
-def _picks(prompt: Prompt) -> tuple[Iterator[Example], Iterator[Example]]:
+def _picks(prompt: LoggedPrompt) -> tuple[Iterator[Example], Iterator[Example]]:
     """Among the calls that are new, and among all. A call counts as picked once it is taken from these."""
     memory = prompt.memory
     sketches = [sketch(prompt.wording(example)) for example in prompt.examples]

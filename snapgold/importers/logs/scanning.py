@@ -11,9 +11,9 @@ from typing import Any
 from snapgold import limits
 from snapgold.errors import LimitError, Place, SnapgoldError, suggest
 from snapgold.importers.logs import rows
-from snapgold.importers.logs.calls import Answer, Call, Skipped, unpacked
+from snapgold.importers.logs.calls import LoggedCall, LoggedReply, Skipped, unpacked
 from snapgold.importers.logs.examples import Example
-from snapgold.importers.logs.formats import FORMATS, Format, events, plain, rows_in
+from snapgold.importers.logs.formats import FORMATS, LogFormat, events, plain, rows_in
 from snapgold.importers.logs.outputs import read_output
 from snapgold.importers.logs.shortlist import Shortlist
 from snapgold.importers.reading import JSON
@@ -25,7 +25,7 @@ _ROWS_SNIFFED = 20
 _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError, SnapgoldError)
 
 # Is told the bytes read so far, and the bytes in all.
-Progress = Callable[[int, int], None]
+ScanProgress = Callable[[int, int], None]
 
 
 @dataclass
@@ -90,7 +90,7 @@ def _looks_logged(row: dict[str, Any]) -> bool:
     return False
 
 
-def scan(files: list[Path], root: Path, only: str | None, sample: int, progress: Progress) -> Scan:
+def scan(files: list[Path], root: Path, only: str | None, sample: int, progress: ScanProgress) -> Scan:
     """`only` names the one format to read."""
     if sum(path.stat().st_size for path in files) > limits.LOG_BYTES:
         raise rows.too_large(shown(files[0], root) if len(files) == 1 else "the sum of these logs")
@@ -101,7 +101,7 @@ def scan(files: list[Path], root: Path, only: str | None, sample: int, progress:
     for file, line, row in _rows(files, root, progress):
         try:
             title, call = _read(row, formats)
-            if isinstance(call, Answer):
+            if isinstance(call, LoggedReply):
                 answers += 1
             else:
                 shortlist.offer(call)
@@ -118,7 +118,7 @@ def scan(files: list[Path], root: Path, only: str | None, sample: int, progress:
     return found
 
 
-def _rows(files: list[Path], root: Path, progress: Progress) -> Iterator[tuple[str, int, Any]]:
+def _rows(files: list[Path], root: Path, progress: ScanProgress) -> Iterator[tuple[str, int, Any]]:
     """Each with its file and line."""
     total, done = sum(path.stat().st_size for path in files), 0
 
@@ -132,7 +132,7 @@ def _rows(files: list[Path], root: Path, progress: Progress) -> Iterator[tuple[s
     return events.joined((name, line, row) for name, line, item in items for row in rows_in(item))
 
 
-def _read(row: Any, formats: list[Format]) -> tuple[str, Call | Answer]:
+def _read(row: Any, formats: list[LogFormat]) -> tuple[str, LoggedCall | LoggedReply]:
     if isinstance(row, dict):
         for each in formats:
             if each.matches(row):
@@ -140,11 +140,11 @@ def _read(row: Any, formats: list[Format]) -> tuple[str, Call | Answer]:
     raise Skipped(str(row) if isinstance(row, Skipped) else "in no format that is known")
 
 
-def _add_answers(examples: list[Example], all_rows: Iterator[tuple[str, int, Any]], formats: list[Format]) -> None:
+def _add_answers(examples: list[Example], all_rows: Iterator[tuple[str, int, Any]], formats: list[LogFormat]) -> None:
     """In a second pass, since answers come in any order and there may be too many to remember."""
     by_id = {example.id: example for example in examples}
     for _, _, row in all_rows:
         with suppress(Skipped, *_MISSHAPEN):
             _, answer = _read(row, formats)
-            if isinstance(answer, Answer) and answer.id in by_id:
+            if isinstance(answer, LoggedReply) and answer.id in by_id:
                 by_id[answer.id].output = read_output(answer.reply)

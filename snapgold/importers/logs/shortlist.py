@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import msgspec
 
-from snapgold.importers.logs.calls import Call
+from snapgold.importers.logs.calls import LoggedCall
 from snapgold.importers.logs.examples import Example, example_of, start_of
 
 _CALLS_A_HEAP = 1000
@@ -92,7 +92,7 @@ class Shortlist:
         """In an order that does not depend on the order of the rows."""
         return [self._kept[key] for key in sorted(self._kept)]
 
-    def offer(self, call: Call) -> None:
+    def offer(self, call: LoggedCall) -> None:
         start = start_of(call.messages)
         system_hash, system_score = self._system(call.system)
         asked = "\n".join([message.content for message in call.messages[:start]]).encode()
@@ -114,14 +114,14 @@ class Shortlist:
         self._system_hashes[text] = blake2b(encoded).digest()[:16]
         return self._system_hashes[text], self._instructed.of(encoded)
 
-    def _repeat(self, key: bytes, call: Call) -> None:
+    def _repeat(self, key: bytes, call: LoggedCall) -> None:
         """Each call of an agent repeats the one before with more turns, so the longest holds the whole trace."""
         calls = self._kept[key].calls + 1
         if len(call.messages) > self._turns[key]:
             self._kept[key], self._turns[key] = example_of(call), len(call.messages)
         self._kept[key].calls = calls
 
-    def _keep(self, key: bytes, call: Call, scores: tuple[float, ...]) -> None:
+    def _keep(self, key: bytes, call: LoggedCall, scores: tuple[float, ...]) -> None:
         example = self._kept[key] = example_of(call)
         size = len(msgspec.json.encode(example))
         taking = [(heap, score) for heap, score in zip(self._heaps, scores, strict=True) if score > heap.bar]

@@ -21,27 +21,27 @@ _MOSTLY, _FEW_WORDS, _NEARLY_ALL = 0.7, 8, 0.93
 # A call is covered by a picked one that it shares this much with.
 _COVERED = 0.4
 
-Numbers = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 
-class Sketch(Struct, frozen=True, array_like=True):
+class MinHash(Struct, frozen=True, array_like=True):
     """A MinHash of a text's words. Two sketches tell how alike their texts are, and neither tells the words."""
 
     words: int
     hashes: bytes
 
 
-def sketch(text: str) -> Sketch:
+def sketch(text: str) -> MinHash:
     words = set(_WORD.findall(_LEFT_OUT.sub(" ", text.casefold()))) or {""}
     codes = np.array([crc32(word.encode()) + 1 for word in words], dtype=np.uint64)
     mixed = np.outer(codes * _FACTORS[0] >> np.uint64(16), _FACTORS)
-    return Sketch(len(words), (mixed.min(axis=0) >> np.uint64(32)).astype(np.uint8).tobytes())
+    return MinHash(len(words), (mixed.min(axis=0) >> np.uint64(32)).astype(np.uint8).tobytes())
 
 
 class Picker:
     """Takes turns between the commonest kind of call that no pick covers yet, and the call that is least like any."""
 
-    def __init__(self, sketches: Sequence[Sketch], calls: Sequence[int], already: Sequence[Sketch]) -> None:
+    def __init__(self, sketches: Sequence[MinHash], calls: Sequence[int], already: Sequence[MinHash]) -> None:
         self._sketches = sketches
         self._hashes = np.array([np.frombuffer(each.hashes, np.uint8) for each in sketches])
         self._words = np.array([each.words for each in sketches])
@@ -72,12 +72,12 @@ class Picker:
             self._note(self._sketches[at])
             yield at
 
-    def _likeness(self, other: Sketch) -> Numbers:
+    def _likeness(self, other: MinHash) -> Floats:
         """The share of their words that `other` has in common with each call."""
-        shares: Numbers = np.count_nonzero(self._hashes == np.frombuffer(other.hashes, np.uint8), axis=1) / _HASHES
+        shares: Floats = np.count_nonzero(self._hashes == np.frombuffer(other.hashes, np.uint8), axis=1) / _HASHES
         return shares
 
-    def _note(self, pick: Sketch) -> None:
+    def _note(self, pick: MinHash) -> None:
         likeness = self._likeness(pick)
         differing = (self._words + pick.words) * (1 - likeness) / (1 + likeness)
         self._open &= (likeness < _NEARLY_ALL) & ((likeness < _MOSTLY) | (differing > _FEW_WORDS))

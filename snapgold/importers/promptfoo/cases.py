@@ -14,14 +14,14 @@ from snapgold.importers.promptfoo.tests import Test, read_tests
 _LIKE_EXPECTED = re.compile("_?expected", re.IGNORECASE)
 _BLIND_TO_CONTENT = {"max_latency", "max_cost"}
 
-Cases = list[dict[str, Any]]
+CaseRows = list[dict[str, Any]]
 
 
-def read_cases(config: Config, prompts: list[Prompt]) -> list[Cases]:
+def read_cases(config: Config, prompts: list[Prompt]) -> list[CaseRows]:
     """For each prompt, the tests for which snapgold would send what promptfoo does."""
     templates = [template for prompt in prompts for template in prompt.templates]
     tests = read_tests(config, {name for template in templates for name in config.variables_in(template)})
-    cases: list[Cases] = [[] for _ in prompts]
+    cases: list[CaseRows] = [[] for _ in prompts]
     left_out: list[list[tuple[Test, str]]] = [[] for _ in prompts]
     for test in tests:
         # Where one set of variables serves all prompts, the suites can share their cases.

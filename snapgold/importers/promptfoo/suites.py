@@ -4,7 +4,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from snapgold.importers.draft import Draft, PromptFile, Suite, numbered_apart
+from snapgold.importers.draft import Draft, DraftPrompt, DraftSuite, numbered_apart
 from snapgold.importers.promptfoo.cases import read_cases
 from snapgold.importers.promptfoo.config import Config
 from snapgold.importers.promptfoo.prompts import Prompt, read_prompts
@@ -35,7 +35,7 @@ def convert(draft: Draft, document: dict[str, Any], path: Path) -> None:
         if model.spec == "echo" and len(prompt.templates) > 1:
             draft.drop(config.place, "`echo` answers with the last user turn, and not with the whole list of messages")
         own = [{**case, "messages": prompt.earlier_turns} for case in cases] if prompt.earlier_turns else cases
-        draft.suites.append(Suite(base + prompt_name + model_name, settings, own))
+        draft.suites.append(DraftSuite(base + prompt_name + model_name, settings, own))
 
 
 def _models(config: Config) -> list[Model]:
@@ -64,7 +64,7 @@ def _templates(prompt: Prompt, name: str) -> dict[str, Any]:
     if prompt.file is None:
         return {f"{key}_text": text for key, text in prompt.parts.items()}
     return {
-        key: PromptFile(f"{name}-system.md" if key == "system" else f"{name}.md", text, prompt.file)
+        key: DraftPrompt(f"{name}-system.md" if key == "system" else f"{name}.md", text, prompt.file)
         for key, text in prompt.parts.items()
     }
 

@@ -23,7 +23,7 @@ _KEYS = ("description", "vars", "assert", "options", "metadata", "threshold")
 _OPTIONS = ("provider", "transform", "disableVarExpansion", "disableDefaultAsserts")
 
 
-class Part(NamedTuple):
+class EntryOfTest(NamedTuple):
     """One of the entries that add up to a test: `defaultTest`, a scenario's `config`, and the test itself."""
 
     place: Place
@@ -38,14 +38,16 @@ class Test(NamedTuple):
     variables: dict[str, Any]
     options: dict[str, Any]
     # The parts whose assertions apply.
-    asserting: list[Part]
+    asserting: list[EntryOfTest]
 
 
 def read_tests(config: Config, columns: set[str]) -> list[Test]:
     place = place_of(config.document, "defaultTest", config.place)
-    default = Part(place, {})
+    default = EntryOfTest(place, {})
     with config.draft.carrying(place, "`defaultTest`"):
-        default = Part(place, as_object(config.resolved(config.document.get("defaultTest")), place, "`defaultTest`"))
+        default = EntryOfTest(
+            place, as_object(config.resolved(config.document.get("defaultTest")), place, "`defaultTest`")
+        )
     tests: list[Test] = []
     for number, parts in enumerate(_own_parts(config, columns), 1):
         for part in (default, *parts):
@@ -55,7 +57,7 @@ def read_tests(config: Config, columns: set[str]) -> list[Test]:
     return tests
 
 
-def _own_parts(config: Config, columns: set[str]) -> Iterator[list[Part]]:
+def _own_parts(config: Config, columns: set[str]) -> Iterator[list[EntryOfTest]]:
     tests, scenarios = listed(config.document.get("tests")), listed(config.document.get("scenarios"))
     # With neither, promptfoo runs the prompts once, on `defaultTest` alone.
     for test in _parts(config, tests or ([] if scenarios else [{}]), config.place, columns):
@@ -69,21 +71,21 @@ def _own_parts(config: Config, columns: set[str]) -> Iterator[list[Part]]:
 
 def _parts(
     config: Config, entries: list[Any], file: Place, columns: set[str], folder: Path | None = None
-) -> Iterator[Part]:
+) -> Iterator[EntryOfTest]:
     for at, entry in enumerate(entries):
         place = place_of(entries, at, file)
         with config.draft.carrying(place, "a list of tests"):
             if isinstance(entry, dict) and "path" in entry:
                 entry = entry["path"]
             if not isinstance(entry, str):
-                yield Part(place, as_object(config.resolved(entry), place, "a test"), folder)
+                yield EntryOfTest(place, as_object(config.resolved(entry), place, "a test"), folder)
                 continue
             if folder:
                 raise Unsupported("a file of tests names another")
             for path in config.files(entry):
                 if path.suffix.lower() in (".csv", ".tsv"):
                     rows = read_table(path, config.draft.root, columns)
-                    yield from (Part(line, _from_row(row)) for line, row in rows)
+                    yield from (EntryOfTest(line, _from_row(row)) for line, row in rows)
                 else:
                     inner = Place(shown(path, config.draft.root))
                     yield from _parts(config, listed(config.content(path)), inner, columns, path.parent)
@@ -101,7 +103,7 @@ def _from_row(row: dict[str, str]) -> dict[str, Any]:
     return test
 
 
-def _report_other_keys(config: Config, part: Part) -> None:
+def _report_other_keys(config: Config, part: EntryOfTest) -> None:
     place, given, _ = part
     options = as_object(given.get("options"), place, "`options`")
     config.draft.drop_other_keys(place, given, _KEYS)
@@ -112,7 +114,7 @@ def _report_other_keys(config: Config, part: Part) -> None:
         config.draft.drop(place, "`transform` is left out: the checks now see the reply as it came")
 
 
-def _expanded(config: Config, default: Part, parts: list[Part], number: int) -> Iterator[Test]:
+def _expanded(config: Config, default: EntryOfTest, parts: list[EntryOfTest], number: int) -> Iterator[Test]:
     """A variable that lists texts makes a test for each."""
     place = parts[-1].place
     options = {key: value for part in (default, *parts) for key, value in (part.given.get("options") or {}).items()}
@@ -135,7 +137,7 @@ def _expanded(config: Config, default: Part, parts: list[Part], number: int) -> 
         yield Test(place, name or f"test-{number}", variables, options, asserting)
 
 
-def _vars(config: Config, part: Part) -> dict[str, Any]:
+def _vars(config: Config, part: EntryOfTest) -> dict[str, Any]:
     """Given in place, or by one or more paths or globs whose files are merged."""
     given = part.given.get("vars")
     if not (isinstance(given, str | list) and all(isinstance(name, str) for name in listed(given))):

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from snapgold.suites.templates.sentences import Piece, split
-from snapgold.suites.variants import Part, Version
+from snapgold.suites.variants import PromptPart, Version
 
 # Two sentences that are at least this alike, in percent, are one sentence that was reworded.
 _ALIKE = 50
 
 
 class Edit(NamedTuple):
-    part: Part
+    part: PromptPart
     # Empty for an addition, and for a removal. They are equal where text was moved or only its spacing changed.
     before: str
     after: str
@@ -37,7 +37,7 @@ class PromptDifference:
     def __init__(self, approved: Version, today: Version, redact: Callable[[str], str] = str) -> None:
         self.edits: list[Edit] = []
         self._redact = redact
-        self._slots: dict[Part, list[_Slot]] = {}
+        self._slots: dict[PromptPart, list[_Slot]] = {}
         for part in approved | today:
             before, after = approved.get(part, ""), today.get(part, "")
             if before == redact(after):
@@ -58,7 +58,7 @@ class PromptDifference:
         self.edits.append(edit)
         return len(self.edits) - 1
 
-    def _of_prose(self, part: Part, before: list[Piece], after: list[Piece]) -> Iterator[_Slot]:
+    def _of_prose(self, part: PromptPart, before: list[Piece], after: list[Piece]) -> Iterator[_Slot]:
         pairs = list(_aligned(before, after, self._redact))
         moved = {old.text for old, new in pairs if old and not new} & {
             new.text for old, new in pairs if new and not old

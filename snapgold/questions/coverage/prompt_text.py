@@ -13,12 +13,12 @@ from snapgold.questions.versions import Versions
 from snapgold.scrubbing.scrubber import scrubber
 from snapgold.suites.setup import Setup
 from snapgold.suites.templates.sentences import Piece, split, without
-from snapgold.suites.variants import Part, Version, place_in, version_of
+from snapgold.suites.variants import PromptPart, Version, place_in, version_of
 from snapgold.workflows.dry_run import BYTES_A_TOKEN
 from snapgold.workflows.session import Session
 
 # Where a text stands that has so many lines of its part above it.
-_PlaceOf = Callable[[Part, str, int], Place]
+_PlaceOf = Callable[[PromptPart, str, int], Place]
 
 
 class _Text(NamedTuple):
@@ -36,7 +36,7 @@ class PromptText:
         self.sentences: list[Sentence] = []
         self._by_file: dict[tuple[str, str], _Text] = {}
         self._versions: dict[Setup, Versions | StageVersions] = {}
-        self._texts: dict[Setup, dict[Part, _Text]] = {}
+        self._texts: dict[Setup, dict[PromptPart, _Text]] = {}
         for planned in cases:
             if (setup := planned.case.setup) not in self._versions:
                 version, place_of = self._add_versions(planned)
@@ -57,7 +57,7 @@ class PromptText:
         self._versions[setup] = versions
         return version, versions.place_of
 
-    def _read(self, setup: Setup, part: Part, source: str, place_of: _PlaceOf) -> _Text:
+    def _read(self, setup: Setup, part: PromptPart, source: str, place_of: _PlaceOf) -> _Text:
         redact, start = scrubber(setup.redactions).plain, place_of(part, source.lstrip(), 0)
         if (start.file, source) not in self._by_file:
             pieces, indexes, sentences = split(source), {}, {}

@@ -12,7 +12,7 @@ from snapgold.run import CaseResult
 CellOutcome = Literal["failed", "error", "changed", "reworded", "unclear", "skipped", "same"]
 
 
-class Cell(NamedTuple):
+class MatrixCell(NamedTuple):
     outcome: CellOutcome
     result: CaseResult
     # A change of fact or form was neither proven nor ruled out.
@@ -29,7 +29,7 @@ class Candidate:
     # The flag and the value that ask for it.
     flag: tuple[str, str]
     # One for each case, in the same order for every candidate.
-    cells: list[Cell]
+    cells: list[MatrixCell]
     # About whole suites.
     findings: list[str]
     latency_p50: float | None = None

@@ -6,7 +6,7 @@ from typing import Any
 
 from snapgold.questions import reporting
 from snapgold.questions.matrix import report
-from snapgold.questions.matrix.answer import Candidate, Cell, Matrix
+from snapgold.questions.matrix.answer import Candidate, Matrix, MatrixCell
 from snapgold.reports import page
 from snapgold.reports.page.data import case_data, encoded
 from snapgold.reports.page.thumbnails import thumbnails
@@ -60,10 +60,10 @@ def _candidate(answer: Matrix, candidate: Candidate, row: list[str]) -> dict[str
     }
 
 
-def _cell(answer: Matrix, cell: Cell) -> dict[str, Any]:
+def _cell(answer: Matrix, cell: MatrixCell) -> dict[str, Any]:
     return case_data(answer.run, cell.result) | {"status": report.WORDS[cell.outcome]}
 
 
-def _worst_first(row: tuple[Cell, ...]) -> tuple[list[float], int]:
+def _worst_first(row: tuple[MatrixCell, ...]) -> tuple[list[float], int]:
     """The cases on which the best candidate differs come first."""
     return [cell.agreement for cell in row], sum(cell.outcome == "same" for cell in row)

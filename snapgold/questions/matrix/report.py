@@ -6,7 +6,7 @@ from typing import Any
 from click import style
 
 from snapgold.questions import reporting
-from snapgold.questions.matrix.answer import Candidate, Cell, CellOutcome, Matrix
+from snapgold.questions.matrix.answer import Candidate, CellOutcome, Matrix, MatrixCell
 from snapgold.reports import shell
 from snapgold.reports.behaviour import meaning_line
 from snapgold.reports.github.markup import bullets, code, details, table, tag
@@ -175,14 +175,14 @@ def _price(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 else dollars(amount)
 
 
-def _notable(candidate: Candidate) -> list[Cell]:
+def _notable(candidate: Candidate) -> list[MatrixCell]:
     """The cases that cost the candidate its agreement, worst first."""
     order = ("failed", "changed", "error", "unclear")
     cells = (cell for cell in candidate.cells if cell.agreement < 1 and cell.outcome in order)
     return sorted(cells, key=lambda cell: order.index(cell.outcome))
 
 
-def _why(cell: Cell) -> str:
+def _why(cell: MatrixCell) -> str:
     return next(
         iter([*on_meaning(cell.result), *cell.result.reasons, *cell.result.notes]), "its suite shifted as a whole"
     )

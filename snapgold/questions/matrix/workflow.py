@@ -14,7 +14,7 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.errors import Place
 from snapgold.questions.answers import LeftOut
 from snapgold.questions.inquiry import Inquiry
-from snapgold.questions.matrix.answer import Candidate, Cell, Matrix
+from snapgold.questions.matrix.answer import Candidate, Matrix, MatrixCell
 from snapgold.questions.obstacles import lacks_golden, nothing_to_ask
 from snapgold.reports.reasons import sentences
 from snapgold.suites.loader import load_cases
@@ -85,17 +85,17 @@ class MatrixInquiry:
         name = _name(flag, self._plans[flag])
         return Candidate(name, flag, cells, findings, _percentile(latencies, 50), _percentile(latencies, 95), price)
 
-    def _cell(self, verdict: CaseVerdict) -> Cell:
+    def _cell(self, verdict: CaseVerdict) -> MatrixCell:
         assert verdict.evidence
         result, ruling = self._inquiry.session.result_of(verdict), verdict.evidence.ruling
         if verdict.status == "fail":
-            return Cell("failed", result)
+            return MatrixCell("failed", result)
         if verdict.status in ("error", "skipped"):
-            return Cell("error" if verdict.status == "error" else "skipped", result)
+            return MatrixCell("error" if verdict.status == "error" else "skipped", result)
         if result.meaning in ("same", "changed"):
-            return Cell("reworded" if result.meaning == "same" else "changed", result)
+            return MatrixCell("reworded" if result.meaning == "same" else "changed", result)
         in_doubt = bool(result.meaning or ruling.unclear)
-        return Cell("unclear" if in_doubt or ruling.too_noisy else "same", result, in_doubt)
+        return MatrixCell("unclear" if in_doubt or ruling.too_noisy else "same", result, in_doubt)
 
     def _provider_places(self) -> list[Place]:
         cases = load_cases(self._inquiry.project, self._options.selectors, self._options.tags)

@@ -8,7 +8,7 @@ from snapgold.reports.diff.changes import PromptKey, by_prompt_change, input_of,
 from snapgold.reports.diff.folding import PROMPT_ROOM, Room, fold
 from snapgold.reports.diff.lines import Row
 from snapgold.reports.diff.samples import samples_of
-from snapgold.reports.github.fitting import Block, Need
+from snapgold.reports.github.fitting import MarkdownBlock, Need
 from snapgold.reports.github.markup import (
     END_OF_DETAILS,
     MOST_LISTED,
@@ -36,14 +36,17 @@ _MOST_REASONS = 3
 _MOST_NAMES = 100
 
 
-class Cases:
+class CaseBlocks:
     """`prompts_shown` has the prompt changes that stand earlier in the same text, and gains those shown here."""
 
     def __init__(self, run: Run, prompts_shown: set[PromptKey]) -> None:
         self._run = run
         self._listed, self._folded = set_apart(wording.notable(run))
         self.diffs = sum(bool(case.replies) for case in self._listed)
-        self.blocks = [*(Block(text, Need.OVERVIEW) for text in self._overview() if text), *self._diffs(prompts_shown)]
+        self.blocks = [
+            *(MarkdownBlock(text, Need.OVERVIEW) for text in self._overview() if text),
+            *self._diffs(prompts_shown),
+        ]
 
     def _overview(self) -> Iterator[str]:
         run = self._run
@@ -76,7 +79,7 @@ class Cases:
         text = table(("Status", "Case", "Similarity", "Why"), "---|---|---|---", rows)
         return "\n\n".join([text, *and_more(len(self._listed) - len(rows), "case")])
 
-    def _diffs(self, prompts_shown: set[PromptKey]) -> Iterator[Block]:
+    def _diffs(self, prompts_shown: set[PromptKey]) -> Iterator[MarkdownBlock]:
         folded = {case.name for case in self._folded}
         few = sum(map(_has_changed, self._listed)) <= _MOST_OPEN
         for key, group in by_prompt_change(self._run, [*varied(self._listed, _MOST_DIFFS), *self._folded]).items():
@@ -84,22 +87,26 @@ class Cases:
                 prompts_shown.add(key)
                 for title, rows in prompt_rows(self._run, key):
                     diff = fenced("diff", diff_text(fold(rows, PROMPT_ROOM)))
-                    yield Block(details(f"{tag(prompt_title(group))}: {tag(title)}", diff, opened=True), Need.OVERVIEW)
+                    yield MarkdownBlock(
+                        details(f"{tag(prompt_title(group))}: {tag(title)}", diff, opened=True), Need.OVERVIEW
+                    )
             answered = [case for case in group if case.replies and case.name not in folded]
             for turn, (case, edits, twins) in enumerate(_with_diffs(answered)):
                 text = self._case(case, edits, twins, opened=few and _has_changed(case))
-                yield Block(text, Need.DIFF, turn, 1 + len(twins), _samples(case, Need.SAMPLES, turn), END_OF_DETAILS)
+                yield MarkdownBlock(
+                    text, Need.DIFF, turn, 1 + len(twins), _samples(case, Need.SAMPLES, turn), END_OF_DETAILS
+                )
         if self._folded:
             yield self._fold()
 
-    def _fold(self) -> Block:
+    def _fold(self) -> MarkdownBlock:
         """A golden that is only carried over keeps its text, so it has no diff to read."""
         cases = self._folded
         reasons = dict.fromkeys(code(reason) for case in cases for reason in case.reasons)
         names = some([code(case.name, 80) for case in cases], _MOST_NAMES)
         replaced = [case for case in cases if (case.golden or case.golden_samples) and not can_carry_over(case)]
         inside = [
-            Block(
+            MarkdownBlock(
                 self._case(case, edits, twins),
                 Need.FOLDED_DIFF,
                 turn,
@@ -109,7 +116,7 @@ class Cases:
             for turn, (case, edits, twins) in enumerate(_with_diffs(replaced[:_MOST_DIFFS]))
         ]
         text = start_of_details(fold_title(cases), bullets(list(reasons)), names)
-        return Block(text, Need.OVERVIEW, inside=inside, end=END_OF_DETAILS)
+        return MarkdownBlock(text, Need.OVERVIEW, inside=inside, end=END_OF_DETAILS)
 
     def _case(self, case: CaseResult, rows: Sequence[Row], twins: Sequence[CaseResult], opened: bool = False) -> str:
         also = f" and {len(twins):,} more with the same change" if twins else ""
@@ -131,8 +138,8 @@ def _with_diffs(cases: Sequence[CaseResult]) -> list[tuple[CaseResult, list[Row]
     return with_twins((case, fold(output_rows(case), _ROOM)) for case in cases)
 
 
-def _samples(case: CaseResult, need: Need, turn: int) -> list[Block]:
+def _samples(case: CaseResult, need: Need, turn: int) -> list[MarkdownBlock]:
     if not (samples := samples_of(case, _SAMPLE_CHARACTERS)):
         return []
     lines = (line for each in (*samples.stored, *samples.new) for line in sample_text(each))
-    return [Block(details(samples.title, fenced("text", lines)), need, turn)]
+    return [MarkdownBlock(details(samples.title, fenced("text", lines)), need, turn)]

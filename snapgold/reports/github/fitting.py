@@ -22,7 +22,7 @@ class Need(IntEnum):
 
 
 @dataclass(eq=False)
-class Block:
+class MarkdownBlock:
     text: str
     need: Need
     # Its place in its own list. Lists take turns, so that a long one does not push out a short one.
@@ -30,17 +30,17 @@ class Block:
     # The number of cases whose diff it is.
     diffs: int = 0
     # What stands between `text` and `end`. None of it may be more needed than the block itself.
-    inside: Sequence["Block"] = ()
+    inside: Sequence["MarkdownBlock"] = ()
     end: str = ""
 
 
-def fitted(blocks: Sequence[Block], closing: Sequence[str], diffs: int, limit: int) -> str:
+def fitted(blocks: Sequence[MarkdownBlock], closing: Sequence[str], diffs: int, limit: int) -> str:
     """At most `limit` bytes of UTF-8. `diffs` is how many the reader expects, and `closing` is never left out."""
     room = limit - sum(map(_size, [_CUT, _not_shown(diffs), *closing]))
     if _size(blocks[0].text) > room:
         return f"{blocks[0].text}\n\n{_CUT}\n".encode()[: max(0, limit)].decode(errors="ignore")
     placed = sorted(_with_parents(blocks, None), key=lambda each: (each[0].need, each[0].turn))
-    kept: set[Block | None] = {None}
+    kept: set[MarkdownBlock | None] = {None}
     for block, parent in placed:
         if parent in kept and (size := _size(block.text) + _size(block.end)) <= room:
             kept.add(block)
@@ -50,13 +50,15 @@ def fitted(blocks: Sequence[Block], closing: Sequence[str], diffs: int, limit: i
     return defuse("\n\n".join(filter(None, [*_texts(blocks, kept), *remarks, *closing]))) + "\n"
 
 
-def _with_parents(blocks: Iterable[Block], parent: Block | None) -> Iterator[tuple[Block, Block | None]]:
+def _with_parents(
+    blocks: Iterable[MarkdownBlock], parent: MarkdownBlock | None
+) -> Iterator[tuple[MarkdownBlock, MarkdownBlock | None]]:
     for block in blocks:
         yield block, parent
         yield from _with_parents(block.inside, block)
 
 
-def _texts(blocks: Iterable[Block], kept: set[Block | None]) -> Iterator[str]:
+def _texts(blocks: Iterable[MarkdownBlock], kept: set[MarkdownBlock | None]) -> Iterator[str]:
     for block in blocks:
         if block in kept:
             yield from (block.text, *_texts(block.inside, kept), block.end)

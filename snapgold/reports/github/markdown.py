@@ -7,8 +7,8 @@ from msgspec import structs
 from snapgold.reports import advice, wording
 from snapgold.reports.behaviour import lead_lines
 from snapgold.reports.diff.changes import PromptKey
-from snapgold.reports.github.cases import Cases
-from snapgold.reports.github.fitting import Block, Need, fitted
+from snapgold.reports.github.cases import CaseBlocks
+from snapgold.reports.github.fitting import MarkdownBlock, Need, fitted
 from snapgold.reports.github.markup import code, fenced
 from snapgold.reports.tally import verdict_word
 from snapgold.run import Run
@@ -32,10 +32,10 @@ def markdown(run: Run, limit: int = 65_000, approved: Run | None = None, steps: 
     else:
         sections.append((_headlines(run), run))
 
-    blocks, diffs = [Block(_title(run), Need.FRAME)], 0
+    blocks, diffs = [MarkdownBlock(_title(run), Need.FRAME)], 0
     for heading, of_section in sections:
-        cases = Cases(of_section, prompts_shown)
-        blocks += [Block("\n\n".join(heading), Need.FRAME), *cases.blocks]
+        cases = CaseBlocks(of_section, prompts_shown)
+        blocks += [MarkdownBlock("\n\n".join(heading), Need.FRAME), *cases.blocks]
         diffs += cases.diffs
     closing = [*(next_steps(run) if steps is None else steps)]
     closing += [] if wording.since_base(run) else [f"<sub>{wording.cost_line(run)}</sub>"]

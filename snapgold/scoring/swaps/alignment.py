@@ -7,44 +7,44 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
-from snapgold.scoring.swaps.terms import Term
+from snapgold.scoring.swaps.terms import SwapTerm
 
 # Finding each reworded sentence's partner is quadratic. Past this, only equal sentences are paired.
 _MOST_PAIRS_SCORED = 250_000
 _LEAST_LIKENESS = 0.5
 
 
-class Edit(NamedTuple):
+class TermEdit(NamedTuple):
     """The positions of the old terms that went, and of the new ones that stand in their place."""
 
     old: range
     new: range
 
 
-def keys(terms: Sequence[Term]) -> list[str]:
+def keys(terms: Sequence[SwapTerm]) -> list[str]:
     return [term.key for term in terms]
 
 
-def edits(old: Sequence[Term], new: Sequence[Term]) -> list[Edit]:
-    found: list[Edit] = []
+def edits(old: Sequence[SwapTerm], new: Sequence[SwapTerm]) -> list[TermEdit]:
+    found: list[TermEdit] = []
     for tag, old_start, old_end, new_start, new_end in Levenshtein.opcodes(keys(old), keys(new)).as_list():
         if tag == "equal":
             continue
-        edit = Edit(range(old_start, old_end), range(new_start, new_end))
+        edit = TermEdit(range(old_start, old_end), range(new_start, new_end))
         if found and _belong_together(found[-1], edit):
             last = found.pop()
-            edit = Edit(range(last.old.start, old_end), range(last.new.start, new_end))
+            edit = TermEdit(range(last.old.start, old_end), range(last.new.start, new_end))
         found.append(edit)
     return found
 
 
-def _belong_together(first: Edit, second: Edit) -> bool:
+def _belong_together(first: TermEdit, second: TermEdit) -> bool:
     """They touch, or they are two neighbours that changed places, which aligns as one that came and one that went."""
     gap = second.old.start - first.old.stop
     return gap == 0 or (gap == 1 and (not (first.old or second.new) or not (first.new or second.old)))
 
 
-def in_order_of(old: list[Term], new: list[Term], old_text: str, new_text: str) -> list[Term]:
+def in_order_of(old: list[SwapTerm], new: list[SwapTerm], old_text: str, new_text: str) -> list[SwapTerm]:
     """`new`, with each sentence moved to where its partner is in `old`, if that makes them more alike."""
     before, after = list(map(keys, _sentences(old, old_text))), _sentences(new, new_text)
     if len(after) < 2:
@@ -68,9 +68,9 @@ def in_order_of(old: list[Term], new: list[Term], old_text: str, new_text: str) 
     return min(new, moved, key=lambda terms: Levenshtein.distance(keys(old), keys(terms))) if moved != new else new
 
 
-def _sentences(terms: list[Term], text: str) -> list[list[Term]]:
+def _sentences(terms: list[SwapTerm], text: str) -> list[list[SwapTerm]]:
     """A heading or a question stays with what follows it, or two answers could trade places unseen."""
-    sentences: list[list[Term]] = []
+    sentences: list[list[SwapTerm]] = []
     goes_on = False
     for _, group in groupby(terms, lambda term: term.sentence):
         sentence = list(group)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from snapgold.reading.code import split_code
 from snapgold.reading.passage import is_unspaced
 from snapgold.scoring.swaps import vocabulary as words
-from snapgold.scoring.swaps.alignment import Edit, edits, in_order_of, keys
-from snapgold.scoring.swaps.terms import Term, code_terms, prose_terms
+from snapgold.scoring.swaps.alignment import TermEdit, edits, in_order_of, keys
+from snapgold.scoring.swaps.terms import SwapTerm, code_terms, prose_terms
 
 # Where this share of all terms lines up, the texts match as a whole, and a fact counts wherever it comes or goes.
 _MATCHING_SHARE = 0.7
@@ -45,11 +45,11 @@ def swaps(old: str, new: str) -> list[Swap]:
 
 
 class _Side:
-    def __init__(self, text: str, terms: list[Term]) -> None:
+    def __init__(self, text: str, terms: list[SwapTerm]) -> None:
         self.text, self.terms = text, terms
         self.counts = Counter(keys(terms))
 
-    def at(self, positions: range) -> list[Term]:
+    def at(self, positions: range) -> list[SwapTerm]:
         return self.terms[max(0, positions.start) : positions.stop]
 
     def quote(self, positions: range, before: int, after: int) -> str:
@@ -98,26 +98,26 @@ class _Pair:
             return before + after > 0
         return before + after >= _ANCHORS and (before > 1 or edit.start == before) and (after > 0 or edit.stop == size)
 
-    def _place(self, edit: Edit) -> int:
+    def _place(self, edit: TermEdit) -> int:
         """The position of the old term at an edit. What was added at the end of a clause belongs to that clause."""
         old, new, at = self._old.terms, self._new.terms, edit.old.start
         joins_the_last = not edit.old and at and new[edit.new.start].clause == new[edit.new.start - 1].clause
         return at - 1 if joins_the_last or at == len(old) else at
 
-    def _sentence(self, edit: Edit) -> int:
+    def _sentence(self, edit: TermEdit) -> int:
         return self._old.terms[self._place(edit)].sentence
 
-    def _claim(self, edit: Edit) -> int:
+    def _claim(self, edit: TermEdit) -> int:
         """A new claim starts with each clause and each conjunction."""
         at = self._place(edit)
         return self._old.terms[at].clause + self._conjunctions[at]
 
-    def _negations_gained(self, edit: Edit) -> int:
+    def _negations_gained(self, edit: TermEdit) -> int:
         """Counts a prefix too, where the other side has the word without it."""
         old, new = self._old.at(edit.old), self._new.at(edit.new)
         return _negations(new, set(keys(old))) - _negations(old, set(keys(new)))
 
-    def _swapped_kind(self, edit: Edit) -> str:
+    def _swapped_kind(self, edit: TermEdit) -> str:
         """The kind of fact that a short edit puts another in the place of."""
         old, new = self._old.at(edit.old), self._new.at(edit.new)
         if self._negations_gained(edit) and self._negated[self._claim(edit)]:
@@ -132,7 +132,7 @@ class _Pair:
             return "unit"
         return "name" if self._is_another_subject(edit) or self._is_another_caseless_word(edit) else ""
 
-    def _only_moved(self, edit: Edit, kind: str, was: list[str], now: list[str]) -> bool:
+    def _only_moved(self, edit: TermEdit, kind: str, was: list[str], now: list[str]) -> bool:
         """Whether the facts are all still there, and either the words around them moved too or they are in a list."""
         old, new = self._old, self._new
         if self._is_code or any(old.counts[key] != new.counts[key] for key in (*was, *now)):
@@ -143,7 +143,7 @@ class _Pair:
         in_a_list = sorted(was) == sorted(now) or any(term.key in _LIST_WORDS or term.kind == kind for term in around)
         return kind in ("name", "date") and in_a_list
 
-    def _is_another_unit(self, edit: Edit) -> bool:
+    def _is_another_unit(self, edit: TermEdit) -> bool:
         """No list has all units, so the one word after a number counts as one, unless the number is a year."""
         if not (edit.old.start and len(edit.old) == len(edit.new) == 1):
             return False
@@ -155,7 +155,7 @@ class _Pair:
             is_count and is_other_word and number.clause == was.clause and not {was.key, now.key} & words.FUNCTION_WORDS
         )
 
-    def _is_another_subject(self, edit: Edit) -> bool:
+    def _is_another_subject(self, edit: TermEdit) -> bool:
         """The capital at the start of a sentence says nothing, so a name is told there by the verb that follows."""
         old, new = self._old.at(edit.old), self._new.at(edit.new)
         following = self._old.at(range(edit.old.stop, edit.old.stop + 1))
@@ -166,12 +166,12 @@ class _Pair:
         is_common = any(key in words.FUNCTION_WORDS or key.endswith(words.COMMON_ENDINGS) for key in keys(old + new))
         return (is_verb or following[0].kind == "name") and following[0].clause == old[-1].clause and not is_common
 
-    def _is_another_caseless_word(self, edit: Edit) -> bool:
+    def _is_another_caseless_word(self, edit: TermEdit) -> bool:
         """In a script without capitals any word may be a name, so one counts if it is all that its sentence changed."""
         sides = keys(self._old.at(edit.old)), keys(self._new.at(edit.new))
         return self._edited[self._sentence(edit)] == 1 and all(any(map(_is_caseless, side)) for side in sides)
 
-    def _came_or_went(self, edit: Edit) -> Iterator[tuple[_Side, int, Term]]:
+    def _came_or_went(self, edit: TermEdit) -> Iterator[tuple[_Side, int, SwapTerm]]:
         """The facts of an edit that the other text lacks. A value may be said less often, and a sign may not."""
         for side, other, positions in ((self._old, self._new, edit.old), (self._new, self._old, edit.new)):
             for at in positions:
@@ -182,10 +182,10 @@ class _Pair:
                 if term.is_firm and other.counts[term.key] < (side.counts[term.key] if is_counted else 1):
                     yield side, at, term
 
-    def _reach(self, term: Term) -> tuple[int, int]:
+    def _reach(self, term: SwapTerm) -> tuple[int, int]:
         return (4, 4) if is_unspaced(term.key[0]) else (2, 2)
 
-    def _quoted(self, edit: Edit, kind: str) -> Swap:
+    def _quoted(self, edit: TermEdit, kind: str) -> Swap:
         """With as much around the edit as it takes to make sense of it."""
         old, new = self._old, self._new
         near = old.at(range(edit.old.start - 1, edit.old.stop + 1))
@@ -201,11 +201,11 @@ class _Pair:
         return Swap(was if edit.old or _overlap(was, now) else "", now if edit.new or _overlap(was, now) else "")
 
 
-def _is_of(term: Term, kind: str) -> bool:
+def _is_of(term: SwapTerm, kind: str) -> bool:
     return term.kind == kind or (kind, term.kind) == ("name", "opener")
 
 
-def _count_facts(terms: Sequence[Term]) -> int:
+def _count_facts(terms: Sequence[SwapTerm]) -> int:
     """How many of the first terms are part of a quantity, a date or a name."""
     return next((at for at, term in enumerate(terms) if term.kind not in _VALUES), len(terms))
 
@@ -214,7 +214,7 @@ def _overlap(first: str, second: str) -> bool:
     return bool(first and second) and (first[:2].lower() == second[:2].lower() or first[-2:] == second[-2:])
 
 
-def _negations(terms: Sequence[Term], others: set[str]) -> int:
+def _negations(terms: Sequence[SwapTerm], others: set[str]) -> int:
     def is_negated(word: str) -> bool:
         stems = (word.removeprefix(prefix) for prefix in words.NEGATING_PREFIXES if word.startswith(prefix))
         return word == "non" or any(len(stem) > 3 and stem in others for stem in stems)

@@ -20,7 +20,7 @@ _HEADING = re.compile(r"^(?:#+ .*|\*\*[^*\n]+(?:\*\*:|:\*\*|\*\*$))", re.MULTILI
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
-class Term(NamedTuple):
+class SwapTerm(NamedTuple):
     key: str
     # "number", "unit", "date", "name", "negation", a family of operators, "opener" for a word that has a capital only
     # because it starts a sentence, or "" for any other word.
@@ -35,17 +35,17 @@ class Term(NamedTuple):
     clause: int = 0
 
 
-def prose_terms(text: str) -> list[Term]:
+def prose_terms(text: str) -> list[SwapTerm]:
     """Without the punctuation."""
     passage = Passage(text)
     spans, joined = passage.spans, _terms_of_several(passage)
     headings = {at for match in _HEADING.finditer(text) if _is_title(match[0]) for at in range(*match.span())}
-    terms: list[Term] = []
+    terms: list[SwapTerm] = []
     at = sentence = clause = 0
     while at < len(spans):
         word = passage.folded[at]
         end, read = joined.get(at) or (at + 1, [_read(passage, at, terms, spans[at][0] in headings)])
-        terms += [Term(*each, spans[at][0], spans[end - 1][1], sentence, clause) for each in read if each[0]]
+        terms += [SwapTerm(*each, spans[at][0], spans[end - 1][1], sentence, clause) for each in read if each[0]]
         sentence += word in SENTENCE_ENDS
         clause += word in CLAUSE_ENDS or word == "|"
         at = end
@@ -85,7 +85,7 @@ def _after(passage: Passage, at: int) -> str:
     return passage.text[passage.spans[at][1] :][:3]
 
 
-def _read(passage: Passage, at: int, earlier: list[Term], in_heading: bool) -> _Read:
+def _read(passage: Passage, at: int, earlier: list[SwapTerm], in_heading: bool) -> _Read:
     word, written = passage.folded[at], passage.terms[at]
     if word == "\n":
         return "", "", False
@@ -113,7 +113,7 @@ def _read(passage: Passage, at: int, earlier: list[Term], in_heading: bool) -> _
     return word, "opener" if written != written.lower() and not in_heading else "", False
 
 
-def code_terms(code: Code, other: Code) -> list[Term]:
+def code_terms(code: Code, other: Code) -> list[SwapTerm]:
     """`other` is the code that it will be compared with. It tells a variable that was renamed."""
     return list(_code_terms(code, _renamed(code, other)))
 
@@ -129,14 +129,14 @@ def _renamed(code: Code, other: Code) -> set[str]:
     return {name for name, times in uses.items() if times > 1} - borrowed - other.vocabulary
 
 
-def _code_terms(code: Code, renamed: set[str]) -> Iterator[Term]:
+def _code_terms(code: Code, renamed: set[str]) -> Iterator[SwapTerm]:
     line = end_before = 0
     for role, word, start, end in code.pieces[1:-1]:
         line += code.text.count("\n", end_before, start)
         end_before = start
         if role == "string" and is_prose(word):
             inside = prose_terms(code.text[start:end])
-            yield from (Term(*term[:3], start + term.start, start + term.end, line, line) for term in inside)
+            yield from (SwapTerm(*term[:3], start + term.start, start + term.end, line, line) for term in inside)
             continue
         read: _Read
         if word in (NOT, "!"):
@@ -149,4 +149,4 @@ def _code_terms(code: Code, renamed: set[str]) -> Iterator[Term]:
             read = "variable", "", False
         else:
             read = word, "number" if role == "number" else "name", role in ("number", "string")
-        yield Term(*read, start, end, line, line)
+        yield SwapTerm(*read, start, end, line, line)

@@ -20,7 +20,7 @@ _FRONT_MATTER = re.compile(
 )
 
 
-class Role(NamedTuple):
+class TurnStart(NamedTuple):
     """Starts a turn."""
 
     name: str
@@ -31,13 +31,13 @@ class Media(NamedTuple):
     media_type: str = media.ANY_IMAGE
 
 
-class History(NamedTuple):
+class EarlierTurns(NamedTuple):
     """Earlier turns. None stands for the case's `messages`."""
 
     turns: list[Message] | None = None
 
 
-Piece = str | Role | Media | History
+FilePiece = str | TurnStart | Media | EarlierTurns
 
 
 class Marks:
@@ -45,13 +45,13 @@ class Marks:
 
     def __init__(self) -> None:
         self._fence = secrets.token_hex(8)
-        self._pieces: list[Piece] = []
+        self._pieces: list[FilePiece] = []
 
-    def __call__(self, piece: Piece) -> str:
+    def __call__(self, piece: FilePiece) -> str:
         self._pieces.append(piece)
         return f"{self._fence}{len(self._pieces) - 1}{self._fence}"
 
-    def split(self, text: str) -> list[Piece]:
+    def split(self, text: str) -> list[FilePiece]:
         parts = re.split(rf"{self._fence}(\d+){self._fence}", text)
         return [self._pieces[int(part)] if at % 2 else part for at, part in enumerate(parts)]
 
@@ -78,7 +78,7 @@ class PromptFile:
         """Returns the template's variables."""
         raise NotImplementedError
 
-    def render(self, values: dict[str, Any]) -> list[Piece]:
+    def render(self, values: dict[str, Any]) -> list[FilePiece]:
         """Starts with a `Role`."""
         raise NotImplementedError
 
@@ -109,7 +109,7 @@ class PromptFile:
         turns: list[Message] = []
         role, text = "", ""
         files: tuple[Attachment, ...] = ()
-        for piece in (*pieces, Role("")):
+        for piece in (*pieces, TurnStart("")):
             if isinstance(piece, str):
                 text += piece
             elif isinstance(piece, Media):
@@ -118,16 +118,16 @@ class PromptFile:
                 if text.strip() or files:
                     turns.append(Message(role, self.trimmed(text), attachments=files))
                 text, files = "", ()
-                if isinstance(piece, Role):
+                if isinstance(piece, TurnStart):
                     role = piece.name
                 else:
                     turns += history if piece.turns is None else piece.turns
-        if History() not in pieces:
+        if EarlierTurns() not in pieces:
             at = len(turns) - bool(turns and turns[-1].role == "user")
             turns[at:at] = history
         return turns
 
-    def _pieces(self, values: dict[str, Any]) -> list[Piece]:
+    def _pieces(self, values: dict[str, Any]) -> list[FilePiece]:
         """The file's own tool prints nothing for any missing variable. Here only an optional one may be missing."""
         while True:
             try:

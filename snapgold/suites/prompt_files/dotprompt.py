@@ -11,12 +11,12 @@ from dotpromptz_handlebars import Handlebars, StrictModeError
 from snapgold.errors import PlacedError, SnapgoldError, suggest
 from snapgold.suites.prompt_files import picoschema
 from snapgold.suites.prompt_files.base import (
-    History,
+    EarlierTurns,
+    FilePiece,
     Marks,
     Media,
-    Piece,
     PromptFile,
-    Role,
+    TurnStart,
     front_matter,
     section,
     settings_of,
@@ -41,7 +41,7 @@ class Dotprompt(PromptFile):
             "role": self._role,
             "media": self._media,
             # The model speaks next, unless the template says otherwise.
-            "history": lambda *_: self._marks(History()) + self._marks(Role("assistant")),
+            "history": lambda *_: self._marks(EarlierTurns()) + self._marks(TurnStart("assistant")),
             "section": lambda *_: "",
             "json": _json,
             "ifEquals": lambda pair, block: block.fn() if pair[0] == pair[1] else block.inverse(),
@@ -62,17 +62,17 @@ class Dotprompt(PromptFile):
     def _role(self, given: list[Any], _: Any) -> str:
         if (name := str(given[0])) not in _ROLES:
             raise ValueError(f"a turn's role cannot be `{name}`. {suggest(name, _ROLES).rstrip('.')}")
-        return self._marks(Role(_ROLES[name]))
+        return self._marks(TurnStart(_ROLES[name]))
 
     def _media(self, _: list[Any], options: Any) -> str:
         if not (address := options.hash_value("url")):
             raise ValueError("the `url` of {{media}} is empty. Add it to the case, or put {{#if}} around it")
         return self._marks(Media(str(address), str(options.hash_value("contentType") or ANY_IMAGE)))
 
-    def render(self, values: dict[str, Any]) -> list[Piece]:
+    def render(self, values: dict[str, Any]) -> list[FilePiece]:
         self._marks = Marks()
         try:
-            return [Role("user"), *self._marks.split(self._render(plain(values)))]
+            return [TurnStart("user"), *self._marks.split(self._render(plain(values)))]
         except StrictModeError as error:
             if not error.path.startswith("@"):
                 raise self.missing(error.path, values) from None

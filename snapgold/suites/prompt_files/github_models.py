@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from snapgold.errors import Place, PlacedError, SnapgoldError, suggest
-from snapgold.suites.prompt_files.base import Piece, PromptFile, Role, section, settings_of
+from snapgold.suites.prompt_files.base import FilePiece, PromptFile, TurnStart, section, settings_of
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.typed import as_text, place_of, plain
 
@@ -26,7 +26,7 @@ class GitHubPrompt(PromptFile):
         self._parts = _ROLE_LINE.split(self.source)
         return PLACEHOLDER.findall(self.source)
 
-    def render(self, values: dict[str, Any]) -> list[Piece]:
+    def render(self, values: dict[str, Any]) -> list[FilePiece]:
         def fill(placeholder: re.Match[str]) -> str:
             if (value := values.get(placeholder[1])) is None:
                 raise self.missing(placeholder[1], values)
@@ -38,7 +38,7 @@ class GitHubPrompt(PromptFile):
             return as_text(value)
 
         parts = enumerate(self._parts)
-        return [Role("user"), *(Role(part) if at % 2 else PLACEHOLDER.sub(fill, part) for at, part in parts)]
+        return [TurnStart("user"), *(TurnStart(part) if at % 2 else PLACEHOLDER.sub(fill, part) for at, part in parts)]
 
 
 def read(text: str, name: str) -> PromptFile:

@@ -16,8 +16,8 @@ import minijinja
 from snapgold import limits
 from snapgold.errors import Place, PlacedError, SnapgoldError
 from snapgold.suites.conversation import read_turns
-from snapgold.suites.prompt_files.base import History, Marks, Media, Piece, PromptFile, Role, front_matter
-from snapgold.suites.prompt_files.prompty_settings import Header
+from snapgold.suites.prompt_files.base import EarlierTurns, FilePiece, Marks, Media, PromptFile, TurnStart, front_matter
+from snapgold.suites.prompt_files.prompty_settings import PromptyHeader
 from snapgold.suites.templates.tags import includes_in, made_strict
 from snapgold.text import map_strings
 from snapgold.typed import plain
@@ -60,7 +60,7 @@ class Prompty(PromptFile):
             raise self._explain(error, {}) from None
         return {*self._environment.undeclared_variables_in_str(self.source), *self.kinds}
 
-    def render(self, values: dict[str, Any]) -> list[Piece]:
+    def render(self, values: dict[str, Any]) -> list[FilePiece]:
         marks = Marks()
         rich = {name: _rich(name, kind, values.get(name)) for name, kind in self.kinds.items() if kind in _RICH_KINDS}
         filled = map_strings(plain(values), lambda text: _ROLE_LINE.sub(rf"\g<0>{_NO_ROLE}", text))
@@ -76,17 +76,17 @@ class Prompty(PromptFile):
             text = _MARKDOWN_IMAGE.sub(lambda image: marks(Media(self._beside(image[1]))), text)
         pieces = marks.split(text)
         # Earlier turns that the template gives no place go at its end.
-        left_over = [piece for piece in rich.values() if isinstance(piece, History) and piece not in pieces]
-        return [Role("system"), *pieces, *left_over]
+        left_over = [piece for piece in rich.values() if isinstance(piece, EarlierTurns) and piece not in pieces]
+        return [TurnStart("system"), *pieces, *left_over]
 
     def trimmed(self, text: str) -> str:
         return text.strip() if self.is_first_version else text.strip("\n")
 
-    def _role(self, name: str) -> Role:
+    def _role(self, name: str) -> TurnStart:
         if name in ("tool", "function"):
             message = f"a `{name}` turn does not say which call it answers. Put the call and its result in `messages`."
             raise PlacedError(self.place_of(f"{name}:"), message)
-        return Role("system" if name == "developer" else name)
+        return TurnStart("system" if name == "developer" else name)
 
     def _beside(self, address: str) -> str:
         return address if ":" in address else f"{Path(self.name).parent}/{address}"
@@ -99,9 +99,9 @@ class Prompty(PromptFile):
         return PlacedError(place, f"snapgold cannot render `{line[:80]}`: {error.detail or error.kind}.")
 
 
-def _rich(name: str, kind: str, value: Any) -> Piece:
+def _rich(name: str, kind: str, value: Any) -> FilePiece:
     if kind == "thread":
-        return History(read_turns(plain(value)) if value else [])
+        return EarlierTurns(read_turns(plain(value)) if value else [])
     if not value:
         raise SnapgoldError(f"`{name}` is not defined. Add the path or the address of the {kind} to the case.")
     return Media(str(value), _RICH_KINDS[kind])
@@ -119,7 +119,7 @@ def _escape(value: Any) -> str:
 
 def read(text: str, name: str, root: Path) -> PromptFile:
     data, body = front_matter(text, name)
-    header = Header(plain(data or {}), (root / name).parent, root)
+    header = PromptyHeader(plain(data or {}), (root / name).parent, root)
     inputs = header.inputs()
     return Prompty(
         name,

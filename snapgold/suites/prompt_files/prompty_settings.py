@@ -17,7 +17,7 @@ _JSON_TYPES = {kind: kind for kind in ("string", "integer", "number", "boolean",
 }
 
 
-class Header:
+class PromptyHeader:
     """A reference such as `${env:KEY}` is followed only where its value is needed, so no key is ever read."""
 
     def __init__(self, data: dict[str, Any], folder: Path, root: Path) -> None:

@@ -9,7 +9,7 @@ from snapgold.suites.templates.tags import PIECE
 
 # `logic` is a tag such as {% if %}, without which the template breaks or loses an include. `frame` is what only gives
 # the prompt its shape: a heading, an XML tag, a comment, or a variable that stands alone or after a label.
-Kind = Literal["sentence", "logic", "frame"]
+PieceKind = Literal["sentence", "logic", "frame"]
 
 _FENCED = r"^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ \t]*(?P=fence)|\Z)"
 _BARE_JSON = r"^(?P<indent>[ \t]*)[{\[][ \t]*\n.*?^(?P=indent)[}\]]"
@@ -38,7 +38,7 @@ class Piece(NamedTuple):
     # The white space before it. A template is its pieces' gaps and texts, joined.
     gap: str
     text: str
-    kind: Kind
+    kind: PieceKind
     lines_above: int
 
 
@@ -68,7 +68,7 @@ def without(pieces: list[Piece], deleted: set[int]) -> str:
     return "".join(parts)
 
 
-def _spans(source: str) -> Iterator[tuple[int, int, Kind]]:
+def _spans(source: str) -> Iterator[tuple[int, int, PieceKind]]:
     for start, end in pairwise(sorted({0, *_cuts(_masked(source)), len(source)})):
         statements = [tag for tag in PIECE.finditer(source, start, end) if _STATEMENT.match(tag["tag"] or "")]
         around = [] if _is_whole([tag[0] for tag in statements]) else statements
@@ -121,7 +121,7 @@ def _is_whole(statements: list[str]) -> bool:
     return not depth
 
 
-def _kind_of(text: str) -> Kind:
+def _kind_of(text: str) -> PieceKind:
     own_words = _XML_TAG.sub("", PIECE.sub(lambda tag: tag[0] if _is_raw(tag) else "", text))
     is_frame = any(frame.fullmatch(text) for frame in (_HEADING, _LABELLED_VARIABLE, _ROLE_LINE))
     return "frame" if is_frame or not any(map(str.isalpha, own_words)) else "sentence"

@@ -30,7 +30,7 @@ from snapgold.workflows.session import Session
 PASSING = ("pass", "known")
 
 
-class Judged(NamedTuple):
+class JudgedAssertion(NamedTuple):
     planned: PlannedCase
     result: CaseResult
     # The golden that an update would write. None if the stored one stays, or the output is not fit to be one.
@@ -79,7 +79,7 @@ class Assertions:
         self.project, self.goldens, self.run = project, session.goldens, session.run
         self.asserted: set[str] = set()
 
-    def judge(self, case_id: str, place: Place, value: Any, given: Mapping[str, Any]) -> Judged:
+    def judge(self, case_id: str, place: Place, value: Any, given: Mapping[str, Any]) -> JudgedAssertion:
         """`value` is an output, or a function that draws one."""
         session = self._session
         self.asserted.add(case_id)
@@ -99,7 +99,7 @@ class Assertions:
         proposal = propose(session, verdict)
         if proposal.approval:
             tell_of_odd_samples(session, verdict)
-        return Judged(verdict.planned, proposal.result, proposal.approval)
+        return JudgedAssertion(verdict.planned, proposal.result, proposal.approval)
 
     @cached_property
     def _policy_if_calibrated(self) -> Policy:
@@ -116,7 +116,7 @@ class Assertions:
                 )
         self._wrote = True
 
-    def keep(self, judged: Judged, recorded: bool) -> None:
+    def keep(self, judged: JudgedAssertion, recorded: bool) -> None:
         """A failure is saved at once, and so is the pass that ends it: a later crash must not undo either."""
         result = judged.result
         if recorded:
@@ -128,7 +128,7 @@ class Assertions:
             with self._session.saving():
                 self._save(judged)
 
-    def _save(self, judged: Judged) -> None:
+    def _save(self, judged: JudgedAssertion) -> None:
         result, setup = judged.result, judged.planned.case.setup
         # Calibration may draw more outputs than a golden holds, and `update` stores all that it finds here.
         others = map(Reply, golden_of(result, judged.planned.samples_wanted).other_samples)

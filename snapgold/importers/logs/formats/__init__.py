@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from snapgold.importers.logs.calls import Answer, Call, Row
+from snapgold.importers.logs.calls import LoggedCall, LoggedReply, LogRow
 from snapgold.importers.logs.formats import (
     anthropic,
     bedrock,
@@ -19,16 +19,16 @@ from snapgold.importers.logs.formats import (
 )
 
 
-class Format(Protocol):
+class LogFormat(Protocol):
     TITLE: str
 
-    def matches(self, row: Row) -> bool: ...
+    def matches(self, row: LogRow) -> bool: ...
 
-    def read(self, row: Row) -> Call | Answer: ...
+    def read(self, row: LogRow) -> LoggedCall | LoggedReply: ...
 
 
 # A row is read by the first format that it matches, so those with the surest marks come first.
-FORMATS: dict[str, Format] = {
+FORMATS: dict[str, LogFormat] = {
     "langfuse": langfuse,
     "langsmith": langsmith,
     "litellm": litellm,

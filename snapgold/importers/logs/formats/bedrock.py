@@ -4,18 +4,18 @@ from contextlib import suppress
 from typing import Any
 
 from snapgold.errors import ProviderError
-from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Call, Row, Skipped, as_dict, unpacked
+from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, LoggedCall, LogRow, Skipped, as_dict, unpacked
 from snapgold.importers.logs.payloads import read_call
 from snapgold.wire import anthropic
 
 TITLE = "Bedrock"
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return "modelInput" in row or row.get("schemaType") == "ModelInvocationLog" or {"modelId", "messages"} <= row.keys()
 
 
-def read(row: Row) -> Call:
+def read(row: LogRow) -> LoggedCall:
     if row.get("errorCode") or row.get("error"):
         raise Skipped(FAILED)
     given, got = as_dict(row.get("input")), as_dict(row.get("output"))

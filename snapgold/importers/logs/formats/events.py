@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from snapgold.importers.logs.calls import NO_PROMPT, Row, Skipped, as_dict, unpacked
+from snapgold.importers.logs.calls import NO_PROMPT, LogRow, Skipped, as_dict, unpacked
 from snapgold.importers.logs.formats import spans
 
 # A row with its file and line.
@@ -18,7 +18,7 @@ _OTHERS_PROMPT_KEYS = ("openinference.span.kind", "ai.prompt.messages", "gcp.ver
 _MOST_WAITING = 20_000
 
 
-def conversation(row: Row) -> tuple[list[Any], Any]:
+def conversation(row: LogRow) -> tuple[list[Any], Any]:
     """The turns and the reply in a span's events. Logfire keeps those in an attribute."""
     listed = row.get("events") or unpacked(spans.attributes(row).get("events"))
     turns, reply = [], None
@@ -37,16 +37,16 @@ def conversation(row: Row) -> tuple[list[Any], Any]:
     return turns, reply
 
 
-def is_record(row: Row) -> bool:
+def is_record(row: LogRow) -> bool:
     return _name(row) in (*_ROLES, _CHOICE)
 
 
-def _name(event: Row) -> Any:
+def _name(event: LogRow) -> Any:
     own = event.get("eventName") or event.get("event_name") or event.get("event.name")
     return own or spans.attributes(event).get("event.name") or event.get("name")
 
 
-def _body(event: Row) -> dict[str, Any]:
+def _body(event: LogRow) -> dict[str, Any]:
     if event.get("body"):
         return as_dict(spans.unwrapped(event["body"]))
     flat = spans.attributes(event) if "attributes" in event else event
@@ -106,15 +106,15 @@ def _part_of_a_call(row: Any) -> str:
 class _Call:
     def __init__(self, first: Placed) -> None:
         self._first = first
-        self._records: list[Row] = []
-        self.span: Row | None = None
+        self._records: list[LogRow] = []
+        self.span: LogRow | None = None
         self.is_answered = False
 
     def takes(self, part: str) -> bool:
         """Records without a span's id, or with that of a longer span, may be of several calls in a row."""
         return self.span is None if part == "span" else part == _CHOICE or not self.is_answered
 
-    def add(self, part: str, row: Row) -> None:
+    def add(self, part: str, row: LogRow) -> None:
         if part == "span":
             self.span = row
         else:

@@ -2,7 +2,7 @@
 
 import re
 
-from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Call, Row, Skipped, as_dict
+from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, LoggedCall, LogRow, Skipped, as_dict
 from snapgold.importers.logs.formats import openinference, spans, vercel
 from snapgold.importers.logs.payloads import read_call
 
@@ -12,11 +12,11 @@ _TYPES = {"GENERATION", "SPAN", "EVENT", "AGENT", "TOOL", "CHAIN", "RETRIEVER", 
 _VENDOR = re.compile(r"[a-z][\w-]*(?:\.[\w-]+)*")
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return "type" in row and str(row["type"]).upper() in _TYPES and "attributes" not in row
 
 
-def read(row: Row) -> Call:
+def read(row: LogRow) -> LoggedCall:
     if row["type"].upper() != "GENERATION":
         raise Skipped(NOT_A_CALL)
     if row.get("level") == "ERROR":

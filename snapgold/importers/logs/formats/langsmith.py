@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, Call, Row, Skipped, as_dict
+from snapgold.importers.logs.calls import FAILED, NOT_A_CALL, LoggedCall, LogRow, Skipped, as_dict
 from snapgold.importers.logs.payloads import read_call
 
 TITLE = "LangSmith"
@@ -10,18 +10,18 @@ _SETTINGS = ("temperature", "max_tokens", "stop")
 _SERVER_KEYS = ("base_url", "openai_api_base", "azure_endpoint")
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return "run_type" in row
 
 
-def joined(upload: Row) -> Iterator[Row]:
+def joined(upload: LogRow) -> Iterator[LogRow]:
     """An upload lists the start of each run under `post`, and its end under `patch`."""
     ends = {str(as_dict(end).get("id")): as_dict(end) for end in upload.get("patch") or ()}
     for run in map(as_dict, upload["post"] or ()):
         yield run | {key: value for key, value in ends.get(str(run.get("id")), {}).items() if value}
 
 
-def read(row: Row) -> Call:
+def read(row: LogRow) -> LoggedCall:
     if row["run_type"] != "llm":
         raise Skipped(NOT_A_CALL)
     if row.get("error"):

@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from snapgold.importers.logs.calls import CUT_SHORT, FAILED, NOT_A_CALL, Call, Row, Skipped, as_dict
+from snapgold.importers.logs.calls import CUT_SHORT, FAILED, NOT_A_CALL, LoggedCall, LogRow, Skipped, as_dict
 from snapgold.importers.logs.payloads import read_call
 
 TITLE = "LiteLLM"
@@ -12,11 +12,11 @@ _CHAT = re.compile("completion|responses|messages|generate_content")
 _TRUNCATED = b"(litellm_truncated skipped "
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return "call_type" in row
 
 
-def read(row: Row) -> Call:
+def read(row: LogRow) -> LoggedCall:
     if row.get("status") == "failure":
         raise Skipped(FAILED)
     if not _CHAT.search(row["call_type"]):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from snapgold.importers.logs.calls import NOT_A_CALL, Call, Row, Skipped, as_dict, unpacked
+from snapgold.importers.logs.calls import NOT_A_CALL, LoggedCall, LogRow, Skipped, as_dict, unpacked
 from snapgold.importers.logs.formats import spans
 from snapgold.importers.logs.payloads import read_call
 
@@ -10,11 +10,11 @@ TITLE = "OpenInference"
 _KIND = "openinference.span.kind"
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return _KIND in row or "span_kind" in row or (spans.is_span(row) and _KIND in spans.attributes(row))
 
 
-def read(row: Row) -> Call:
+def read(row: LogRow) -> LoggedCall:
     flat = spans.attributes(row)
     if str(flat.get(_KIND) or row.get("span_kind")).upper() != "LLM":
         raise Skipped(NOT_A_CALL)

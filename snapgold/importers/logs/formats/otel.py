@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from snapgold.importers.logs.calls import NOT_A_CALL, Call, Row, Skipped, unpacked
+from snapgold.importers.logs.calls import NOT_A_CALL, LoggedCall, LogRow, Skipped, unpacked
 from snapgold.importers.logs.formats import events, spans
 from snapgold.importers.logs.payloads import read_call
 
@@ -11,13 +11,13 @@ _CHAT = (None, "chat", "text_completion", "generate_content")
 _REQUEST = "gen_ai.request."
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return spans.is_span(row) or not row.keys().isdisjoint(
         ("gen_ai.request.model", "gen_ai.input.messages", "eventName")
     )
 
 
-def read(row: Row) -> Call:
+def read(row: LogRow) -> LoggedCall:
     flat = spans.attributes(row)
     of_adk = flat.get("gcp.vertex.agent.llm_request")
     is_chat = flat.get("gen_ai.operation.name") in _CHAT and any(key.startswith("gen_ai.") for key in flat)

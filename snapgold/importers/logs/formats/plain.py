@@ -1,6 +1,6 @@
 """Home-made logs, and tools' exports of datasets: a row with a request or an input, and perhaps the answer."""
 
-from snapgold.importers.logs.calls import Call, Row
+from snapgold.importers.logs.calls import LoggedCall, LogRow
 from snapgold.importers.logs.payloads import read_call
 
 TITLE = "plain"
@@ -13,11 +13,11 @@ def column(heading: str) -> str:
     return "_".join(heading.lower().split()) if heading[:1].isupper() or " " in heading else heading
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return not row.keys().isdisjoint(_ASKED) or any(column(key) in _ASKED for key in row)
 
 
-def read(given: Row) -> Call:
+def read(given: LogRow) -> LoggedCall:
     row = {column(key): value for key, value in given.items()}
     asked = next(filter(None, map(row.get, _ASKED)), None)
     reply = next(filter(None, map(row.get, _ANSWERED)), None)

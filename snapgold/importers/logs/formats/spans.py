@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-from snapgold.importers.logs.calls import FAILED, Row, Skipped, as_dict, unpacked
+from snapgold.importers.logs.calls import FAILED, LogRow, Skipped, as_dict, unpacked
 
 ENVELOPES = ("resourceSpans", "resource_spans", "batches", "resourceLogs")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs")
@@ -16,7 +16,7 @@ _ERRORS = (2, "2", "STATUS_CODE_ERROR", "ERROR")
 _FLAT = "flat attributes"
 
 
-def unwrap(envelope: Row) -> Iterator[Any]:
+def unwrap(envelope: LogRow) -> Iterator[Any]:
     """The spans, or the log records, of OTLP JSON."""
     for resource in _under(envelope, ENVELOPES):
         for scope in _under(resource, _SCOPES):
@@ -30,11 +30,11 @@ def _under(item: Any, keys: tuple[str, ...]) -> list[Any]:
     return []
 
 
-def is_span(row: Row) -> bool:
+def is_span(row: LogRow) -> bool:
     return "spanId" in row or "span_id" in row or "context.span_id" in row or "attributes" in row
 
 
-def attributes(row: Row) -> dict[str, Any]:
+def attributes(row: LogRow) -> dict[str, Any]:
     """By their dotted names, however the exporter wrapped, nested or prefixed them. Events' attributes count too."""
     if _FLAT not in row:
         flat = _plain(row["attributes"]) if "attributes" in row else _columns(row)
@@ -45,7 +45,7 @@ def attributes(row: Row) -> dict[str, Any]:
     return found
 
 
-def _columns(row: Row) -> dict[str, Any]:
+def _columns(row: LogRow) -> dict[str, Any]:
     """A row may be the attributes themselves, or a table's row with a column for each."""
     return {key.removeprefix("attributes."): value for key, value in row.items() if "." in key and value}
 
@@ -108,7 +108,7 @@ def _nested(name: str, value: Any) -> dict[str, Any]:
     return {key: item for step, inner in value.items() for key, item in _nested(f"{name}.{step}", inner).items()}
 
 
-def trace_of(row: Row) -> Any:
+def trace_of(row: LogRow) -> Any:
     own = row.get("traceId") or row.get("trace_id") or row.get("context.trace_id")
     return own or as_dict(row.get("context")).get("trace_id")
 
@@ -117,7 +117,7 @@ def server_of(flat: dict[str, Any]) -> Any:
     return flat.get("server.address") or flat.get("gen_ai.openai.api_base")
 
 
-def skip_if_failed(row: Row) -> None:
+def skip_if_failed(row: LogRow) -> None:
     status = as_dict(row.get("status"))
     if (status.get("code") or status.get("status_code") or row.get("status_code")) in _ERRORS:
         raise Skipped(FAILED)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from snapgold.importers.logs.calls import NO_PROMPT, NOT_A_CALL, Call, Row, Skipped
+from snapgold.importers.logs.calls import NO_PROMPT, NOT_A_CALL, LoggedCall, LogRow, Skipped
 from snapgold.importers.logs.formats import otel, spans
 from snapgold.importers.logs.payloads import read_call
 
@@ -10,11 +10,11 @@ TITLE = "Vercel AI SDK"
 _SETTINGS = "ai.settings."
 
 
-def matches(row: Row) -> bool:
+def matches(row: LogRow) -> bool:
     return spans.is_span(row) and not spans.attributes(row).keys().isdisjoint(("ai.prompt.messages", "ai.operationId"))
 
 
-def read(row: Row) -> Call:
+def read(row: LogRow) -> LoggedCall:
     flat = spans.attributes(row)
     if "ai.prompt.messages" not in flat:
         is_inner = str(flat["ai.operationId"]).endswith((".doGenerate", ".doStream"))
