@@ -53,8 +53,8 @@ class Text:
         self.passage, self.terms = passage, passage.folded
         self.stems = [stem(term) for term in self.terms]
         # For each term, the number of its clause and of its sentence.
-        self.clauses = list(accumulate(term in CLAUSE_ENDS or term in ("—", "but") for term in self.terms))
-        self.sentences = list(accumulate(term in SENTENCE_ENDS for term in self.terms))
+        self.clauses: list[int] = list(accumulate(term in CLAUSE_ENDS or term in ("—", "but") for term in self.terms))
+        self.sentences: list[int] = list(accumulate(term in SENTENCE_ENDS for term in self.terms))
         taken: set[int] = set()
         negating = negations(passage)
         taken.update(at for run in negating for at in range(*run))
@@ -132,9 +132,10 @@ class Text:
         return [claim for claim in first if self.sentence_of(claim) == self.sentence_of(first[0])]
 
     def framing(self) -> list[str]:
-        """Its first and last two clauses, where greetings stand, unless they hold an amount."""
+        """Its first and last two clauses, where greetings stand, if they are short and hold no number."""
         clauses = list(filter(None, map(str.strip, _CLAUSE.findall(self.passage.text))))
-        return [each for each in (*clauses[:2], *clauses[-2:]) if not any(map(str.isdecimal, each))]
+        short = [each for each in (*clauses[:2], *clauses[-2:]) if len(each.split()) < _WORDS_AROUND]
+        return [each for each in short if not any(map(str.isdecimal, each))]
 
     def _negated(self, claims: list[Claim], negating: list[Run]) -> list[Claim]:
         """A negation turns the stance that it bears on, or else the nearest word. By itself it is a no."""

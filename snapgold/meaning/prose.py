@@ -155,7 +155,7 @@ def _words(sides: Sides, habits: Habits, question: Text) -> Iterator[Finding]:
     agreed = [said for said in sides.kept if said.claim.is_fact or not question.says(said.claim)]
     habitual = [said for said in sides.went if not said.claim.is_fact and habits.explain(said, sides, went=True)]
     if agreed and (habitual or min(shared) >= _LEAST_IN_COMMON):
-        yield from (Agreement(said.quote) for said in sorted(agreed, key=lambda said: not said.claim.is_fact)[:3])
+        yield Agreement(min(agreed, key=lambda said: (question.says(said.claim), not said.claim.is_fact)).quote)
 
 
 def _is_spare(said: Said, habits: Habits, question: Text) -> bool:

@@ -49,7 +49,8 @@ def test_of_150_reworded_answers_the_10_wrong_ones_are_named(project):
     assert "you pay extra" in report.case("c1")["reasons"][0]
     assert report.case("c10")["notes"][0].startswith("still says")
     (habits,) = [note for note in report["notes"] if "habits" in note]
-    assert '"land"' in habits.replace("lands", "land")
+    assert '"Cheers"' in habits.partition("no longer")[0]
+    assert '"Dear customer"' in habits.partition("no longer")[2]
     assert "150 moved: 10 changed in meaning, 140 only reworded" in report.text
 
 
