@@ -1,6 +1,6 @@
 """What one output is made of. Masks, `ignore` and `unordered` are applied here, so no family has to know of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import count, product
 from typing import Any, Literal, NamedTuple
@@ -126,8 +126,12 @@ class Parts:
     @cached_property
     def identity(self) -> str:
         steps = [normalise(step.text, self.rules.masks) for step in self.output.steps if self.rules.method == "exact"]
-        rounds = zip(map(len, self.earlier_rounds), (sorted(map(str, each)) for each in self.rounds), strict=True)
-        return digest(canonical_json([self.text, self.trees, sorted(rounds), steps]))
+        return digest(canonical_json([self.text, self.trees, self.spelt_rounds(str), steps]))
+
+    def spelt_rounds(self, spell_call: Callable[[ToolCall], str]) -> list[tuple[int, list[str]]]:
+        """Each with the number of rounds that it follows from. Agents that race are listed alike whoever wins."""
+        spelt = (sorted(map(spell_call, calls)) for calls in self.rounds)
+        return sorted(zip(map(len, self.earlier_rounds), spelt, strict=True))
 
     @cached_property
     def bag(self) -> frozenset[str]:
@@ -144,7 +148,8 @@ class Parts:
             bag.update(Passage(normalise(f"{self.shape.before} {self.shape.after}", self.rules.masks)).words)
         for calls, before in zip(self.rounds, self.earlier_rounds, strict=True):
             tools = [call.name for call in calls]
-            earlier = [call.name for call in self.rounds[max(before)]] if before else ["start"]
+            latest = before.difference(*(self.earlier_rounds[at] for at in before))
+            earlier = [call.name for at in latest for call in self.rounds[at]] or ["start"]
             bag.update([f"{tool}()" for tool in tools], [f"{first} > {then}" for first in earlier for then in tools])
         return frozenset(bag).union(*(turn.bag for turn in self.turns))
 

@@ -33,7 +33,7 @@ class Verbatim(Family):
         found: dict[Place, set[str]] = {
             (where,): {repr(each) if where else parts.text} for where, each in spelt.items()
         }
-        return found | {_CALLS: {to_json([sorted(call.name for call in calls) for calls in parts.rounds])}}
+        return found | {_CALLS: {to_json(parts.spelt_rounds(lambda call: call.name))}}
 
     def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
         """It is `unlike` where one golden at a fixed tolerance would have been red."""

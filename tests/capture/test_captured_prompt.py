@@ -84,7 +84,7 @@ def test_an_edit_that_changes_the_steps_keeps_waiting(shop, server):
     server.answer = calling(*DOUBLED)
     case = shop.check(code=1).case()
     assert (case["status"], case["behaviour"]) == ("stale", "changed")
-    assert "`refund` was called once" in " ".join(case["reasons"])
+    assert "calls `refund` twice, not once" in " ".join(case["reasons"])
     before = shop.goldens()
     shop.run("update", "--unchanged")
     assert shop.goldens() == before

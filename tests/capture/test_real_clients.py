@@ -120,7 +120,7 @@ def test_an_agent_in_a_pytest_test(tmp_path, server, function):
     app.pytest(passed=1)
 
     server.answer = calling(*DOUBLED)
-    assert "`refund` was called once in 5 of 5 stored runs, and twice" in app.pytest(failed=1).text
+    assert "calls `refund` twice, not once" in app.pytest(failed=1).text
     server.answer = calling(*REORDERED)
     assert "`find_order` came before `refund`" in app.pytest(failed=1).text
     server.answer = calling(*USUAL)

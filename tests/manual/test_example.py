@@ -1,8 +1,11 @@
 """The example project at the top of the repository."""
 
+import shutil
+
 import pytest
-from places import DOCS
+from places import DOCS, REPOSITORY
 from transcript import follow
+from workspace import Workspace
 
 
 def test_its_first_run_is_a_plain_success(example):
@@ -47,5 +50,15 @@ def test_the_comparison_of_its_prompts_is_as_the_manual_shows(example):
     follow(DOCS / "flakiness-and-ab.md", example)
 
 
-def test_the_page_on_capture(example):
-    follow(DOCS / "capture.md", example)
+def test_the_page_on_capture(tmp_path):
+    shutil.copytree(
+        REPOSITORY / "examples/pipeline", tmp_path / "pipeline", ignore=shutil.ignore_patterns("goldens", ".*")
+    )
+    pipeline = Workspace(tmp_path / "pipeline")
+    pipeline.env["PYTHONDONTWRITEBYTECODE"] = "1"
+    follow(DOCS / "capture.md", pipeline)
+
+
+def test_its_agent_is_caught_paying_a_refund_twice(example):
+    example.write("agent/refunds.py", example.read("agent/refunds.py").replace('f"refunded $', 'f"sent $'))
+    assert "calls `refund` twice, not once" in example.check("refunds", code=1).case("lost")["reasons"][0]

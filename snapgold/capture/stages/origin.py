@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from snapgold.capture.stages.matching import Baseline, Matched, Seen
@@ -191,8 +192,10 @@ def _gist(call: ToolCall) -> str:
 
 
 def _calls(output: Output, stage: str) -> frozenset[str]:
-    steps = (step for reply in output.replies for step in reply.steps if step.stage == stage)
-    return frozenset(_gist(call) for step in steps for call in step.tool_calls)
+    """Its calls, and which tool followed which."""
+    steps = [step for reply in output.replies for step in reply.steps if step.stage == stage and step.tool_calls]
+    tools = [sorted(call.name for call in step.tool_calls) for step in steps]
+    return frozenset([*(_gist(call) for step in steps for call in step.tool_calls), *map(str, pairwise(tools))])
 
 
 def _said(output: Output, stage: str, answers: bool) -> frozenset[str]:

@@ -37,7 +37,7 @@ def _predates_stages(reason: GoldenPredatesStages) -> Worded:
 @worded.register
 def _began(reason: Began) -> Worded:
     if reason.what == "code":
-        return Worded("every stage did as before, so the change is in the code around them", Cause())
+        return Worded("no stage stands out, so look at the code around the model calls", Cause())
     model = f", under another model: {' -> '.join(reason.models)}" if reason.models else ""
     return Worded(f"it began at {_named(reason.stage)}: {_HOW[reason.what]}{model}", Cause())
 
