@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from snapgold.importers.draft import Draft, DraftSuite, new_case, one_or_all, texts, usable
-from snapgold.importers.reading import YAML, as_object, read_document, required, required_id
+from snapgold.importers.source_files import YAML, as_object, read_document, required, required_id
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import nfc, sha256
 

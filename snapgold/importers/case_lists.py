@@ -17,7 +17,7 @@ from snapgold.importers.draft import (
     usable,
     word_bounds,
 )
-from snapgold.importers.reading import as_object, required_id
+from snapgold.importers.source_files import as_object, required_id
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.suites.templates.rendering import Renderer
 

@@ -6,8 +6,8 @@ from snapgold.errors import SnapgoldError
 from snapgold.importers import agentprobe, case_lists, github_models, golden_files, promptdrift
 from snapgold.importers.draft import Draft, listed
 from snapgold.importers.promptfoo import suites as promptfoo
-from snapgold.importers.reading import read_document
-from snapgold.suites.prompt_files.reading import GITHUB_ENDINGS
+from snapgold.importers.source_files import read_document
+from snapgold.suites.prompt_files.loading import GITHUB_ENDINGS
 from snapgold.suites.readers.text_file import shown
 
 _CONFIGS = ("promptfooconfig.yaml", "promptfooconfig.yml", "promptfooconfig.json", "promptdrift.json")

@@ -7,10 +7,10 @@ import regex
 
 from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Draft, DraftPrompt, DraftSuite, Unsupported, listed, new_case, usable
-from snapgold.importers.reading import as_object
+from snapgold.importers.source_files import as_object
 from snapgold.suites.case_ids import content_id
 from snapgold.suites.prompt_files import github_models
-from snapgold.suites.prompt_files.reading import GITHUB_ENDINGS
+from snapgold.suites.prompt_files.loading import GITHUB_ENDINGS
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.typed import as_text, place_of, plain
 

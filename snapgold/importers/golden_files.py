@@ -7,7 +7,7 @@ from typing import Any
 
 from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Draft, DraftPrompt, DraftSuite, literal, new_case
-from snapgold.importers.reading import read_document
+from snapgold.importers.source_files import read_document
 from snapgold.suites.readers.text_file import read_text, shown
 from snapgold.suites.templates.rendering import Renderer
 from snapgold.text import nfc, slug

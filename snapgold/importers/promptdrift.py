@@ -4,7 +4,7 @@ from typing import Any
 
 from snapgold.importers.draft import Draft, DraftSuite, Unsupported, listed, literal, new_case, texts, usable
 from snapgold.importers.js_regex import regex_check
-from snapgold.importers.reading import as_object, required, required_id
+from snapgold.importers.source_files import as_object, required, required_id
 from snapgold.scoring.shape import parse_json
 from snapgold.typed import as_text
 

@@ -17,7 +17,7 @@ from snapgold.evidence.telling import reason_for
 from snapgold.questions.signs import Lead, Signs, Topic, Value, leads_in
 from snapgold.reasons import Reason
 from snapgold.records import Output
-from snapgold.reports.reasons.wording import worded
+from snapgold.reports.reasons.registry import worded
 from snapgold.run import CauseKind
 
 _SUBSTANCE: tuple[CauseKind, ...] = ("fact", "form", "text", "check", "flaw")

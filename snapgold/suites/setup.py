@@ -18,7 +18,7 @@ from snapgold.scrubbing.scrubber import REDACTED, scrubber
 from snapgold.suites.conversation import read_tools
 from snapgold.suites.options import DEFAULT_SAMPLES, Options, read_masks, read_passes
 from snapgold.suites.project import Layer, Project
-from snapgold.suites.prompt_files.reading import read_prompt_file, with_defaults
+from snapgold.suites.prompt_files.loading import read_prompt_file, with_defaults
 from snapgold.suites.readers.data_file import read_data
 from snapgold.suites.readers.text_file import inside, matching, read_bytes, shown
 from snapgold.suites.templates.rendering import Renderer, Template

@@ -8,7 +8,7 @@ from snapgold.engine.planned import PlannedCase
 from snapgold.engine.reasons import PassRateFell
 from snapgold.records import Reply
 from snapgold.reports.reasons import add_reasons, set_meaning, set_notes, set_reasons
-from snapgold.reports.reasons.wording import worded
+from snapgold.reports.reasons.registry import worded
 from snapgold.run import CaseResult, Run
 
 

@@ -10,7 +10,7 @@ from media_files import image
 from model_server import Says
 
 from snapgold.suites.prompt_files import picoschema
-from snapgold.suites.prompt_files.reading import read_prompt_file
+from snapgold.suites.prompt_files.loading import read_prompt_file
 from snapgold.suites.templates.sentences import split
 
 PROMPTY = """\

@@ -37,7 +37,7 @@ class LoggedCall(Struct):
     trace: str = ""
     # What the log calls the prompt.
     name: str = ""
-    # Joins a request with an `Answer` in another row.
+    # Joins a request with a `LoggedReply` in another row.
     id: str = ""
     # The address or the host that it went to, where the log says so.
     server: str = ""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from snapgold.errors import SnapgoldError
 from snapgold.importers.logs.calls import LoggedCall, Skipped, as_dict, unpacked
 from snapgold.importers.logs.outputs import read_output
-from snapgold.importers.reading import as_json_schema
+from snapgold.importers.source_files import as_json_schema
 from snapgold.records import Message, Output, Request, Step, Tool, ToolCall
 from snapgold.scoring.normalise import unify_line_ends
 from snapgold.suites.conversation import read_turns

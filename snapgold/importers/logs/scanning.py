@@ -16,7 +16,7 @@ from snapgold.importers.logs.examples import Example
 from snapgold.importers.logs.formats import FORMATS, LogFormat, events, plain, rows_in
 from snapgold.importers.logs.outputs import read_output
 from snapgold.importers.logs.shortlist import Shortlist
-from snapgold.importers.reading import JSON
+from snapgold.importers.source_files import JSON
 from snapgold.suites.readers.text_file import shown
 from snapgold.text import count, one_line
 

@@ -10,7 +10,7 @@ from snapgold.importers.js_regex import regex_check
 from snapgold.importers.promptfoo.config import Config
 from snapgold.importers.promptfoo.javascript import as_javascript, printed
 from snapgold.importers.promptfoo.providers import read_provider
-from snapgold.importers.reading import as_object
+from snapgold.importers.source_files import as_object
 from snapgold.suites.readers.yaml_file import read_yaml
 from snapgold.suites.templates.tags import has_placeholder
 from snapgold.typed import place_of

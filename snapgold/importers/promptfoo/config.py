@@ -10,7 +10,7 @@ from rapidfuzz.distance import Prefix
 from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Draft, Unsupported
 from snapgold.importers.promptfoo import nunjucks
-from snapgold.importers.reading import JSON, YAML, read_document
+from snapgold.importers.source_files import JSON, YAML, read_document
 from snapgold.suites.readers.text_file import matching, read_text, shown
 from snapgold.suites.templates.rendering import MissingVariable, Renderer
 from snapgold.text import shorten

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from snapgold.errors import Place, SnapgoldError
 from snapgold.importers.draft import Unsupported, listed
 from snapgold.importers.promptfoo.config import Config
-from snapgold.importers.reading import YAML
+from snapgold.importers.source_files import YAML
 from snapgold.scoring.shape import parse_json
 from snapgold.suites.readers.text_file import read_text
 from snapgold.suites.readers.yaml_file import read_yaml

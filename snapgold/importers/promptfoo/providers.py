@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from snapgold.errors import SnapgoldError
 from snapgold.importers.draft import Unsupported, listed
 from snapgold.importers.promptfoo.config import Config
-from snapgold.importers.reading import as_json_schema, as_object
+from snapgold.importers.source_files import as_json_schema, as_object
 from snapgold.suites.conversation import read_tools
 from snapgold.suites.setup import tool_data
 from snapgold.suites.templates.tags import has_placeholder

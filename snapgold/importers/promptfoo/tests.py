@@ -12,7 +12,7 @@ from snapgold.importers.draft import Unsupported, listed
 from snapgold.importers.promptfoo.assertions import from_cell
 from snapgold.importers.promptfoo.config import Config
 from snapgold.importers.promptfoo.javascript import as_javascript, printed
-from snapgold.importers.reading import as_object, read_table
+from snapgold.importers.source_files import as_object, read_table
 from snapgold.suites.readers.text_file import shown
 from snapgold.suites.templates.tags import has_placeholder
 from snapgold.text import slug

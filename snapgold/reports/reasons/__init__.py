@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from snapgold.meaning.reasons import Difference, Sense
 from snapgold.reasons import Reason, Recalled, recalled
 from snapgold.reports.reasons import comparison, meaning, stages, swaps, unchecked, verdict  # noqa: F401 (importing them registers their wordings)
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import CaseResult, Cause, Run
 from snapgold.scrubbing.scrubber import Scrubber, scrubber
 

@@ -2,7 +2,7 @@
 
 from snapgold.evidence import reasons
 from snapgold.features.family import Nature
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import Cause, CauseKind
 from snapgold.text import count, shorten
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import Cause
 from snapgold.scoring import reasons
 from snapgold.scoring.paths import spell

@@ -1,7 +1,7 @@
 """The words for what changed in meaning, what is in doubt, and what agrees."""
 
 from snapgold.meaning import reasons
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import Cause
 from snapgold.text import count, shorten, some
 

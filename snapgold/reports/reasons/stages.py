@@ -2,7 +2,7 @@
 
 from snapgold.capture.stages.origin import Began, GivenChanged, StageModelChanged, StageUnseen
 from snapgold.engine.reasons import GoldenPredatesStages, StageChanged
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import Cause
 
 _PARTS = {"system": "system prompt", "prompt": "user prompt", "tools": "tools", "output_schema": "output schema"}

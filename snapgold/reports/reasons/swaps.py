@@ -1,6 +1,6 @@
 """The words for a fact that changed in an otherwise matching passage."""
 
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import Cause
 from snapgold.scoring.paths import spell
 from snapgold.scoring.reasons import FactSwapped

@@ -2,7 +2,7 @@
 
 from snapgold.engine import reasons
 from snapgold.reports.behaviour import LACKS_SAMPLES
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import OFFLINE, UNSETTLED, Cause
 from snapgold.text import shorten, to_json
 

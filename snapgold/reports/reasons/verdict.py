@@ -8,7 +8,7 @@ from snapgold.engine.approval.seen import NotTaken
 from snapgold.engine.judging.intermittent import BreaksNowAndThen
 from snapgold.reasons import Reason
 from snapgold.reports.behaviour import LACKS_SAMPLES, now_and_then
-from snapgold.reports.reasons.wording import Worded, worded
+from snapgold.reports.reasons.registry import Worded, worded
 from snapgold.run import Cause, CauseKind
 from snapgold.text import count, to_json
 
