@@ -140,6 +140,8 @@ class Trajectory:
     def told(self, returned: Output) -> tuple[Output, tuple[SentPrompt, ...], Exchange | None]:
         """What the code returned with the steps that led to it, its prompts, and the call that gave the answer."""
         answer = self._answer(returned)
+        # Only the order of tools is judged, so without any there is none to write down.
+        has_tools = any(call.calls or call.output.steps for call in self._calls)
         steps: list[Step] = []
         indexes: dict[_Call, range] = {}
         # For each call, the steps that whatever follows it comes after.
@@ -148,7 +150,7 @@ class Trajectory:
             first, after = len(steps), tuple(sorted({at for each in call.follows for at in last[each]}))
             own = [] if call is answer else [Step(call.output.text, call.calls)]
             for step in (*call.output.steps, *own):
-                is_usual = after == ((len(steps) - 1,) if steps else ())
+                is_usual = not has_tools or after == ((len(steps) - 1,) if steps else ())
                 steps.append(step if is_usual else replace(step, after=after))
                 after = (len(steps) - 1,)
             indexes[call], last[call] = range(first, len(steps)), after

@@ -83,9 +83,10 @@ def _staged(trial: Trial, known: KnownStages, peers: Sequence[Sightings], afresh
         labelled(out, [(each.stage, each.sighting) for each in run])
         for out, run in zip(outputs, matched.runs, strict=True)
     ]
+    # Judging knows a draw by its identity, so one that keeps its names stays the same object.
     draws = [
-        structs.replace(d, reply=structs.replace(d.reply, output=out))
-        for d, out in zip(trial.draws, outputs, strict=True)
+        draw if draw.reply.output == output else structs.replace(draw, reply=structs.replace(draw.reply, output=output))
+        for draw, output in zip(trial.draws, outputs, strict=True)
     ]
     planned = _with_prompt(trial.planned, matched.stages, today, tuple(edits))
     return structs.replace(trial, planned=planned, draws=tuple(draws), staged=Staged(matched, outputs, known.baseline))

@@ -73,6 +73,7 @@ def test_a_changed_document_and_a_changed_model_are_told_apart(project, server, 
     edit(project, "policies/returns.md", "30 days", "14 days")
     case = project.check("--markdown", "comment.md", "--html", "page.html", code=1).case()
     assert case["status"] == "drift"
+    assert f"of {len(case['replies'])} new outputs" in " ".join(case["reasons"])
     assert f"it began at the stage `{stage}`: what it was given changed, and its prompt did not" in case["reasons"]
     assert "returned within [-30-]{+14+} days" in " ".join(project.run("diff", "--full").out.split())
     for report in ("comment.md", "page.html"):

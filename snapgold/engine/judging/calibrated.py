@@ -37,7 +37,7 @@ class Calibration:
         self._policy, self._fields = policy, fields
         self._cases: dict[PlannedCase, Outputs] = {}
         # Where each draw stands among its case's new outputs. Trials keep their draws, so no id is used twice.
-        self._positions: dict[int, int] = {}
+        self._positions: dict[tuple[Outputs, int], int] = {}
         self._errors: dict[PlannedCase, str] = {}
         self._too_noisy: dict[Outputs, bool] = {}
         self._test: RunTest | None = None
@@ -64,8 +64,8 @@ class Calibration:
             group = Group(planned.case.suite, self._policy.awaits_approval(planned))
             case = self._cases[planned] = Outputs(group, planned.golden.samples, partial(self._read, planned))
         for draw in (*attempt.cut_off, *attempt.draws):
-            if id(draw) not in self._positions:
-                self._positions[id(draw)] = len(case.drawn)
+            if (case, id(draw)) not in self._positions:
+                self._positions[case, id(draw)] = len(case.drawn)
                 case.drawn.append(NewOutput(draw.reply.output, bool(draw.reply.cut_off)))
         case.can_draw = attempt.end in (None, STOPPED)
         return case
@@ -89,11 +89,12 @@ class Calibration:
         outcome = outcome or Outcome()
         if outcome.shown is not None and outcome.moved:
             shown = next(
-                (at for at in attempt.candidates if self._positions[id(attempt.draws[at])] == outcome.shown), shown
+                (at for at in attempt.candidates if self._positions[case, id(attempt.draws[at])] == outcome.shown),
+                shown,
             )
         if case not in self._too_noisy:
             self._too_noisy[case] = is_too_noisy(case)
-        closeness, too_noisy = case.closeness(self._positions[id(attempt.draws[shown])]), self._too_noisy[case]
+        closeness, too_noisy = case.closeness(self._positions[case, id(attempt.draws[shown])]), self._too_noisy[case]
         sketch = self._test.sketch(case, 1) if for_merge else None
         self._test.release(case)
         if error := self._errors.get(attempt.planned):

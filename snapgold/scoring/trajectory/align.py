@@ -32,7 +32,7 @@ def _tools(step: Step) -> Hashable:
 
 def align_steps(old: Sequence[Step], new: Sequence[Step]) -> list[Pair]:
     """Equal steps are paired first, then those between them that use the same tools, then those that share one."""
-    if all(step.after is None for step in (*old, *new)):
+    if all(step.after is None and not step.stage for step in (*old, *new)):
         return _aligned_as_listed(old, new)
     old_order, new_order = _in_matching_order(old, new)
     pairs = _aligned_as_listed([old[at] for at in old_order], [new[at] for at in new_order])
@@ -44,7 +44,10 @@ def align_steps(old: Sequence[Step], new: Sequence[Step]) -> list[Pair]:
 def _in_matching_order(old: Sequence[Step], new: Sequence[Step]) -> tuple[list[int], list[int]]:
     """Both runs in the orders that are most alike, of those in which each step follows all that it had to."""
     orders: tuple[list[int], list[int]] = ([], [])
-    earlier = earlier_steps(old), earlier_steps(new)
+    earlier = [
+        earlier_steps(steps) if any(step.tool_calls for step in steps) else [frozenset()] * len(steps)
+        for steps in (old, new)
+    ]
     while len(orders[0]) < len(old) or len(orders[1]) < len(new):
         ready = [
             [at for at, before in enumerate(side) if at not in done and before <= done]
