@@ -1,5 +1,6 @@
 """What is a stage, what is fixed in it, and what is no edit: on small programs in many styles."""
 
+import json
 import random
 import shutil
 import sys
@@ -61,6 +62,7 @@ RETRIEVAL = {
     "added up": 'ask("", "Answer from the policy.\\nSources:\\n" + "\\n".join(found) + "\\nQuestion: " + q)',
     "format": 'ask("Answer from the policy.", "{0}\\n<documents>{1}</documents>".format(q, text))',
     "a tag each": 'ask("Answer from the policy.", "".join(f"<doc>{x}</doc>\\n" for x in found) + "Question: " + q)',
+    "bare": 'ask("Answer from the policy.", f"{text}\\n\\n{q}")',
     "as JSON": 'ask("Answer from the policy.", f"Search results: {json.dumps(found)}\\nQuestion: {q}")',
 }
 WITH_DOCUMENTS = (
@@ -104,6 +106,16 @@ def test_an_edit_right_beside_a_document_is_still_an_edit(project, server, old, 
     assert "receipt" not in project.run("diff").out
 
 
+def test_the_codes_own_words_stay_fixed_where_a_document_begins_in_mid_sentence(project, server):
+    application(project, WITH_DOCUMENTS + 'ask("Be kind.", f"Going only by {text} please answer this. {q}")', CASES)
+    server.answer = reading_the_policy
+    project.run("update")
+    for old, new in (("Going only by", "Going mostly by"), ("please answer", "kindly answer")):
+        edit(project, "app.py", old, new)
+        assert set(project.check(code=1).statuses.values()) == {"stale"}
+        edit(project, "app.py", new, old)
+
+
 def test_where_the_code_shows_no_hole_the_cases_show_what_is_retrieved(project, server):
     project.write("vault/p.bin", "Answer from the policy.\nMaterial:\n@\nThe question follows.\n")
     source = 'ask("", Path("vault/p.bin").read_text().replace("@", text) + q)'
@@ -131,6 +143,32 @@ def test_instructions_that_differ_by_case_or_look_like_material_are_fixed(projec
     project.run("update")
     edit(project, "app.py", "Never refund gifts", "Always refund gifts")
     assert project.check(code=1).statuses["returns"] == "stale"
+
+
+PASSED_ON = {
+    "to a search": 'f"What we know:\\n{chr(10).join(search(said))}\\n\\nQ: {q}"',
+    "cut short": 'f"Hint: {said[:15].upper()}\\nQ: {q}"',
+    "as fields": "f\"Search for {json.loads(said)['query']} at rank {json.loads(said)['rank']}. {q}\"",
+    "with the time": 'f"It is {time.time()} in request {uuid.uuid4()}. {said}"',
+}
+
+
+@pytest.mark.parametrize("text", PASSED_ON.values(), ids=PASSED_ON)
+def test_whatever_the_code_makes_of_a_varying_reply_is_no_edit(project, server, text):
+    chance, queries = random.Random(1), ["returns policy now", "rules on gifts and returns", "shipping of returns"]
+
+    def model(seen):
+        plan = json.dumps({"query": chance.choice(queries), "rank": chance.randint(1, 9)})
+        return plan if b"Plan a search" in seen.content else "You have 30 days."
+
+    source = (
+        f'def answer(r):\n    q = r["prompt"]\n    said = ask("Plan a search.", q)\n    return ask("Be kind.", {text})'
+    )
+    application(project, source)
+    server.answer = model
+    project.run("update", "--concurrency", 1)
+    for _ in range(4):
+        project.check()
 
 
 ROUTER = """

@@ -92,10 +92,15 @@ class _Part:
         text, done = "", 0
         for is_filled, group in groupby(enumerate(self._units), lambda pair: pair[0] in filled):
             units = [unit for _, unit in group]
-            for unit in [Unit(SLOT, units[0].start, units[-1].end)] if is_filled else units:
+            for unit in [self._slot(units)] if is_filled else units:
                 text += self._text[done : unit.start] + (SLOT if is_filled else self._with_word_slots(unit, approved))
                 done = unit.end
         return text + self._text[done:]
+
+    def _slot(self, units: Sequence[Unit]) -> Unit:
+        head, tail = self._source.head_before_a_hole(units[0].text), self._source.tail_after_a_hole(units[-1].text)
+        start, end = units[0].start + len(head), units[-1].end - len(tail)
+        return Unit(SLOT, start, end) if start < end else Unit(SLOT, units[0].start, units[-1].end)
 
     def _is_case_value(self, at: int) -> bool:
         text = self._units[at].text
@@ -107,10 +112,12 @@ class _Part:
         if PLACEHOLDER.search(text):
             return False
         is_quoted = len(words_of(text)) > 2 and any(text.lower() in reply.lower() for reply in self._sighting.replies)
-        if not (is_quoted or at in self._varying) or self._source.has_in_code(text):
+        if self._source.has_in_code(text):
             return False
-        if is_quoted:
+        if is_quoted or self._source.is_of_a_document_in(text, self._text):
             return True
+        if at not in self._varying:
+            return False
         start = next(first for first in range(at, -1, -1) if first - 1 not in self._varying)
         label = self._units[start - 1].text if start else ""
         if label and self._source.has(f"{label} {self._units[start].text}"):
@@ -172,7 +179,7 @@ class _Part:
             if start and not words[start - 1]:
                 continue
             before = tuple(word for each in words[max(0, start - 4) : start] for word in each)
-            holes = [h for h in self._source.holes.get(before[-1:], ()) if before[-len(h.before) :] == h.before]
+            holes = self._source.holes_after(before)
             if found := [(end, hole) for hole in holes if (end := self._end_of(hole, start, words)) is not None]:
                 end, hole = min(found, key=lambda each: (not each[1].after, each[0], not each[1].takes_material))
                 yield from self._filled_in_hole(hole, [at for at in range(start, end) if words[at]])

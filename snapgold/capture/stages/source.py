@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +17,12 @@ _NAMED_AS_PROMPT = re.compile("prompt|instruction|system|template|persona|agent"
 _NOT_THE_PROJECTS = {"node_modules", "site-packages", "__pycache__", "dist", "build", "_data", "_carried"}
 _MOST_FILES, _LARGEST_FILE = 3000, 256 * 2**10
 
+_EXPRESSION = r"""[A-Za-z_](?:[\[(]["']\w+["']|[^"'`+\n])*"""
 # Each turns one way of putting strings together into a single string with {holes}.
 _AS_ONE_STRING = (
     (re.compile(r"""(["'])(?:\\n|[^\w"'\n]){0,8}\1\.join\("""), "join("),
-    (re.compile(r"""["'`]\s*\+\s*([A-Za-z_][^"'`+\n]*?)\s*\+\s*f?["'`]"""), r"{\1}"),
-    (re.compile(r"""["'`]\s*\+\s*([A-Za-z_][^"'`+\n]*)"""), r'{\1}"'),
+    (re.compile(rf"""["'`]\s*\+\s*({_EXPRESSION}?)\s*\+\s*f?["'`]"""), r"{\1}"),
+    (re.compile(rf"""["'`]\s*\+\s*({_EXPRESSION})"""), r'{\1}"'),
     (re.compile(r"""\b(\w+\)?)\s*\+\s*f?["'`]"""), r'"{\1}'),
     (re.compile(r"""["'`]\s*\+?\s*[fr]{0,2}["'`]"""), ""),
 )
@@ -31,7 +32,7 @@ _HOLE = re.compile(r"\$?\{\{?\s*([A-Za-z_][^{}\n]{0,120}|\d?)\}\}?|%s")
 _STRING_EDGE = re.compile(r"""["`{}]|(?<!\w)'|'(?!\w)|%s""")
 _MATERIAL = re.compile(
     r"(?<![a-z])(?:context|doc|document|passage|source|snippet|chunk|excerpt|result|article|hit|reference|evidence"
-    r"|knowledge|kb|retriev[a-z]*|search)s?(?![a-z])"
+    r"|knowledge|kb|corpus|faq|retriev[a-z]*|search)s?(?![a-z])"
 )
 _WORDS_AT_AN_EDGE, _WINDOW = 4, 120
 _WORD = re.compile(r"\w+")
@@ -72,6 +73,26 @@ class ProjectSource:
         """Whether it is written in code or in a prompt's file, and not merely in a document."""
         return any(file.holds_prompts for file in self._files_with(text))
 
+    def head_before_a_hole(self, sentence: str) -> str:
+        """The code's own words at its start, where a hole begins in mid-sentence."""
+        heads = (sentence[: word.end()] for word in reversed(list(_WORD.finditer(sentence))[1:-1]))
+        return next((head for head in heads if self.holes_after(words_of(head)) and self.has_in_code(head)), "")
+
+    def tail_after_a_hole(self, sentence: str) -> str:
+        starts = {hole.after for holes in self._holes.values() for hole in holes if len(hole.after) > 1}
+        tails = (sentence[word.start() :] for word in list(_WORD.finditer(sentence))[1:])
+        return next(
+            (tail for tail in tails if words_of(tail)[:_WORDS_AT_AN_EDGE] in starts and self.has_in_code(tail)), ""
+        )
+
+    def holes_after(self, words: tuple[str, ...]) -> list[Hole]:
+        return [hole for hole in self._holes.get(words[-1:], ()) if words[-len(hole.before) :] == hole.before]
+
+    def is_of_a_document_in(self, sentence: str, prompt: str) -> bool:
+        """Whether it is from a file with a name such as docs/returns.md, all of which is in the prompt."""
+        files = (file for file in self._files_with(sentence) if not file.holds_prompts)
+        return any(_MATERIAL.search(file.name.lower()) and file.words in _spaced(prompt) for file in files)
+
     def place_of(self, text: str, beside: Sequence[str] = ()) -> Place | None:
         """Of several places, it is the one nearest to the sentences that are sent `beside` it."""
         anchors = sorted(filter(self.has, beside), key=len, reverse=True)
@@ -87,7 +108,7 @@ class ProjectSource:
         return None
 
     @cached_property
-    def holes(self) -> dict[tuple[str, ...], list[Hole]]:
+    def _holes(self) -> dict[tuple[str, ...], list[Hole]]:
         """By the last word before each, or by nothing where its string begins with it."""
         holes: dict[tuple[str, ...], list[Hole]] = {}
         found = {hole for file in self._files if file.holds_prompts for hole in _holes_in(self._read(file.name))}
@@ -109,7 +130,7 @@ class ProjectSource:
         names = sorted(islice(self._names(), 10 * _MOST_FILES), key=lambda name: (not _holds_prompts(name), name))
         for name in names[:_MOST_FILES]:
             text = _NO_LETTERS.sub(" ", self._read(name))
-            files.append(_File(name, text, f" {' '.join(words_of(text))} ", _holds_prompts(name)))
+            files.append(_File(name, text, _spaced(text), _holds_prompts(name)))
         return files
 
     def _names(self) -> Iterator[str]:
@@ -126,6 +147,11 @@ class ProjectSource:
             return path.read_text("utf-8", "replace") if path.is_file() and path.stat().st_size < _LARGEST_FILE else ""
         except OSError:
             return ""
+
+
+@lru_cache(maxsize=8)
+def _spaced(text: str) -> str:
+    return f" {' '.join(words_of(text))} "
 
 
 def _starts(sought: str, text: str) -> list[int]:

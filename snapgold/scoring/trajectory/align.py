@@ -45,7 +45,7 @@ def _in_matching_order(old: Sequence[Step], new: Sequence[Step]) -> tuple[list[i
     """Both runs in the orders that are most alike, of those in which each step follows all that it had to."""
     orders: tuple[list[int], list[int]] = ([], [])
     earlier = [
-        earlier_steps(steps) if any(step.tool_calls for step in steps) else [frozenset()] * len(steps)
+        earlier_steps(steps) if any(step.tool_calls for step in steps) else [frozenset[int]()] * len(steps)
         for steps in (old, new)
     ]
     while len(orders[0]) < len(old) or len(orders[1]) < len(new):
