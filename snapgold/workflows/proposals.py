@@ -27,7 +27,9 @@ def propose(session: Session, verdict: CaseVerdict, policy: Policy | None = None
     standing = standing_of(verdict)._replace(reworded=result.is_reworded)
     # `pytest --snapshot-update` records whatever comes, as it does for any snapshot.
     unseen = why_unseen(verdict, session.fields) if session.run.command == "update" else None
-    standing = standing._replace(unseen=unseen is not None)
+    # `--reworded` asks for outputs that say the same, shown or not. It does not ask for samples that say otherwise.
+    is_asked_for = (policy or session.policy).approves == "reworded" and not isinstance(unseen, SamplesDisagree)
+    standing = standing._replace(unseen=unseen is not None and not is_asked_for)
     decision, setup = decide(standing, policy or session.policy), planned.case.setup
     if decision == "show" and isinstance(unseen, SamplesDisagree):
         add_reasons(result, unseen)

@@ -35,7 +35,7 @@ def last_outputs(session: Session, cases: Sequence[PlannedCase]) -> list[Trial]:
     """A trial for each case, with the outputs that the last check showed where those can be taken."""
     reused = list(session.saved.for_approval(cases, session.options))
     _tell_of_discarded(session, reused)
-    if not any(map(_was_left_by_an_update, reused)):
+    if session.policy.leaves_changes or not any(map(_was_left_by_an_update, reused)):
         return [each.trial for each in reused]
     # That update has just judged the other cases. Asking again could only bring up more that nobody has seen.
     return [trial for trial, _, _ in reused if trial.in_hand or _is_due(trial.planned)]

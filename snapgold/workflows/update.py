@@ -6,7 +6,7 @@ from snapgold.engine.approval.outcome import Proposal, Update
 from snapgold.engine.approval.seen import NotTaken
 from snapgold.engine.approval.writer import CarryOver, write
 from snapgold.engine.calls.drawing import Progress
-from snapgold.engine.judging.verdict import verdict_without_reply
+from snapgold.engine.judging.verdict import CaseVerdict, verdict_without_reply
 from snapgold.engine.options import RunOptions
 from snapgold.engine.plan import plan
 from snapgold.engine.planned import PlannedCase
@@ -45,9 +45,7 @@ def update(
             session.run.notes.append(f"{varying.planned.case.name}: {sentences([PromptVaries()])[0]}")
         proposals = [propose(session, verdict) for verdict in verdicts]
         for verdict, proposal in zip(verdicts, proposals, strict=True):
-            trial = verdict.evidence and verdict.evidence.trial
-            # A check has already told of those that it drew.
-            if proposal.decision == "approve" and trial and not (trial.seen and len(trial.draws) == len(trial.in_hand)):
+            if proposal.decision == "approve" and not _was_shown_whole(verdict):
                 tell_of_odd_samples(session, verdict)
         proposals += propose_for_tests(session, taken.of_tests)
         proposals += [propose_as_judged(session, *each) for each in taken.as_judged]
@@ -100,6 +98,12 @@ def needs_calls(trial: Trial) -> bool:
     return len(trial.in_hand) < planned.samples_wanted and (moved or planned.golden is None or bool(planned.staleness))
 
 
+def _was_shown_whole(verdict: CaseVerdict) -> bool:
+    """With all its samples, so the run that drew them has told of the odd ones."""
+    trial = verdict.evidence and verdict.evidence.trial
+    return bool(trial and trial.seen and len(trial.draws) == len(trial.in_hand))
+
+
 def _new_cases(session: Session, cases: Sequence[PlannedCase], proposals: Sequence[Proposal]) -> list[Proposal]:
     """Their outputs would not be approved, so none is drawn. They are listed among what still waits."""
     judged = {proposal.result.name for proposal in proposals}
@@ -114,8 +118,12 @@ def _carry_out(session: Session, proposals: Sequence[Proposal], outcome: Update)
             changed, _, overtaken = write(session.goldens, approvals, afresh=session.options.fresh)
     if noted := sum(_only_noted(each) for each in proposals if each.result.name in changed):
         session.run.notes.append(f"recorded that {count(noted, 'golden')} passed, which --changed can skip from now on")
-    filed_under = {"refuse": outcome.refused, "wait": outcome.unanswered, "leave": outcome.waiting}
-    filed_under["show"] = outcome.waiting
+    filed_under = {
+        "refuse": outcome.refused,
+        "wait": outcome.unanswered,
+        "leave": outcome.waiting,
+        "show": outcome.waiting,
+    }
     outcome.shown = [each.result for each in proposals if each.decision == "show"]
     for proposal in proposals:
         result, decision, approval, seen = proposal

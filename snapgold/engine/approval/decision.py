@@ -65,7 +65,7 @@ def decide(standing: Standing, policy: Policy) -> Decision:
         return "refuse"
     if not standing.answered:
         return "wait"
-    if standing.changed and standing.unseen and policy.approves == "changes":
+    if standing.changed and standing.unseen and policy.approves != "all":
         return "show"
     if standing.changed or policy.approves == "all":
         return "approve" if standing.has_all_samples else "wait"

@@ -33,6 +33,8 @@ def _may_become_a_golden(evidence: Evidence, policy: Policy) -> bool:
         return False
     if ruling.moved or ruling.shifted or policy.replaces_golden(trial.planned):
         return True
+    if ruling.unclear and not ruling.outputs_wanted and trial.planned.needs_a_call:
+        return True
     if policy.awaits_approval(trial.planned):
         # A stale case that behaves as before keeps its golden, and needs no samples for a new one.
         unsettled = ruling.too_noisy or (ruling.unclear and not ruling.outputs_wanted)
