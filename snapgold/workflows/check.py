@@ -45,9 +45,7 @@ def check_cases(session: Session, all_cases: Sequence[PlannedCase]) -> Run:
         result.position, result.screen = positions.get(planned, 0), screened.sides.get(result.name)
         if options.max_drop is not None:
             result.golden_meets_checks = _golden_meets_checks(session, planned)
-    for verdict in called:
-        if verdict.change:
-            tell_of_odd_samples(session, verdict)
+    tell_of_odd_samples(session, [verdict for verdict in called if verdict.change])
     run.plan_digest = plan_digest(all_cases) if options.shard else ""
     run.notes[:0] = _overridden_calibration(cases, options)
     run.warnings = retirement_warnings(run, cases, session.models)

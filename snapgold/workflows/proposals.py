@@ -21,6 +21,9 @@ from snapgold.store.results import Saved
 from snapgold.suites.options import read_masks
 from snapgold.workflows.session import Session
 
+# Reading samples for their meaning is slow. Where more cases than this are new, nobody would read a note on each.
+_MOST_FIRST_GOLDENS = 100
+
 
 def propose(session: Session, verdict: CaseVerdict, policy: Policy | None = None) -> Proposal:
     planned, result = verdict.planned, session.result_of(verdict)
@@ -41,10 +44,12 @@ def propose(session: Session, verdict: CaseVerdict, policy: Policy | None = None
     return Proposal(result, decision, approval, seen=bool(verdict.evidence and verdict.evidence.trial.seen))
 
 
-def tell_of_odd_samples(session: Session, verdict: CaseVerdict) -> None:
-    """For a case that is to become a golden. Reports show one output, and the samples are approved along with it."""
-    if odd := among_its_samples(verdict, session.fields):
-        session.run.notes.append(f"{verdict.planned.case.name}: {sentences([odd])[0]}")
+def tell_of_odd_samples(session: Session, verdicts: Sequence[CaseVerdict]) -> None:
+    """For cases that are to become goldens. Reports show one output, and the samples are approved along with it."""
+    replacing = [each for each in verdicts if each.planned.golden]
+    for verdict in verdicts if len(verdicts) - len(replacing) <= _MOST_FIRST_GOLDENS else replacing:
+        if odd := among_its_samples(verdict, session.fields):
+            session.run.notes.append(f"{verdict.planned.case.name}: {sentences([odd])[0]}")
 
 
 def propose_for_tests(session: Session, results: Sequence[Saved], policy: Policy | None = None) -> Iterator[Proposal]:

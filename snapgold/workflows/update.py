@@ -1,6 +1,7 @@
 """`update`: approve what was seen, and call the model for the rest."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from snapgold.engine.approval.outcome import Proposal, Update
 from snapgold.engine.approval.seen import NotTaken
@@ -44,9 +45,8 @@ def update(
         if varying := next((each for each in verdicts if PromptVaries() in each.notes), None):
             session.run.notes.append(f"{varying.planned.case.name}: {sentences([PromptVaries()])[0]}")
         proposals = [propose(session, verdict) for verdict in verdicts]
-        for verdict, proposal in zip(verdicts, proposals, strict=True):
-            if proposal.decision == "approve" and not _was_shown_whole(verdict):
-                tell_of_odd_samples(session, verdict)
+        recorded = compress(verdicts, (each.decision == "approve" for each in proposals))
+        tell_of_odd_samples(session, [verdict for verdict in recorded if not _was_shown_whole(verdict)])
         proposals += propose_for_tests(session, taken.of_tests)
         proposals += [propose_as_judged(session, *each) for each in taken.as_judged]
         if session.policy.leaves_changes and not (report or options.runs):

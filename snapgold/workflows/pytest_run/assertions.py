@@ -98,7 +98,7 @@ class Assertions:
             raise KeyboardInterrupt
         proposal = propose(session, verdict)
         if proposal.approval:
-            tell_of_odd_samples(session, verdict)
+            tell_of_odd_samples(session, [verdict])
         return JudgedAssertion(verdict.planned, proposal.result, proposal.approval)
 
     @cached_property
