@@ -10,6 +10,8 @@ import argparse
 import json
 import random
 import re
+import subprocess
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -54,10 +56,10 @@ def reply(topic, voice, values, as_json, rng, planted=None):
     return json.dumps(dict(reversed(fields.items())))
 
 
-def script(cases, samples, as_json, rng, topics=VOICES["topics"]):
+def script(cases, samples, as_json, rng):
     wrong = rng.sample(range(cases), max(1, cases // 10))
     for number in range(cases):
-        topic = topics[number % len(topics)]
+        topic = VOICES["topics"][number % len(VOICES["topics"])]
         values = {key: rng.choice(options) for key, options in VALUES.items()}
         said = " ".join(topic["casual"].values()).replace("short_date", "day")
         possible = {kind: [key for key in keys if f"{{{key}}}" in said] for kind, keys in CHANGES_VALUE.items()}
@@ -86,7 +88,7 @@ def meanings(cases):
         (root / "fixtures").mkdir()
         (root / "fixtures" / "support.yaml").write_text(json.dumps(suite), encoding="utf-8")
         (root / "snapgold.toml").touch()
-        snapgold.update(root=root)
+        subprocess.run([sys.executable, "-m", "snapgold", "update"], cwd=root, check=True, capture_output=True)
         run = snapgold.check(root=root, provider="replay:new.jsonl")
     return [case.meaning or ("same" if case.status == "pass" else "unclear") for case in run.cases]
 

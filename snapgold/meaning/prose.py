@@ -52,20 +52,21 @@ def _leads(text: Text, key: str, against: str) -> bool:
 
 
 def changed_facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Difference]:
-    went = [said for said in sides.went if said.claim.is_fact][:_MOST_CLAIMS_PAIRED]
-    came = [said for said in sides.came if said.claim.is_fact or said.may_be_a_name][:_MOST_CLAIMS_PAIRED]
+    went, came = ([said for said in side if not _stands_apart(said, habits)] for side in (sides.went, sides.came))
+    went = [said for said in went if said.claim.is_fact][:_MOST_CLAIMS_PAIRED]
+    came = [said for said in came if said.claim.is_fact or said.may_be_a_name][:_MOST_CLAIMS_PAIRED]
     # Where one sentence answers a question, its facts are the answer.
     is_plain = bool(question.claims) and all(text.opening == text.claims for text in sides.stored)
     was_the_answer = is_plain and all(question.says(said.claim) for said in sides.kept if said.claim.is_fact)
     for old in went:
-        alike = [new for new in came if _may_replace(new, old, habits)]
+        alike = [new for new in came if _may_replace(new, old)]
         new = max(alike, key=lambda new: _likeness(old, new), default=None)
         if new:
             came.remove(new)
             alone = len(alike) == 1 and sum(each.claim.kind == old.claim.kind for each in went) == 1
             certain = bool(_likeness(old, new) or alone) and not is_rounded(old.claim, new.claim)
             yield Difference("fact", old.quote, new.quote, certain)
-        elif not _stands_apart(old, habits) and not _is_aside(old, question):
+        elif not _is_aside(old, question):
             may_be_a_step = old.text.is_numerical or question.says(old.claim)
             yield Difference(
                 "fact",
@@ -87,13 +88,9 @@ def _stands_apart(said: Said, habits: Habits) -> bool:
     return all(map(habits.is_boilerplate, said.text.clause_with(said.claim)))
 
 
-def _may_replace(new: Said, old: Said, habits: Habits) -> bool:
+def _may_replace(new: Said, old: Said) -> bool:
     in_place = old.text.around(old.claim) == new.text.around(new.claim)
-    if old.claim.kind != "name":
-        return new.claim.kind == old.claim.kind and (in_place or not _stands_apart(new, habits))
-    if _stands_apart(old, habits) or _stands_apart(new, habits):
-        return False
-    return new.claim.kind == "name" or (new.claim.kind == "word" and in_place)
+    return new.claim.kind == old.claim.kind or (old.claim.kind == "name" and new.may_be_a_name and in_place)
 
 
 def _likeness(old: Said, new: Said) -> int:
