@@ -54,30 +54,29 @@ class Outputs:
                 parts.append(known or self._read(output, cut_off))
         return parts
 
-    @property
-    def similarities(self) -> list[tuple[float, ...]]:
-        """Of each output to each earlier one, the stored samples first. They outlast `forget`."""
+    def measure(self) -> list[tuple[float, ...]]:
+        """The similarity of each output to each earlier one, the stored samples first. These outlast `forget`."""
         rows = self._similarities
-        for at in range(len(rows), len(self.samples) + len(self.drawn)):
+        if len(rows) < len(self.samples) + len(self.drawn):
             outputs = self.both
-            rows.append(tuple(map(outputs[at].similarity, outputs[:at])))
+            rows += [tuple(map(outputs[at].similarity, outputs[:at])) for at in range(len(rows), len(outputs))]
         return rows
 
     @property
     def typical(self) -> float:
         """The mean similarity of the stored samples to each other."""
-        return sum(map(sum, self.similarities[: len(self.samples)])) / comb(len(self.samples), 2)
+        return sum(map(sum, self.measure()[: len(self.samples)])) / comb(len(self.samples), 2)
 
     @cached_property
     def usual_range(self) -> tuple[float, float]:
         """The lowest and the highest mean similarity of a stored sample to the others."""
-        rows = self.similarities[: len(self.samples)]
+        rows = self.measure()[: len(self.samples)]
         totals = [sum(row) + sum([later[at] for later in rows[at + 1 :]]) for at, row in enumerate(rows)]
         return min(totals) / (len(rows) - 1), max(totals) / (len(rows) - 1)
 
     def closeness(self, new: int) -> float:
         """The mean similarity of a new output to the stored samples: the figure that `usual_range` brackets."""
-        return sum(self.similarities[len(self.samples) + new][: len(self.samples)]) / len(self.samples)
+        return sum(self.measure()[len(self.samples) + new][: len(self.samples)]) / len(self.samples)
 
     def forget(self) -> None:
         """Reading again takes a fraction of a millisecond, and keeping the parts of 10,000 cases takes a gigabyte."""

@@ -98,7 +98,8 @@ class RunTest:
             return
         self._findings[case] = finding = self._single.rule(case, earlier)
         self._outcomes[case], self._outputs_seen[case] = _outcome_of(case, finding), len(case.drawn)
-        # Made now, while its parts are at hand.
+        # Worked out now, while its parts are at hand.
+        case.measure()
         self.sketch(case, self._outputs_looked_at)
         self.release(case)
 

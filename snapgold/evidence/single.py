@@ -16,8 +16,9 @@ _FEW_RIVALS, _FEW_RIVALS_A_CASE = 3, 1
 _UNSEEN_RIVALS = 0.25
 # A proof that could come again later, or that rests on only some of the outputs, may use this part of the budget.
 _EARLY_SHARE = 1 / 3
-# A suspicion is unsettled if the outputs ran out when this many more would have proven it.
-_WITHIN_REACH = 4
+# A suspicion is unsettled if the outputs ran out when this many more would have proven it. A larger run must
+# not hide it, so its cases count as no more than this many.
+_WITHIN_REACH, _RUN_WITHIN_REACH = 4, 100
 # A form that no stored sample of the run breaks is followed for this many outputs.
 _FORM_DRAWS = 10
 # In a run of many cases the limit grows, as its rivals do.
@@ -50,6 +51,7 @@ class SingleCaseTest:
 
     def __init__(self, rivals: Rivals, cases: int, budget: float) -> None:
         self._rivals, self._budget = rivals, budget
+        self._reach = budget * max(1, cases / _RUN_WITHIN_REACH)
         self._most_followed = max(_FEW_RIVALS, _FEW_RIVALS_A_CASE * cases)
         self._most_draws = min(_MOST_DRAWS + cases // _CASES_PER_FURTHER_DRAW, _MOST_DRAWS_EVER)
 
@@ -111,7 +113,7 @@ class SingleCaseTest:
             kind
             for each in lasting
             for kind in each.kinds
-            if self._is_broken_form(each) or self._is_paid_for(kind, (stored, further, further), self._budget)
+            if self._is_broken_form(each) or self._is_paid_for(kind, (stored, further, further), self._reach)
         ]
         rivals = (rival for kind in near for rival in self._rivals.standing(outputs).get(kind, ()))
         to_ask = [other for other, _ in rivals if other.can_draw and len(other.drawn) < min(outputs, MOST_REFUTERS)]

@@ -15,7 +15,7 @@ _STYLES = [family for family in FAMILIES if family.habits]
 def sketch_of(case: Outputs, new: int, in_full: bool) -> Sketch:
     """Of its stored samples and its first `new` outputs. Only a sketch `in_full` has facts and habits."""
     outputs = case.both[: len(case.samples) + new]
-    similarities, lengths = tuple(case.similarities[: len(outputs)]), tuple([each.length for each in outputs])
+    similarities, lengths = tuple(case.measure()[: len(outputs)]), tuple([each.length for each in outputs])
     forms = _varying(_FORMS, outputs)
     if not in_full:
         return Sketch(len(case.samples), similarities, lengths, forms)

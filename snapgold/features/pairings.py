@@ -18,9 +18,6 @@ class Pairings(Family):
 
     def changes(self, before: Side, after: Side) -> Iterator[Change]:
         """Only a trade counts: the word that one name loses is the one that another gains, and the reverse."""
-        # It takes two names, so many outputs need not be read for it.
-        if not any(len(names) > 1 for names in _shared_names(before[0], after[0])):
-            return
         swaps = list(super().changes(before, after))
         seen = {(each.place[0], *pair) for each in swaps for pair in product(each.went, each.came)}
         for each in swaps:
@@ -40,17 +37,13 @@ class Pairings(Family):
         return became(change.place, "", went[:1], came[:1])
 
 
-def _shared_names(first: Parts, second: Parts) -> Iterator[set[str]]:
-    return (
-        prose.capitalised & second.prose[where].capitalised
-        for where, prose in first.prose.items()
-        if where in second.prose
-    )
-
-
 def _pairings(parts: Parts) -> Iterator[tuple[Place, str, tuple[int, int]]]:
     """Each with the terms from the name up to the word."""
     for where, prose in parts.prose.items():
-        for at in prose.positions({name.casefold() for name in prose.capitalised}):
+        # A capital that only opens a sentence makes no name of a word that the text also has without it.
+        names = {
+            folded for name in prose.capitalised if len(name) > 2 and (folded := name.casefold()) not in prose.text
+        }
+        for at in prose.positions(names) if len(names) > 1 else ():
             _, end = prose.clause_around(at, at + 1, _WORDS_AFTER_A_NAME)
             yield from (((where, prose.folded[at]), prose.folded[word], (at, word + 1)) for word in range(at + 1, end))

@@ -3,11 +3,11 @@
 import unicodedata
 from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, within
-from snapgold.features.gaps import insertion, list_item
+from snapgold.features.gaps import Gap, closed_gap
 from snapgold.features.parts import Parts
 from snapgold.reading.numbers import is_number
 from snapgold.reading.passage import NO_PASSAGE, Passage, Run
@@ -28,35 +28,33 @@ class Words(Family):
     def read(self, parts: Parts) -> Features:
         return {(where,): prose.words for where, prose in parts.prose.items()}
 
-    def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
-        return [move for move, *_ in self._findings(place, went, came, before, after)]
-
-    def tell(self, change: Change, before: Side, after: Side) -> Told:
-        _, noun, went, came = next(self._findings(change.place, change.went, change.came, before, after))
-        return became(change.place, noun, went, came)
-
-    def _findings(
-        self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side
-    ) -> Iterator[tuple[str, str, list[str], list[str]]]:
-        """Each move with its noun and its quotes, the plainest first."""
+    def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> Iterator[str]:
         old, new = _passages(before, place), _passages(after, place)
         # Where the text is a mere label, `Values` watches it.
         if not is_prose(old[0].text):
             return
         if went and came and (swap := _swap(went, came, old, new)):
-            for move in ("in place", "swap") if swap.in_place else ("swap",):
-                yield move, "word" * (" " not in swap.was.quote), [swap.was.quote], [swap.now.quote]
-        if item := list_item(went, old, new):
-            yield "item", "item", [item], []
-        elif phrases := insertion(went, old, new):
-            yield "loss", "", [phrases[0]], [phrases[1]]
-        if item := list_item(came, new, old):
-            yield "gain", "item", [], [item]
-        elif phrases := insertion(came, new, old):
-            yield "gain", "", [phrases[1]], [phrases[0]]
+            yield from ("in place", "swap") if swap.in_place else ("swap",)
+        if gone := closed_gap(went, old, new):
+            yield "item" if gone[0].is_item else "loss"
+        if closed_gap(came, new, old):
+            yield "gain"
         lost = _echoed(went, before[0].prompt)
         if lost and lost == _echoed(self.shared_by(before)[place], before[0].prompt):
-            yield "topic", "word", [old[0].quote(*run) for run in old[0].runs(lost)], []
+            yield "topic"
+
+    def tell(self, change: Change, before: Side, after: Side) -> Told:
+        place, old, new = change.place, _passages(before, change.place), _passages(after, change.place)
+        if "swap" in change.moves and (swap := _swap(change.went, change.came, old, new)):
+            return became(place, "word" * (" " not in swap.was.quote), [swap.was.quote], [swap.now.quote])
+        if gone := closed_gap(change.went, old, new):
+            noun, having, lacking = _gap_in_words(*gone, old[0], new[0])
+            return became(place, noun, having, lacking)
+        if added := closed_gap(change.came, new, old):
+            noun, having, lacking = _gap_in_words(*added, new[0], old[0])
+            return became(place, noun, lacking, having)
+        lost = old[0].runs(_echoed(change.went, before[0].prompt))
+        return became(place, "word", [old[0].quote(*run) for run in lost], [])
 
     def describe(self, place: Place, values: Set[str], parts: Parts) -> str:
         prose = parts.prose[place[0]]
@@ -137,9 +135,10 @@ def _swap(
     went: Set[str], came: Set[str], old: list[Passage], new: list[Passage], as_written: bool = False
 ) -> _Swap | None:
     """A phrase that went, and one that has the same neighbours in most of the outputs after."""
+    went, came = set(filterfalse(is_number, went)), set(filterfalse(is_number, came))
 
     def phrases(words: Set[str], passage: Passage) -> list[_Phrase]:
-        return [_Phrase(passage, run) for run in passage.runs(set(filterfalse(is_number, words)), as_written)]
+        return [_Phrase(passage, run) for run in passage.runs(words, as_written)]
 
     places = {key: phrase for each in old for phrase in phrases(went, each) for key in phrase.neighbours}
     found = []
@@ -163,6 +162,14 @@ def _differ(old: _Phrase, new: _Phrase) -> bool:
 
 def _is_content(word: str) -> bool:
     return not is_number(word) and (len(word) >= _STEM or not word.isascii())
+
+
+def _gap_in_words(gap: Gap, run: Run, having: Passage, lacking: Passage) -> tuple[str, list[str], list[str]]:
+    """A noun, and the quotes from each of the two."""
+    if gap.is_item:
+        return "item", [having.quote(*run)], []
+    start = list(pairwise(lacking.folded)).index(gap[:2])
+    return "", [having.quote(run[0] - 1, run[1] + 1)], [lacking.quote(start, start + 2)]
 
 
 def _echoed(words: Set[str], prompt: str) -> set[str]:

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Set
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import chain, compress, count, filterfalse, pairwise
+from operator import iadd
 
 CLAUSE_ENDS = frozenset(".,;:!?()\n。，、；：！？")
 SENTENCE_ENDS = frozenset(".!?\n。！？।؟")
@@ -53,7 +54,7 @@ class Passage:
         """The terms that start with a capital, as they are written."""
         return set(chain.from_iterable(map(_CAPITALISED.__getitem__, filterfalse(str.islower, self.text.split()))))
 
-    @property
+    @cached_property
     def is_spaced(self) -> bool:
         return _UNSPACED_SEEN.isdisjoint(self.vocabulary)
 
@@ -80,11 +81,11 @@ class Passage:
 
     def runs(self, words: Set[str], as_written: bool = False) -> list[Run]:
         """Each unbroken stretch of these words."""
-        positions = set(compress(count(), map(words.__contains__, self.terms if as_written else self.folded)))
-        if not self.is_spaced:
+        positions: Iterable[int] = compress(count(), map(words.__contains__, self.terms if as_written else self.folded))
+        if not (self.text.isascii() or self.is_spaced):
             pairs = (at for at, (first, second) in enumerate(pairwise(self.folded)) if first + second in words)
-            positions.update(*((at, at + 1) for at in pairs if is_unspaced(self.folded[at])))
-        return runs_of(sorted(positions))
+            positions = sorted(set(positions).union(*((at, at + 1) for at in pairs if is_unspaced(self.folded[at]))))
+        return runs_of(positions)
 
     def clause_around(self, start: int, end: int, most: int) -> Run:
         """The run widened by up to `most` terms on each side, within its clause."""
@@ -108,8 +109,9 @@ class Passage:
 
 def runs_of(ascending: Iterable[int]) -> list[Run]:
     runs: list[Run] = []
+    end = -1
     for at in ascending:
-        runs.append((runs.pop()[0] if runs and runs[-1][1] == at else at, at + 1))
+        runs.append((runs.pop()[0] if at == end else at, end := at + 1))
     return runs
 
 
@@ -150,7 +152,7 @@ def _folded(terms: list[str]) -> list[str]:
 
 def _cut(text: str, chunks: _Chunks) -> list[str]:
     spaced = _without_list_numbers(text).replace("\n", " \n ")
-    return list(chain.from_iterable(map(chunks.__getitem__, spaced.split(" "))))
+    return reduce(iadd, map(chunks.__getitem__, spaced.split(" ")), [])
 
 
 def _without_list_numbers(text: str) -> str:
