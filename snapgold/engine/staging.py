@@ -19,6 +19,8 @@ from snapgold.records import Fingerprint, Reply
 from snapgold.suites.fingerprint import fingerprint
 
 _MOST_PEERS = 8
+# The stages of some runs, their fingerprint, and how they differ from an approved prompt.
+_Found = tuple[Matched, Fingerprint, list[Reason]]
 
 
 def with_stages(trials: Sequence[Trial], afresh: bool = False) -> list[Trial]:
@@ -64,20 +66,22 @@ def _staged(trial: Trial, known: KnownStages, peers: Sequence[Sightings], afresh
     def against(stages: Stages) -> Matched:
         return Matcher(runs, peers, stages, known.baseline if stages else Baseline(None), known.source).matched(outputs)
 
-    # Any prompt that the golden holds for will do. An edit is told against the latest.
-    found: list[tuple[Matched, Fingerprint, list[Reason]]] = []
-    for approved, stages in () if afresh else known.approved:
+    def beside(approved: Fingerprint, stages: Stages) -> _Found:
         if is_of_one_request(approved) or not stages:
-            found.append(_beside_one_request(against({}), approved, stages, known, replies))
-        else:
-            matched = against(stages)
-            found.append(
-                (matched, known.fingerprint(matched.stages, None if matched.edits else approved), _edits(matched))
-            )
-        if found[-1][1] == approved:
-            del found[:-1]
-            break
-    matched, today, edits = found[0] if found else (fresh := against({}), known.fingerprint(fresh.stages), [])
+            return _beside_one_request(against({}), approved, stages, known, replies)
+        matched = against(stages)
+        return matched, known.fingerprint(matched.stages, None if matched.edits else approved), _edits(matched)
+
+    if afresh or not known.approved:
+        matched, today, edits = (fresh := against({})), known.fingerprint(fresh.stages), list[Reason]()
+    else:
+        (latest, stages), *earlier = known.approved
+        matched, today, edits = beside(latest, stages)
+        # A prompt that was approved earlier will do too, if it knows every stage that ran.
+        for approved, stages in earlier if today != latest else ():
+            if (found := beside(approved, stages))[1] == approved and not found[0].unseen:
+                matched, today, edits = found
+                break
 
     outputs = [
         labelled(out, [(each.stage, each.sighting) for each in run])
@@ -100,7 +104,7 @@ def _edits(matched: Matched) -> list[Reason]:
 
 def _beside_one_request(
     matched: Matched, approved: Fingerprint, stages: Stages, known: KnownStages, replies: Sequence[Reply]
-) -> tuple[Matched, Fingerprint, list[Reason]]:
+) -> _Found:
     """For a golden from before there were stages. It holds as long as the code sends that one prompt alone."""
     requests = [each for reply in replies for each in (reply.request, *(p.request for p in reply.prompts)) if each]
     hashes = [fingerprint(each.with_strings(known.as_first_hashed)).parts for each in requests]

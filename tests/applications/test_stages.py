@@ -236,6 +236,15 @@ def test_a_stage_that_comes_or_goes_for_good_is_stale(project, server, before, n
     project.check()
 
 
+def test_an_edit_is_not_excused_by_an_older_approval_that_never_knew_the_stage(project, server):
+    application(project, SOMETIMES.format(when=False))
+    project.run("update")
+    application(project, SOMETIMES.format(when=True))
+    project.run("update", "--unchanged")
+    application(project, SOMETIMES.format(when="next(RUNS) % 2 == 0").replace("with care", "with great care"))
+    assert project.check(code=1).statuses == {"returns": "stale"}
+
+
 def test_a_prompt_that_goes_on_with_a_conversation_is_a_stage_too(project, server):
     source = """
         def answer(r):

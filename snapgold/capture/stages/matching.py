@@ -82,13 +82,8 @@ class Matcher:
         baseline: Baseline,
         source: ProjectSource,
     ) -> None:
-        self._runs, self._others, self._approved, self._baseline, self._source = (
-            runs,
-            others,
-            approved,
-            baseline,
-            source,
-        )
+        self._runs, self._others, self._source = runs, others, source
+        self._approved, self._baseline = approved, baseline
         self._fitting = {each: seen for run in runs for each in run if (seen := self._as_approved(each, run))}
         # The prompts that fit no approved stage, each with the sightings of it.
         self._new: list[tuple[Templates, list[Sighting]]] = []

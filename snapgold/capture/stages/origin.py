@@ -86,7 +86,7 @@ class Staged:
     def prompt_varies(self) -> bool:
         """Every run has a prompt that no other has, so the next one will too."""
         times = Counter(name for run in self.matched.runs for name in {seen.stage for seen in run})
-        return len(self.outputs) > 1 and all(any(times[seen.stage] == 1 for seen in run) for run in self.matched.runs)
+        return len(self.outputs) > 2 and all(any(times[seen.stage] == 1 for seen in run) for run in self.matched.runs)
 
     @property
     def records(self) -> tuple[StageRecord, ...]:
