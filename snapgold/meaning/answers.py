@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 
 from msgspec.structs import replace
 
 from snapgold.meaning import lexicon
 from snapgold.meaning.claims import Text
-from snapgold.meaning.conclusions import YES_OR_NO, Conclusion, conclusion_of, sums_in, value_of
+from snapgold.meaning.conclusions import YES_OR_NO, Conclusion, marked_answer, sums_in, unmarked_answer, value_of
 from snapgold.meaning.explanations import compare_explanations
 from snapgold.meaning.habits import Habits
 from snapgold.meaning.prose import OFTEN, conditions, is_rounded, turned
@@ -29,10 +30,8 @@ class Reasoned:
 
     def __init__(self, sides: Sides, question: Text, labels: set[str]) -> None:
         self._sides, self._question = sides, question
-        self._stored, self._new = (
-            [conclusion_of(text, question, labels) for text in side] for side in (sides.stored, sides.new)
-        )
-        self._is_marked = _is_marked(self._stored)
+        self._marks = [[marked_answer(text, question, labels) for text in side] for side in (sides.stored, sides.new)]
+        self._is_marked = _is_marked(self._marks[0])
         self._is_numerical = all(text.is_numerical for text in sides.stored)
         self._asks_for_a_number = bool(_ASKS_FOR_A_NUMBER.search(question.passage.text))
         sums = [[len(sums_in(text)) for text in side] for side in (sides.stored, sides.new)]
@@ -43,12 +42,23 @@ class Reasoned:
             has_a_sum and (self._is_numerical or self._asks_for_a_number)
         )
 
-    @property
+    @cached_property
+    def _stored(self) -> list[Conclusion]:
+        return self._conclusions(self._marks[0], self._sides.stored)
+
+    @cached_property
+    def _new(self) -> list[Conclusion]:
+        return self._conclusions(self._marks[1], self._sides.new)
+
+    def _conclusions(self, marks: Sequence[Conclusion | None], replies: Sequence[Text]) -> list[Conclusion]:
+        return [mark or unmarked_answer(reply, self._question) for mark, reply in zip(marks, replies, strict=True)]
+
+    @cached_property
     def is_evident(self) -> bool:
         """Whether most stored samples mark a short answer, calculate, or argue their way to a conclusion."""
         argues = _most([_is_long(text) and _concludes(text) for text in self._sides.stored])
         argues |= self._is_numerical and all(each.value for each in self._stored)
-        return self._is_marked or self._calculates or argues or (all(self._are_bare) and _is_marked(self._new))
+        return self._is_marked or self._calculates or argues or (all(self._are_bare) and _is_marked(self._marks[1]))
 
     @property
     def is_possible(self) -> bool:
@@ -143,8 +153,8 @@ def _most(holds: Sequence[bool]) -> bool:
     return 2 * sum(holds) > len(holds)
 
 
-def _is_marked(conclusions: Sequence[Conclusion]) -> bool:
-    return _most([bool(each.marked and each.value) for each in conclusions])
+def _is_marked(marks: Sequence[Conclusion | None]) -> bool:
+    return _most([bool(each and each.value) for each in marks])
 
 
 def _is_long(reply: Text) -> bool:

@@ -11,10 +11,11 @@ from snapgold.meaning.sides import Said, Sides
 _MOST_CLAIMS_PAIRED = 60
 
 
-def rearranged(sides: Sides) -> Iterator[Difference]:
-    kept = [said for said in sides.kept if all(said.claim.key in text.first for text in (*sides.stored, *sides.new))]
+def rearranged(sides: Sides, of_words: bool) -> Iterator[Difference]:
+    kept = [said for said in sides.kept if of_words or said.claim.is_fact or said.may_be_a_name]
+    kept = [said for said in kept if all(said.claim.key in text.first for text in (*sides.stored, *sides.new))]
     yield from _traded(sides, sorted(kept, key=lambda said: not said.claim.is_fact)[:_MOST_CLAIMS_PAIRED])
-    for key in (said.claim.key for said in kept):
+    for key in (said.claim.key for said in kept if of_words):
         before, after = (_steady_company(side, key) for side in (sides.stored, sides.new))
         roles = {before.get("role"), after.get("role")}
         if roles in lexicon.OPPOSITE_ROLES or any(

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import accumulate, groupby
+from functools import cached_property, lru_cache
+from itertools import accumulate, compress, count, groupby
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from snapgold.meaning import lexicon
@@ -23,6 +24,8 @@ _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,11})(?:\.\d{1,9})?")
 _ORDINAL = frozenset(["st", "nd", "rd", "th"])
 _CLAUSE = re.compile(f"[^{re.escape(''.join(sorted(CLAUSE_ENDS)))}]+")
+_BETWEEN_CLAUSES = CLAUSE_ENDS.union(["—", "but"])
+_BY_PLACE = attrgetter("run")
 _UNDONE = re.compile(r"un(\w{3,}(?:ed|able))")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _FEWEST_AMOUNTS_OF_A_SUM = 10
@@ -51,10 +54,10 @@ class Text:
 
     def __init__(self, passage: Passage) -> None:
         self.passage, self.terms = passage, passage.folded
-        self.stems = [stem(term) for term in self.terms]
+        self.stems = list(map(stem, self.terms))
         # For each term, the number of its clause and of its sentence.
-        self.clauses: list[int] = list(accumulate(term in CLAUSE_ENDS or term in ("—", "but") for term in self.terms))
-        self.sentences: list[int] = list(accumulate(term in SENTENCE_ENDS for term in self.terms))
+        self.clauses: list[int] = list(accumulate(map(_BETWEEN_CLAUSES.__contains__, self.terms)))
+        self.sentences: list[int] = list(accumulate(map(SENTENCE_ENDS.__contains__, self.terms)))
         taken: set[int] = set()
         negating = negations(passage)
         taken.update(at for run in negating for at in range(*run))
@@ -68,11 +71,14 @@ class Text:
         )
         claims += [claim for claim in _stances(self) if claim.run[0] not in taken]
         taken.update(at for claim in claims if claim.key[1:] not in lexicon.LOOSE_MATTERS for at in range(*claim.run))
-        claims += [claim for claim in _words(self) if claim.run[0] not in taken]
-        self.claims = self._without_courtesies(self._negated(sorted(claims, key=_start), negating))
+        claims += _words(self, taken)
+        self.claims = self._without_courtesies(self._negated(sorted(claims, key=_BY_PLACE), negating))
         self.first = {claim.key: claim for claim in reversed(self.claims)}
-        self.times = Counter(claim.key for claim in self.claims)
         self._bare = {claim.bare for claim in self.claims if claim.bare}
+
+    @cached_property
+    def times(self) -> Counter[str]:
+        return Counter(claim.key for claim in self.claims)
 
     @property
     def is_numerical(self) -> bool:
@@ -152,11 +158,13 @@ class Text:
             turned[claim.run if claim else run] = (
                 claim._replace(key=opposite(claim.key)) if claim else Claim("stance", REFUSES, run)
             )
-        return sorted([*(claim for claim in claims if claim.run not in turned), *turned.values()], key=_start)
+        return sorted([*(claim for claim in claims if claim.run not in turned), *turned.values()], key=_BY_PLACE)
 
     def _without_courtesies(self, claims: list[Claim]) -> list[Claim]:
         """Without the words of a greeting, and without the "can" of an offer such as "if I can help"."""
         polite = {self.clauses[at] for at, each in enumerate(self.stems) if each in lexicon.COURTESY}
+        if not polite and not lexicon.GREETINGS.search(self.passage.text.lower()):
+            return claims
         polite -= {self.clause_of(claim) for claim in claims if self.terms[claim.run[0]] not in ("can", "free")}
         for clause, group in groupby(claims, self.clause_of):
             words = list(group)
@@ -166,12 +174,14 @@ class Text:
         return [claim for claim in claims if self.clause_of(claim) not in polite]
 
 
-def _start(claim: Claim) -> int:
-    return claim.run[0]
-
-
 def _within(claims: list[Claim], run: Run) -> list[Claim]:
-    return claims[bisect_left(claims, run[0], key=_start) : bisect_left(claims, run[1], key=_start)]
+    return claims[bisect_left(claims, (run[0], 0), key=_BY_PLACE) : bisect_left(claims, (run[1], 0), key=_BY_PLACE)]
+
+
+@lru_cache(maxsize=32)
+def read_text(text: str) -> Text:
+    """Samples repeat themselves, and one output is often compared with several in turn."""
+    return Text(Passage(text))
 
 
 def opposite(key: str) -> str:
@@ -184,7 +194,10 @@ def opposite(key: str) -> str:
 def _dates(text: Text) -> Iterator[Claim]:
     """A year is a number of its own, since one spelling of a date may leave it out."""
     terms = text.terms
-    for at, term in enumerate(terms):
+    for at in text.passage.positions(
+        {term for term in text.passage.vocabulary if term in lexicon.MONTHS or "-" in term}
+    ):
+        term = terms[at]
         if iso := _ISO_DATE.fullmatch(term):
             yield Claim("date", f"{int(iso[2])}/{int(iso[3])}", (at, at + 1), bare=str(int(iso[3])))
             yield Claim("amount", iso[1], (at, at + 1))
@@ -242,36 +255,49 @@ def _spell(value: float) -> str:
 
 
 def _stances(text: Text) -> Iterator[Claim]:
-    stems = ["#" if is_number(term) or term in lexicon.MONEY else term for term in text.stems]
-    for at in range(len(stems)):
+    for at in compress(count(), map(lexicon.FIRST_OF_A_SIDE.__contains__, text.stems)):
+        stems = ["#" if is_number(term) or term in lexicon.MONEY else term for term in text.stems[at : at + 3]]
         for length in (3, 2, 1):
-            if side := lexicon.SIDES.get(phrase := tuple(stems[at : at + length])):
+            if side := lexicon.SIDES.get(phrase := tuple(stems[:length])):
                 yield Claim("stance", "-+"[side[1]] + side[0], (at, at + len(phrase) - (phrase[-1] == "#")))
                 break
 
 
-def _words(text: Text) -> Iterator[Claim]:
-    terms = text.terms
+def _words(text: Text, taken: set[int]) -> Iterator[Claim]:
+    terms, written = text.terms, text.passage.terms
     for at, term in enumerate(terms):
-        run, key = (at, at + 1), text.stems[at]
-        if is_unspaced(term):
-            # Without spaces, each two neighbouring characters stand for a word. Hiragana is mostly grammar.
-            before, here, after = (is_unspaced(t) and not _HIRAGANA.match(t) for t in terms[at - 1 : at + 2])
-            if here and (after or not before):
-                yield Claim("word", term + terms[at + 1] * after, (at, at + 1 + after))
-        elif is_mark(term):
-            if term in _OPERATORS and terms[at - 1] != "\n":
-                yield Claim("word", term, run)
-        elif is_number(term) or (term in _ORDINAL and is_number(terms[at - 1])):
+        role, key = _role_of(term)
+        if at in taken or (role == "none" and (len(term) > 2 or written[at] == term)):
             continue
-        elif key in lexicon.IDLE or key in lexicon.CONDITIONS:
-            if term in ("unless", "except") or (len(term) < 3 and _is_initial(text, at)):
-                yield Claim("word", "unless" if len(term) > 2 else term, run)
-        elif text.passage.is_name(at) or (not term.replace("'", "").isalpha() and term[0].isalpha()):
-            yield Claim("name", key, run)
-        else:
-            undone = _UNDONE.fullmatch(term)
-            yield Claim("word", f"!{stem(undone[1])}" if undone else key, run)
+        if role == "word":
+            yield Claim("name" if written[at] != term and text.passage.is_name(at) else "word", key, (at, at + 1))
+        elif role == "id":
+            yield Claim("name", key, (at, at + 1))
+        elif role == "character":
+            # Without spaces, each two neighbouring characters stand for a word.
+            before, after = (_role_of(terms[near])[0] == "character" for near in (at - 1, at + 1))
+            if after or not before:
+                yield Claim("word", term + terms[at + 1] * after, (at, at + 1 + after))
+        elif terms[at - 1] != "\n" if role == "operator" else _is_initial(text, at):
+            yield Claim("word", term, (at, at + 1))
+
+
+@lru_cache(maxsize=2**14)
+def _role_of(term: str) -> tuple[Literal["none", "word", "id", "character", "operator"], str]:
+    """What a term can be taken for wherever it stands, and its key."""
+    if is_unspaced(term):
+        # Hiragana is mostly grammar.
+        return "none" if _HIRAGANA.match(term) else "character", term
+    if is_mark(term) or is_number(term) or term in _ORDINAL:
+        return "operator" if term in _OPERATORS else "none", term
+    if term in ("unless", "except"):
+        return "word", "unless"
+    if (key := stem(term)) in lexicon.IDLE or key in lexicon.CONDITIONS:
+        return "none", key
+    if term[0].isalpha() and any(each.isdecimal() or each == "_" for each in term):
+        return "id", key
+    undone = _UNDONE.fullmatch(term)
+    return "word", f"!{stem(undone[1])}" if undone else key
 
 
 def _is_initial(text: Text, at: int) -> bool:

@@ -50,7 +50,7 @@ def answer_labels(cases: Sequence[Text]) -> set[str]:
     return {label for label, seen in values.items() if 2 <= len(set(seen)) <= len(seen) / 2 >= len(cases) / 4}
 
 
-def conclusion_of(reply: Text, question: Text, labels: set[str]) -> Conclusion:
+def marked_answer(reply: Text, question: Text, labels: set[str]) -> Conclusion | None:
     text = reply.passage.text
     if called := _FOR_A_PROGRAM.findall(text):
         value = _read(called[-1], None)
@@ -62,9 +62,12 @@ def conclusion_of(reply: Text, question: Text, labels: set[str]) -> Conclusion:
         return _read(max(marks, key=lambda each: each.start(1))[1], question)
     if (label := _closing_label(reply)) and (label[0] in labels or not label[0]):
         return _read(label[1], question)._replace(marked="by a label" if label[0] else "for a person")
-    if alone := _ALONE_ON_THE_LAST_LINE.search(text):
-        return _read(alone[1], None)
-    if said := _YES_OR_NO.findall(text):
+    alone = _ALONE_ON_THE_LAST_LINE.search(text[-_OPENING:])
+    return _read(alone[1], None) if alone else None
+
+
+def unmarked_answer(reply: Text, question: Text) -> Conclusion:
+    if said := _YES_OR_NO.findall(reply.passage.text):
         return _read("".join(said[-1]), None)._replace(marked="")
     asked, wants_yes_or_no = _asked(question)
     sentence = Text(Passage(_concluding_sentence(reply, asked)))
@@ -86,7 +89,7 @@ def _asked(question: Text) -> tuple[set[str], bool]:
 def sums_in(reply: Text) -> list[int]:
     """The position of each sign of equality between numbers."""
     terms = reply.terms
-    signs = (at for at, term in enumerate(terms) if term == "=")
+    signs = reply.passage.positions({"="} & reply.passage.vocabulary)
     return [
         at
         for at in signs

@@ -37,8 +37,8 @@ class Habits:
                 every[key] |= case
                 if not each.other:
                     only[key] |= case
-                    if key not in self._spelled and each.claim.kind in ("word", "name") and key[0] != "!":
-                        self._spelled[key] = each.text.passage.quote(*each.claim.run)
+                    if key not in self._spelled and each.claim.kind in ("word", "name") and key.isalpha():
+                        self._spelled[key] = "".join(each.text.passage.terms[slice(*each.claim.run)])
         old, new = ({phrase for text in side for phrase in text.framing()} for side in (sides.stored, sides.new))
         self._framing[0].update(sorted(old - new))
         self._framing[1].update(sorted(new - old))

@@ -54,7 +54,7 @@ _COURTESY = (
 COURTESY = frozenset(_COURTESY.split())
 IDLE = COURTESY.union(_GRAMMAR.split())
 # A short clause that starts like this is a greeting, whatever its other words.
-GREETINGS = re.compile(r"(?:thank|dear|enjoy|hope|have a|(?:happy|glad) (?!to))|\w+ regards")
+GREETINGS = re.compile(r"(?:thank|dear|enjoy|hope|have a|(?:happy|glad) (?!to))|(?:best|kind|warm) regards")
 # "No worries" and "don't hesitate" refuse nothing.
 IDLY_NEGATED = _stems("worry worries hesitate problem only")
 AUXILIARIES = frozenset(
@@ -95,6 +95,7 @@ SIDES = {
     for first, phrases in zip((True, False), sides, strict=True)
     for phrase in phrases.split()
 }
+FIRST_OF_A_SIDE = frozenset(phrase[0] for phrase in SIDES)
 # Little words that say who does a thing, or which way it goes, each with its opposite.
 ROLES = {"i": "we", "we": "we", "you": "you", "from": "from", "to": "to"}
 OPPOSITE_ROLES = ({"we", "you"}, {"from", "to"})

@@ -19,11 +19,11 @@ _MOST_CLAIMS_PAIRED = 60
 
 
 def compare_prose(sides: Sides, habits: Habits, question: Text) -> Iterator[Finding]:
-    yield from turned(sides)
-    yield from changed_facts(sides, habits, question)
-    yield from conditions(sides, habits)
-    yield from rearranged(sides)
-    yield from _words(sides, habits, question)
+    found: list[Finding] = [*turned(sides), *changed_facts(sides, habits, question), *conditions(sides, habits)]
+    # Words can only raise a doubt, so they are not looked at once there is one.
+    found = found or list(_words(sides, habits, question))
+    yield from found
+    yield from rearranged(sides, of_words=all(isinstance(each, Agreement) for each in found))
 
 
 def turned(sides: Sides) -> Iterator[Difference]:
@@ -85,7 +85,7 @@ def changed_facts(sides: Sides, habits: Habits, question: Text) -> Iterator[Diff
 
 def _stands_apart(said: Said, habits: Habits) -> bool:
     """Whether its whole clause is a habit of the suite, as a greeting or a signature is."""
-    return all(map(habits.is_boilerplate, said.text.clause_with(said.claim)))
+    return habits.is_boilerplate(said.claim) and all(map(habits.is_boilerplate, said.text.clause_with(said.claim)))
 
 
 def _may_replace(new: Said, old: Said) -> bool:
@@ -183,7 +183,7 @@ def _clearest(words: Sequence[Said]) -> str:
 def _is_aside(said: Said, question: Text) -> bool:
     """Whether it only repeats the question, or is background to a first sentence that answers it with a fact."""
     claim, text = said.claim, said.text
-    if claim.kind == "stance" or claim.key.startswith("!"):
+    if not question.claims or claim.kind == "stance" or claim.key.startswith("!"):
         return False
     if question.says(claim):
         return True

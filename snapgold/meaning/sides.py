@@ -1,7 +1,9 @@
 """The texts that the stored samples and the new outputs have at one place, and what went and came between them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from snapgold.meaning.claims import Claim, Text
@@ -56,13 +58,16 @@ class Sides:
 
 
 def _said(own: Sequence[Text], other: Sequence[Text]) -> dict[str, Said]:
+    in_own, in_other = (Counter(chain.from_iterable(text.first for text in side)) for side in (own, other))
     found: dict[str, Said] = {}
     for text in own:
         for claim in text.claims:
             if (known := found.get(claim.key)) is None:
-                # In "item 5 costs $5", the bare number is another thing.
-                sought = claim._replace(bare="") if claim.bare in text.first else claim
-                found[claim.key] = Said(claim, text, _share(sought, own), _share(sought, other))
+                shares = in_own[claim.key] / len(own), in_other[claim.key] / len(other)
+                # A number may be said with or without its unit. In "item 5 costs $5", the bare one is another thing.
+                if claim.kind in ("amount", "date") and claim.bare not in text.first:
+                    shares = _share(claim, own), _share(claim, other)
+                found[claim.key] = Said(claim, text, *shares)
             elif claim.kind == "name" and known.may_be_a_name:
                 found[claim.key] = known._replace(claim=claim, text=text)
     return found

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from snapgold.features.parts import Parts
 from snapgold.meaning.answers import Reasoned
-from snapgold.meaning.claims import Text
+from snapgold.meaning.claims import Text, read_text
 from snapgold.meaning.code import compare_code
 from snapgold.meaning.conclusions import answer_labels
 from snapgold.meaning.explanations import compare_explanations
@@ -33,13 +33,14 @@ class Exchange:
     """One message, with the stored replies to it and the new ones. A case has one for each turn."""
 
     def __init__(self, message: str, stored: Sequence[Parts], new: Sequence[Parts]) -> None:
-        self.stored, self.new, self.message = stored, new, Text(Passage(message))
+        self.stored, self.new, self.message = stored, new, read_text(message)
         self.free = free_places([*stored, *new], len(stored))
         self.texts: dict[str, Sides] = {}
-        read = cache(lambda text: Text(Passage(text)))
         for place in sorted({"", *self.free}):
             if any(place in parts.texts or _prose_at(parts, place) for parts in (*stored, *new)):
-                self.texts[place] = Sides(*([read(_prose_at(each, place)) for each in side] for side in (stored, new)))
+                self.texts[place] = Sides(
+                    *([read_text(_prose_at(each, place)) for each in side] for side in (stored, new))
+                )
 
 
 class Suite:
@@ -130,7 +131,7 @@ def _compare_text(sides: Sides, message: Text, suite: Suite, is_reply: bool) -> 
         yield from reasoned.compare()
     else:
         is_question = message.passage.length <= _LONGEST_QUESTION
-        yield from compare_prose(sides, suite.habits, message if is_question else Text(NO_PASSAGE))
+        yield from compare_prose(sides, suite.habits, message if is_question else read_text(""))
 
 
 def _are_labels(texts: Sequence[Text]) -> bool:
