@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from snapgold.capture.stages.origin import edited_between
 from snapgold.engine import reasons
 from snapgold.engine.judging.verdict import CaseVerdict, between_goldens
 from snapgold.engine.options import RunOptions
@@ -74,6 +75,8 @@ def changes_since(project: Project, base: str, selectors: Sequence[str] = ()) ->
         case = _result(old, new, planned, verdict.evidence.ruling if verdict and verdict.evidence else None)
         if verdict and verdict.sense and case.status == "drift":
             set_meaning(case, verdict.sense, scrub(name))
+        if old and new:
+            case.given_changes = tuple(edited_between(old.golden.stages, new.golden.stages))
         run.cases.append(case)
         was, today = case.golden_templates_digest, case.templates_digest
         if old and new and was != today and not (was in run.templates and today in run.templates):

@@ -11,6 +11,8 @@ import time
 import pytest
 from model_server import Raw, refused
 from places import FROZEN
+from pytest_workspace import PytestWorkspace
+from repository import commit, git
 from shop_model import edit, stored_bytes
 from vendor_replies import Says
 from websockets.sync.server import serve
@@ -386,6 +388,39 @@ def test_a_document_block_is_given_text(project, server):
     edit(project, "kb/returns.txt", "30 days", "14 days")
     assert project.check(code=1).statuses == {"returns": "drift"}
     assert "returned within [-30-]{+14+} days" in project.run("diff").out
+
+
+def test_a_branch_that_approved_a_changed_document_still_shows_it(project, server):
+    application(project, WITH_DOCUMENTS + RETRIEVAL["an f-string"], samples=1)
+    server.answer = reading_the_policy
+    project.run("update")
+    git(project.root, "init")
+    commit(project.root)
+    edit(project, "kb/returns.txt", "30 days", "14 days")
+    project.check(code=1)
+    project.run("update")
+    assert "returned within [-30-]{+14+} days" in project.run("diff", "--base", "HEAD").out
+
+
+def test_a_pipeline_in_a_pytest_test_has_its_stages_too(tmp_path, server):
+    app = PytestWorkspace(tmp_path / "app")
+    app.point_at(server.url)
+    source = WITH_DOCUMENTS + 'ask("Answer now.", f"Context:\\n{text}\\nQuery: {ask(\'Rewrite it.\', q)}")'
+    application(app, source)
+    shutil.rmtree(app.root / "fixtures")
+    app.tests("""
+        from app import answer
+
+        def test_returns(golden):
+            assert (lambda: answer({"prompt": "On returns?"})) == golden(capture=True)
+    """)
+    server.answer = reading_the_policy
+    app.record(passed=1)
+    edit(app, "kb/returns.txt", "30 days", "14 days")
+    assert "it began at the stage `answer-now`: what it was given changed" in app.pytest(failed=1).text
+    edit(app, "kb/returns.txt", "14 days", "30 days")
+    edit(app, "app.py", "Answer now.", "Answer at once.")
+    assert "the system prompt of the stage `answer-now` changed" in app.pytest(failed=1).text
 
 
 def test_a_secret_in_a_document_is_stored_nowhere(project, server):

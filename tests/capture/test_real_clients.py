@@ -122,7 +122,7 @@ def test_an_agent_in_a_pytest_test(tmp_path, server, function):
     server.answer = calling(*DOUBLED)
     assert "calls `refund` twice, not once" in app.pytest(failed=1).text
     server.answer = calling(*REORDERED)
-    assert "`find_order` came before `refund`" in app.pytest(failed=1).text
+    assert "`refund` now comes before `find_order`" in app.pytest(failed=1).text
     server.answer = calling(*USUAL)
 
     app.write("shop.py", app.read("shop.py") + "# A new comment.\n")

@@ -157,8 +157,6 @@ class Staged:
         self, record: StageRecord, runs: list[tuple[list[Seen], Output]], known: frozenset[str], calls_moved: bool
     ) -> list[GivenChange]:
         """Text that differed between the golden's own samples, such as a time, shows no change by differing again."""
-        from rapidfuzz import fuzz, process
-
         now = [_passages(own, output) for own, output in runs]
         today = {passage for passages in now for passage in passages}
         # What a tool gives for other arguments is no change in the tool.
@@ -172,11 +170,7 @@ class Staged:
         ]
         steady = [each for each, times in record.given.items() if times >= min(2, record.runs)]
         went = [each for each in steady if each not in today and each not in map(_hashed, today)]
-        changes = []
-        for passage in list(came):
-            if found := process.extractOne(passage, went, scorer=fuzz.ratio, score_cutoff=_SAME_DOCUMENT):
-                changes.append(GivenChange(record.name, went.pop(found[2]), passage))
-                came.remove(passage)
+        changes = _take_edited(record.name, went, came)
         went = [each for each in went if record.given[each] >= record.runs and not calls_moved]
         if went or len(steady) == len(record.given):
             changes += [GivenChange(record.name, each, "") for each in went]
@@ -184,6 +178,27 @@ class Staged:
                 GivenChange(record.name, "", each) for each in came if all(each in passages for passages in now)
             ]
         return changes
+
+
+def edited_between(before: Sequence[StageRecord], after: Sequence[StageRecord]) -> Iterator[GivenChange]:
+    """The passages that were edited between two recordings of a case."""
+    for old, new in ((old, new) for old in before for new in after if old.name == new.name):
+        went, came = (
+            [each for each in one.given if each not in other.given] for one, other in ((old, new), (new, old))
+        )
+        yield from _take_edited(old.name, [each for each in went if old.given[each] >= min(2, old.runs)], came)
+
+
+def _take_edited(stage: str, went: list[str], came: list[str]) -> list[GivenChange]:
+    """Takes out of both lists the pairs that are one passage before and after an edit."""
+    from rapidfuzz import fuzz, process
+
+    changes = []
+    for passage in list(came):
+        if found := process.extractOne(passage, went, scorer=fuzz.ratio, score_cutoff=_SAME_DOCUMENT):
+            changes.append(GivenChange(stage, went.pop(found[2]), passage))
+            came.remove(passage)
+    return changes
 
 
 def _gist(call: ToolCall) -> str:
