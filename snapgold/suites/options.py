@@ -86,7 +86,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     )
 
     extract: Annotated[dict[str, Extractor], _doc("Named fields, for checks and for compare: fields.")] = {}
-    judge: Annotated[str, _doc("The provider that grades judge checks.")] = ""
+    judge: Annotated[str, _doc("The provider that grades judge checks, and settles an unclear meaning.")] = ""
     passes: Annotated[str, _doc("Such as '4 of 5': call five times, and four outputs must meet the checks.")] = "1 of 1"
     retries: Annotated[int, Meta(ge=0, le=20), _doc("How many more times a failing case is called.")] = 0
 
