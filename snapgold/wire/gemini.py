@@ -39,7 +39,7 @@ _NO_SIGNATURE = base64.b64encode(b"skip_thought_signature_validator").decode()
 
 
 @lru_cache(maxsize=1024)
-def _snake_name(key: str) -> str:
+def snake_name(key: str) -> str:
     return re.sub("[A-Z]", lambda match: f"_{match[0].lower()}", key)
 
 
@@ -48,14 +48,14 @@ def _camel_name(key: str) -> str:
     return re.sub("_([a-z])", lambda match: match[1].upper(), key)
 
 
-def respelled(value: Any, spell: Callable[[str], str] = _snake_name) -> Any:
+def respelled(value: Any, spell: Callable[[str], str] = snake_name) -> Any:
     """The API writes `functionCall` and takes either spelling, and its SDK's objects have `function_call`."""
     if isinstance(value, list):
         return [respelled(item, spell) for item in value]
     if not isinstance(value, dict):
         return value
     return {
-        spell(str(key)): item if _snake_name(str(key)) in _USERS_DATA else respelled(item, spell)
+        spell(str(key)): item if snake_name(str(key)) in _USERS_DATA else respelled(item, spell)
         for key, item in value.items()
     }
 
