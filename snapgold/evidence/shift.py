@@ -42,7 +42,12 @@ def measure_shift(cases: Sequence[Sketch], budget: float) -> Shift:
     form = _fault(cases, lambda case: case.forms)
     # A fault that is too rare to be proven can raise no false alarm, so it claims little.
     is_provable = form is not None and min(form.chance, _least_chance(form.terms)) <= budget
-    others = [_fault(cases, lambda case: case.facts), _habit(cases), _length(cases)]
+    others = [
+        _fault(cases, lambda case: case.facts),
+        _habit(cases, lambda case: case.habits),
+        _habit(cases, lambda case: case.words),
+        _length(cases),
+    ]
     claims = [
         (_similarity(cases), _SIMILARITY),
         (form, _FORM if is_provable else _SIMILARITY),
@@ -124,9 +129,9 @@ def _fault(cases: Sequence[Sketch], features: Callable[[Sketch], Mapping[str, in
     return Shift(chance, reasons.OddOutputs(*names.most_common(1)[0][0], tally), terms, odd)
 
 
-def _habit(cases: Sequence[Sketch]) -> Shift | None:
+def _habit(cases: Sequence[Sketch], counted: Callable[[Sketch], Mapping[str, int] | None]) -> Shift | None:
     """One word or habit of style that comes or goes in many cases at once: the mark of an edit to a shared prompt."""
-    surveyed = [(case, case.habits) for case in cases if case.habits is not None]
+    surveyed = [(case, habits) for case in cases if (habits := counted(case)) is not None]
     spread = Counter(habit for _, habits in surveyed for habit in habits)
     fewest = max(_CASES_FOR_A_HABIT, _SHARE_FOR_A_HABIT * len(surveyed))
     candidates = sorted(habit for habit, times in spread.items() if times >= fewest)
@@ -144,7 +149,7 @@ def _habit(cases: Sequence[Sketch]) -> Shift | None:
         return excess**2 / variance
 
     habit = max(candidates, key=strength)
-    having = [(case.habits or {}).get(habit, 0) for case in cases]
+    having = [(counted(case) or {}).get(habit, 0) for case in cases]
     chance, terms = two_tails(list(map(_term, cases, having)))
     tally = _tally([case for case, habits in surveyed if habit in habits], list(filter(None, having)))
     return Shift(chance * len(candidates), reasons.HabitMoved(habit, tally), terms)

@@ -13,9 +13,10 @@ from snapgold.features.family import Change, Family
 # A kind of change that is not telling is followed up only if it has at most this many rivals, in all or for each case.
 _FEW_RIVALS, _FEW_RIVALS_A_CASE = 3, 1
 # Each family that wavers is charged this much more, for the kinds of change whose rivals happen not to have shown.
+# Against a telling change, a family only wavers if it does so in a telling kind that is not common.
 _UNSEEN_RIVALS = 0.25
-# A proof that could come again later, or that rests on only some of the outputs, may use this part of the budget.
-_EARLY_SHARE = 1 / 3
+# The whole budget is for a telling change that all outputs show, when no more can be had. Others may use this part.
+_LESSER_SHARE = 1 / 3
 # A suspicion is unsettled if the outputs ran out when this many more would have proven it. A larger run must
 # not hide it, so its cases count as no more than this many.
 _WITHIN_REACH, _RUN_WITHIN_REACH = 4, 100
@@ -123,15 +124,20 @@ class SingleCaseTest:
         breaks = len(suspicion.outputs)
         if is_broken_often(breaks, outputs) and self._is_broken_form(suspicion):
             return True
-        budget = self._budget * (_EARLY_SHARE if can_draw or breaks < outputs else 1)
-        return any(self._is_paid_for(kind, (stored, outputs, breaks), budget) for kind in suspicion.kinds)
+        is_final = breaks == outputs and not can_draw
+        return any(
+            self._is_paid_for(
+                kind, (stored, outputs, breaks), self._budget * (1 if is_final and kind.is_telling else _LESSER_SHARE)
+            )
+            for kind in suspicion.kinds
+        )
 
     def _is_paid_for(self, kind: Kind, counts: tuple[int, int, int], budget: float) -> bool:
         """The budget pays for the rivals of one kind after another, and skips those that it cannot afford."""
         if chance_alone(*counts) > budget:
             return False
         standing = self._rivals.standing(counts[1])
-        wavering = {each.family for each in standing if each.is_telling and not each.common}
+        wavering = {each.family for each in standing if not kind.is_telling or (each.is_telling and not each.common)}
         affordable = budget / chance_per_rival(*counts) - _UNSEEN_RIVALS * len(wavering)
         paid: set[Rival] = set()
         for each in standing if kind in standing else ():

@@ -13,14 +13,14 @@ _STYLES = [family for family in FAMILIES if family.habits]
 
 
 def sketch_of(case: Outputs, new: int, in_full: bool) -> Sketch:
-    """Of its stored samples and its first `new` outputs. Only a sketch `in_full` has facts and habits."""
+    """Of its stored samples and its first `new` outputs. Only a sketch `in_full` has facts, habits and words."""
     outputs = case.both[: len(case.samples) + new]
     similarities, lengths = tuple(case.measure()[: len(outputs)]), tuple([each.length for each in outputs])
     forms = _varying(_FORMS, outputs)
     if not in_full:
         return Sketch(len(case.samples), similarities, lengths, forms)
-    habits = _varying(_STYLES, outputs) | _varying_words(outputs)
-    return Sketch(len(case.samples), similarities, lengths, forms, _varying(_FIRM_FACTS, outputs), habits)
+    facts, habits = _varying(_FIRM_FACTS, outputs), _varying(_STYLES, outputs)
+    return Sketch(len(case.samples), similarities, lengths, forms, facts, habits, _varying_words(outputs))
 
 
 def _varying(families: Iterable[Family], outputs: Side) -> dict[str, int]:

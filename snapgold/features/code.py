@@ -19,6 +19,8 @@ _KINDS = {
     "aggregate": "sum|avg|mean|min|max|count|minimum|maximum|any|all",
 }
 _KIND_OF = {term: kind for kind, terms in _KINDS.items() for term in terms.split("|") if term} | {"||": "logic"}
+# Outside SQL, these assign or loop.
+_IN_PROGRAMS = frozenset(_KIND_OF) - {"=", "in"}
 _IN_PROSE = frozenset(["<", ">", "<=", ">=", "==", "!=", "+", "-"])
 _TERMS_QUOTED = 2
 
@@ -28,8 +30,8 @@ class Operators(Family):
 
     name = "code"
     reads = ("prose", "code")
-    moves = ("swap", "loss", "operator swap")
-    telling = ("operator swap",)
+    moves = ("in place", "operator swap", "swap", "loss")
+    telling = ("in place", "operator swap")
 
     def read(self, parts: Parts) -> Features:
         return by_place((place, value) for place, value, *_ in _features(parts))
@@ -37,7 +39,9 @@ class Operators(Family):
     def moves_of(self, place: Place, went: Set[str], came: Set[str], before: Side, after: Side) -> list[str]:
         if place[1] == "terms":
             return ["swap", "loss"] if went and came else ["loss"] if went else []
-        if went and (came or (len(place) == 2 and _replacement(place, went, before, after))):
+        if went and len(place) == 2 and _replacement(place, went, before, after):
+            return ["in place", "operator swap"]
+        if went and came:
             return ["operator swap"]
         return ["loss"] if went and len(place) == 2 and place[0] in before[0].code else []
 
@@ -66,7 +70,8 @@ def _find_features(parts: Parts) -> Iterator[tuple[Place, str, Passage, int]]:
         times: Counter[str] = Counter()
         for passage in (*parts.code.get(where, ()), prose):
             terms, is_code = passage.folded, isinstance(passage, Code)
-            for at in passage.positions(passage.vocabulary & (_KIND_OF.keys() if is_code else _IN_PROSE)):
+            known = (_KIND_OF.keys() if passage.is_sql else _IN_PROGRAMS) if isinstance(passage, Code) else _IN_PROSE
+            for at in passage.positions(passage.vocabulary & known):
                 term, kind = terms[at], _KIND_OF[terms[at]]
                 times[term] += 1
                 yield (where, kind), f"{term} #{times[term]}", passage, at

@@ -67,8 +67,8 @@ class Names(Family):
     """Words with a capital inside a sentence. Chinese and Japanese have no capitals, so there it is any noun."""
 
     name = "names"
-    moves = ("given", "in place", "swap", "loss")
-    telling = ("given", "in place", "swap")
+    moves = ("given", "in place", "nearby", "swap", "loss")
+    telling = ("given", "in place", "nearby", "swap")
 
     def read(self, parts: Parts) -> Features:
         return {(where,): _candidates(prose) for where, prose in parts.prose.items()}
@@ -80,8 +80,8 @@ class Names(Family):
         yield "loss"
         if came := _names(came, new):
             yield "swap"
-            if (swap := _swap(went, came, old, new, as_written=True)) and swap.in_place:
-                yield "in place"
+            if swap := _swap(went, came, old, new, as_written=True):
+                yield from ("in place", "nearby") if swap.in_place else ("nearby",)
             # A name that the prompt supplies is hardly ever swapped by chance for one that it does not.
             prompt = before[0].prompt
             if any(name in prompt for name in went) and not any(name in prompt for name in came):
