@@ -84,7 +84,7 @@ class Sketch(Struct, frozen=True, omit_defaults=True, gc=False):
     similarities: tuple[tuple[float, ...], ...]
     # In words.
     lengths: tuple[int, ...]
-    # What only some outputs have, with a bit for each one that has it. All but forms are counted in a sample of the cases.
+    # What only some outputs have, with a bit for each that has it. All but forms come from a sample of the cases.
     forms: dict[str, int] = {}
     facts: dict[str, int] = {}
     habits: dict[str, int] | None = None
