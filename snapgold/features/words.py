@@ -115,13 +115,10 @@ class _Phrase(NamedTuple):
 
     @property
     def neighbours(self) -> list[tuple[str, ...]]:
-        """One on each side, then two on the left, then two on the right."""
+        """One on each side, two on the left, and two on the right. Marks alone on one side name no place."""
         terms, (start, end) = self.passage.folded, self.run
-        return [
-            (terms[start - 1], "", terms[end]),
-            (*terms[max(0, start - 2) : start], ""),
-            ("", *terms[end : end + 2]),
-        ]
+        one_sided = (*terms[max(0, start - 2) : start], ""), ("", *terms[end : end + 2])
+        return [(terms[start - 1], "", terms[end]), *(key for key in one_sided if any(map(str.isalnum, key)))]
 
 
 class _Swap(NamedTuple):
