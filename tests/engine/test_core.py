@@ -1,5 +1,6 @@
 """The draws, the verdict and the decision on approval, with no file, thread or provider."""
 
+from copy import copy
 from itertools import cycle, islice
 
 import pytest
@@ -39,7 +40,8 @@ def planned(golden="Yes", approved_for=TODAY, samples=1, **options):
 
 def judged(case, draws, policy=Policy()):  # noqa: B008 (it is immutable)
     """The verdict and the number of draws that it took. With no `draws`, the model is down."""
-    supply = cycle(draws)
+    # Each draw is an object of its own, as those of a real run are.
+    supply = map(copy, cycle(draws))
 
     def draw(wanted):
         return [trial.plus(islice(supply, more), None if draws else End("error", "down")) for trial, more in wanted]
