@@ -21,6 +21,20 @@ os.environ |= NO_CLOUD
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# A test that needs a project on disk, a server or a browser is slow, and so is all in these folders and files.
+SLOW_FIXTURES = {"project", "example", "app", "server", "browser"}
+SLOW_PLACES = {"capture", "manual", "notify", "plugin", "test_release.py", "test_sequences.py"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Every other test is `quick`, so a new one finds its tier with no mark. Property tests count as slow."""
+    for item in items:
+        place = item.path.relative_to(REPOSITORY / "tests").parts[0]
+        is_marked = item.get_closest_marker("slow") or item.get_closest_marker("hypothesis")
+        if not (is_marked or place in SLOW_PLACES or SLOW_FIXTURES & set(item.fixturenames)):
+            item.add_marker("quick")
+
 
 def pytest_addoption(parser):
     parser.addoption("--installed", action="store_true", help="Refuse to test anything but an installed wheel.")
