@@ -36,8 +36,6 @@ class Calibration:
     def __init__(self, policy: Policy, fields: Fields) -> None:
         self._policy, self._fields = policy, fields
         self._cases: dict[PlannedCase, Outputs] = {}
-        # Where each draw stands among its case's new outputs. Trials keep their draws, so no id is used twice.
-        self._positions: dict[tuple[Outputs, int], int] = {}
         self._errors: dict[PlannedCase, str] = {}
         self._too_noisy: dict[Outputs, bool] = {}
         self._test: RunTest | None = None
@@ -59,14 +57,15 @@ class Calibration:
     def _take_in(self, attempt: Attempt) -> Outputs:
         """Adds the outputs that have come since the last round."""
         planned = attempt.planned
-        if (case := self._cases.get(planned)) is None:
+        case = self._cases.get(planned)
+        # Replies that were set aside as cut off rejoin the attempt once there are too many, and its draws move.
+        if case is None or len(_whole(case)) + len(attempt.cut_off) < len(case.drawn):
             assert planned.golden
             group = Group(planned.case.suite, self._policy.awaits_approval(planned))
             case = self._cases[planned] = Outputs(group, planned.golden.samples, partial(self._read, planned))
-        for draw in (*attempt.cut_off, *attempt.draws):
-            if (case, id(draw)) not in self._positions:
-                self._positions[case, id(draw)] = len(case.drawn)
-                case.drawn.append(NewOutput(draw.reply.output, bool(draw.reply.cut_off)))
+        whole = len(_whole(case))
+        case.drawn += [NewOutput(draw.reply.output, True) for draw in attempt.cut_off[len(case.drawn) - whole :]]
+        case.drawn += [NewOutput(draw.reply.output) for draw in attempt.draws[whole:]]
         case.can_draw = attempt.end in (None, STOPPED)
         return case
 
@@ -87,14 +86,12 @@ class Calibration:
         assert self._test
         for_merge = self._policy.scope == "shard" and outcome is not None and not outcome.moved
         outcome = outcome or Outcome()
-        if outcome.shown is not None and outcome.moved:
-            shown = next(
-                (at for at in attempt.candidates if self._positions[case, id(attempt.draws[at])] == outcome.shown),
-                shown,
-            )
+        whole = _whole(case)
+        if outcome.moved and outcome.shown in whole and whole.index(outcome.shown) in attempt.candidates:
+            shown = whole.index(outcome.shown)
         if case not in self._too_noisy:
             self._too_noisy[case] = is_too_noisy(case)
-        closeness, too_noisy = case.closeness(self._positions[case, id(attempt.draws[shown])]), self._too_noisy[case]
+        closeness, too_noisy = case.closeness(whole[shown]), self._too_noisy[case]
         sketch = self._test.sketch(case, 1) if for_merge else None
         self._test.release(case)
         if error := self._errors.get(attempt.planned):
@@ -113,3 +110,8 @@ class Calibration:
             sketch=sketch,
             shown=shown,
         )
+
+
+def _whole(case: Outputs) -> list[int]:
+    """For each draw of the case's attempt, its index among the new outputs, which also have those set aside."""
+    return [at for at, each in enumerate(case.drawn) if not each.cut_off]
