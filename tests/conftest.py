@@ -5,7 +5,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import is_hypothesis_test, settings
 from model_server import ModelServer
 from places import REPOSITORY
 from shop_model import install_apps
@@ -31,7 +31,7 @@ def pytest_collection_modifyitems(items):
     """Every other test is `quick`, so a new one finds its tier with no mark. Property tests count as slow."""
     for item in items:
         place = item.path.relative_to(REPOSITORY / "tests").parts[0]
-        is_marked = item.get_closest_marker("slow") or item.get_closest_marker("hypothesis")
+        is_marked = item.get_closest_marker("slow") or is_hypothesis_test(item.obj)
         if not (is_marked or place in SLOW_PLACES or SLOW_FIXTURES & set(item.fixturenames)):
             item.add_marker("quick")
 

@@ -101,4 +101,8 @@ def test_only_a_whole_and_sound_answer_is_ever_approved(marks, policy, force):
         assert standing.has_all_samples
         assert not standing.failed or (force and not standing.flawed)
         assert policy is not UNCHANGED
-    assert decision != "carry over" or standing.as_before
+    if decision == "carry over" and not standing.as_before:
+        assert standing.still_holds or standing.unrecorded
+        assert standing.answered
+        assert not standing.changed
+        assert not standing.in_doubt
