@@ -59,7 +59,7 @@ class SavedResults:
                 yield Reuse(Trial(planned))
             elif obstacle := obstacle_to_taking(planned, saved.result):
                 yield Reuse(Trial(planned), saved, obstacle)
-            elif saved.result.status == "skipped" or options.fresh:
+            elif _has_no_verdict(saved.result) or options.fresh:
                 yield Reuse(Trial(planned, saved.result.replies), saved)
             else:
                 yield Reuse(as_seen(planned, saved.result, saved.tolerance_flag is not None), saved)
@@ -146,6 +146,11 @@ class SavedResults:
     def put_back(self, forgotten: Sequence[Saved]) -> None:
         for suite in {saved.result.suite for saved in forgotten}:
             self._store.merge(suite, [saved for saved in forgotten if saved.result.suite == suite])
+
+
+def _has_no_verdict(result: CaseResult) -> bool:
+    """An outage may have ended a suspicion half way, so its replies are judged anew and never taken for a pass."""
+    return result.status == "skipped" or (result.status == "error" and not result.needs_decision)
 
 
 def _is_offered(saved: Saved, options: RunOptions) -> bool:
