@@ -79,3 +79,10 @@ def test_json_junit_and_pytest_tell_it_too(run):
     assert "only reworded" in xml.find(".//testcase[@name='same0']/failure").get("message")
     assert "changed in meaning" in xml.find(".//testcase[@name='wrong0']/failure").get("message")
     assert messages.summary([run])[:2] == [HEADLINE, "changed in meaning: s/wrong0: wrong00 days became 14 days"]
+
+
+@pytest.mark.parametrize(("meaning", "advised"), [("same", True), ("unclear", True), ("changed", False)])
+def test_more_samples_are_advised_only_where_a_fixed_tolerance_may_have_failed_a_rewording(meaning, advised):
+    case = moved("a", meaning, tolerance=0.8)
+    case.causes = (Cause("wording"),)
+    assert ("`samples: 5`" in "".join(run_lines(Run("r", "check", "", "fail", cases=[case])))) == advised

@@ -80,7 +80,7 @@ def test_output_leads_with_what_needs_attention_and_ends_with_the_next_command(p
     done = project.run("check", code=1)
     assert done.out.startswith("1 moved: 1 changed in meaning\n\ndrift    s/moved")
     assert "snapgold update" in done.out.splitlines()[-1]
-    assert "`samples: 5`" in done.out
+    assert "only rephrased" not in done.out
     assert "\x1b" not in done.text
     assert "\x1b" in project.run("check", code=1, env={"FORCE_COLOR": "1"}).out
     assert "\x1b" not in project.run("check", code=1, env={"FORCE_COLOR": "1", "NO_COLOR": "1"}).out
