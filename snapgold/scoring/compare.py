@@ -24,6 +24,7 @@ from snapgold.scoring.structural import compare_trees
 from snapgold.scoring.swaps.reasons import swapped_facts
 from snapgold.scoring.tokens import text_similarity, word_count
 from snapgold.scoring.trajectory.fixed import compare_steps
+from snapgold.scoring.trajectory.prepare import rules_for_steps
 from snapgold.scoring.trees import tool_call_tree
 from snapgold.text import shorten
 
@@ -67,7 +68,7 @@ def _worst(*parts: Compared) -> Compared:
 
 
 def _compare_tool_calls(golden: Output, new: Output, rules: Rules) -> Compared:
-    result = compare_trees(tool_call_tree(golden), tool_call_tree(new), rules)
+    result = compare_trees(tool_call_tree(golden), tool_call_tree(new), rules_for_steps(rules))
     before, after = ([call.name for call in output.tool_calls] for output in (golden, new))
     if result.passed or sorted(before) == sorted(after):
         return result

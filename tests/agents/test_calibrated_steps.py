@@ -105,3 +105,19 @@ def test_many_more_steps_are_a_change_although_every_count_varies(project):
 def test_masks_and_ignore_apply_to_arguments(project, settings):
     stored, new = runs(("refund", {"request": "req-1"})), runs(("refund", {"request": "req-2"}))
     assert judged(project, stored, new, **settings)["status"] == "pass"
+
+
+@pytest.mark.parametrize("samples", [1, 5])
+@pytest.mark.parametrize("as_step", [False, True])
+def test_a_plain_path_to_ignore_reaches_an_argument(project, samples, as_step):
+    def sending(time, to="ana"):
+        calls = {"tool_calls": [{"name": "send", "arguments": {"to": to, "sent_at": time}}]}
+        return [{"output": "Sent."} | ({"steps": [calls]} if as_step else calls)] * 5
+
+    project.suite(samples=samples, ignore=["$.sent_at"])
+    project.replies(a=sending(1_790_000_000))
+    project.run("update")
+    project.replies(a=sending(1_790_086_400))
+    project.check()
+    project.replies(a=sending(1_790_000_000, to="ben"))
+    project.check(code=1)

@@ -65,7 +65,7 @@ def judged(case, draws, policy=Policy()):  # noqa: B008 (it is immutable)
         (planned(samples=5), [NO], "drift", None, 5),
         (planned(samples=5, approved_for=EARLIER), [YES], "stale", "same", 1),
         (planned(samples=5, approved_for=EARLIER), [NO], "stale", "changed", 5),
-        (planned(samples=5), [NO, YES], "pass", "unclear", 12),
+        (planned(samples=5), [NO, YES], "pass", "unclear", 22),
     ],
 )
 def test_the_verdict_and_the_draws_that_it_takes(case, draws, status, behaviour, drawn):

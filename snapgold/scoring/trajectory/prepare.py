@@ -8,18 +8,21 @@ from snapgold.records import Output, Step, ToolCall
 from snapgold.scoring.rules import Rules
 from snapgold.scoring.trees import prepare, sort_unordered, tool_call_tree
 
-_EVERY_STEP = "$.steps[*].tool_calls"
+_EVERY_STEP, _ARGUMENTS = "$.steps[*].tool_calls", "$.tool_calls[*].arguments"
 
 
 def rules_for_steps(rules: Rules) -> Rules:
-    """Paths are read within each step, as `$.tool_calls[*]...`. They may also be written as in a replay row."""
+    """Paths are read within each step, as `$.tool_calls[*]...`. They may also be written as in a replay row.
+
+    A path to ignore is read within each call's arguments too, so `$.sent_at` reaches an argument of that name.
+    """
 
     def within_step(path: str) -> str:
         return "$.tool_calls" + path.removeprefix(_EVERY_STEP) if path.startswith(_EVERY_STEP) else path
 
     return replace(
         rules,
-        ignore=tuple(map(within_step, rules.ignore)),
+        ignore=(*map(within_step, rules.ignore), *(_ARGUMENTS + path[1:] for path in rules.ignore if path != "$")),
         unordered=rules.unordered if isinstance(rules.unordered, bool) else tuple(map(within_step, rules.unordered)),
         paths=tuple((within_step(path), rule) for path, rule in rules.paths),
     )
