@@ -64,6 +64,8 @@ def open_project(start: Path | None = None) -> Project:
     start = (start or Path.cwd()).resolve()
     path = settings_file(start)
     if path is None:
+        if any((start / Settings().fixtures_dir).glob("*.y*ml")):
+            return Project(start)
         if root := next(filter(is_pytest_root, (start, *start.parents)), None):
             return Project(root)
         raise SnapgoldError(f"no {SETTINGS_FILE} in this folder or above it. To start a project, run: snapgold init")

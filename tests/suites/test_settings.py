@@ -148,3 +148,12 @@ def test_anchors_share_checks_and_variables(project):
 def test_a_case_that_would_check_nothing_is_refused(project):
     write_suite(project, "compare: none\ncases: [{id: a, input: x}, {id: b, input: x, checks: {json: true}}]")
     assert mistakes(project).endswith("checks nothing. Add a check. (case `a` at fixtures/s.yaml:2)")
+
+
+def test_a_folder_with_only_a_suite_is_a_project(project):
+    (project.root / "snapgold.toml").unlink()
+    assert "snapgold init" in project.refused()
+    project.suite()
+    project.replies(a="Hello")
+    project.run("update")
+    assert project.check().statuses == {"a": "pass"}
