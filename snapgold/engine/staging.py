@@ -98,7 +98,8 @@ def _staged(trial: Trial, known: KnownStages, peers: Sequence[Sightings], afresh
 
 def _edits(matched: Matched) -> list[Reason]:
     if len(matched.stages) == 1 and [edit.kind for edit in matched.edits] == ["edited"]:
-        return [PromptChanged(matched.edits[0].parts)]
+        # "prompt" alone is the whole prompt of a pytest golden.
+        return [PromptChanged(frozenset("user" if part == "prompt" else part for part in matched.edits[0].parts))]
     return [StageChanged(*edit) for edit in matched.edits]
 
 

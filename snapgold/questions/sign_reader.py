@@ -110,7 +110,9 @@ def _sign(reason: Reason) -> Iterator[tuple[Topic, Iterable[Value]]]:
 
 
 def is_answered(verdict: CaseVerdict) -> bool:
-    return verdict.status not in ("error", "skipped")
+    """A case that is only unsettled did get its replies. It is in doubt."""
+    is_unsettled = bool(verdict.evidence and verdict.evidence.ruling.unsettled) and not verdict.had_errors
+    return is_unsettled or verdict.status not in ("error", "skipped")
 
 
 def proven(verdict: CaseVerdict) -> list[Reason]:

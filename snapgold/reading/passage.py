@@ -137,7 +137,9 @@ class _Chunks(dict[str, tuple[str, ...]]):
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
         terms = tuple(self._spell(_ASCII_TERM.findall(chunk) if chunk.isascii() else _unicode_patterns()[0](chunk)))
-        if len(chunk) <= _LONGEST_CHUNK_KEPT and len(self) < _MOST_CHUNKS_KEPT:
+        if len(self) >= _MOST_CHUNKS_KEPT:
+            self.clear()
+        if len(chunk) <= _LONGEST_CHUNK_KEPT:
             self[chunk] = terms
         return terms
 

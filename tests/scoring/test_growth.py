@@ -32,11 +32,14 @@ def all_values_restructured(size):
 
 
 @pytest.mark.parametrize("work", [all_cases_far_off, all_values_restructured])
-def test_three_times_the_input_takes_about_three_times_the_work(work):
+def test_each_further_part_of_the_input_takes_about_the_same_work(work):
+    """Steps are compared, since the first 60 cases take other work than the rest. Squares would give 2."""
+
     def calls(size):
         with cProfile.Profile() as profile:
             work(size)
         return pstats.Stats(profile).total_calls
 
     work(5)
-    assert calls(180) < 3.5 * calls(60)
+    small, middle, large = map(calls, (60, 180, 300))
+    assert large - middle < 1.2 * (middle - small)

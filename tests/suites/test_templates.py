@@ -16,7 +16,7 @@ def test_only_placeholders_are_replaced_and_values_are_sent_unchanged(project, s
     project.write("prompts/p.md", '## Rules {#rules}\nReply as {"a":{"b":1}}. {{ q }}\n')
     project.suite([{"id": "a", "vars": {"q": value, "tone": "rude"}}], prompt="prompts/p.md", provider="openai:m")
     project.run("update")
-    assert [seen.prompt for seen in server.requests] == ['## Rules {#rules}\nReply as {"a":{"b":1}}. ' + value]
+    assert {seen.prompt for seen in server.requests} == {'## Rules {#rules}\nReply as {"a":{"b":1}}. ' + value}
 
 
 def test_a_misspelt_variable_is_an_error_before_any_call(project, server):

@@ -1,13 +1,12 @@
 """Odd surroundings and odd replies end in the right verdict, and never in a traceback."""
 
 import os
+import subprocess
 import sys
 
 import pytest
 from model_server import Raw
 from workspace import finish
-
-import snapgold
 
 
 def test_an_application_that_starts_to_show_its_reasoning_is_red(project):
@@ -59,11 +58,10 @@ def test_a_link_to_a_golden_that_is_gone_is_an_error_only_for_its_case(project):
     assert "other.golden: this is a link to a file that is gone" in project.refused()
 
 
-def test_the_real_exit_is_back_after_the_users_code_has_run(project, monkeypatch):
+def test_the_real_exit_is_back_after_the_users_code_has_run(project):
+    """In a process of its own, since code that another test left hanging would still be guarded."""
     project.write("exit_bot.py", "def run(request): return 'Yes.'")
     project.suite(provider="python:exit_bot:run", compare="none", checks=[{"equals": "Yes."}])
-    monkeypatch.chdir(project.root)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    real = os._exit
-    assert snapgold.check().exit_code == 0
-    assert os._exit is real
+    script = "import os, snapgold; real = os._exit; print(snapgold.check().exit_code, os._exit is real)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=project.root, env=project.env, capture_output=True)
+    assert done.stdout.split() == [b"0", b"True"], done.stderr

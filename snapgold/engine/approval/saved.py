@@ -52,7 +52,7 @@ class SavedResults:
     def for_approval(self, cases: Iterable[PlannedCase], options: RunOptions) -> Iterator[Reuse]:
         paired = list(self._paired(cases))
         # With nothing to approve, `update` is meant for an edit since the check. Only running the code can show that.
-        run_again = not (options.runs or any(saved and saved.result.needs_decision for _, saved in paired))
+        run_again = not (options.runs or any(saved and _was_shown_to_decide(saved.result) for _, saved in paired))
         for planned, saved in paired:
             may_be_outdated = run_again and planned.capture and not (saved and saved.resumable)
             if saved is None or may_be_outdated or not _is_offered(saved, options):
@@ -150,7 +150,11 @@ class SavedResults:
 
 def _has_no_verdict(result: CaseResult) -> bool:
     """An outage may have ended a suspicion half way, so its replies are judged anew and never taken for a pass."""
-    return result.status == "skipped" or (result.status == "error" and not result.needs_decision)
+    return result.status == "skipped" or (result.status == "error" and not _was_shown_to_decide(result))
+
+
+def _was_shown_to_decide(result: CaseResult) -> bool:
+    return result.needs_decision or result.is_unsettled
 
 
 def _is_offered(saved: Saved, options: RunOptions) -> bool:

@@ -17,7 +17,7 @@ _RATE_FOR_RETRIES = 0.15
 _PROMPT_PARTS = {
     "system": "the system prompt",
     "messages": "the user prompt or the case's input",
-    "prompt": "the user prompt",
+    "user": "the user prompt",
     "case": "the case's input",
     "turns": "the case's later turns",
     "attachments": "the attachments",
