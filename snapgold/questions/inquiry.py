@@ -17,7 +17,7 @@ from snapgold.engine.staging import as_sent, with_stages
 from snapgold.engine.trial import NO_MORE, Draw, Trial
 from snapgold.errors import SnapgoldError
 from snapgold.questions.answers import Answer, LeftOut
-from snapgold.questions.sign_reader import SignReader
+from snapgold.questions.sign_reader import SignReader, is_answered
 from snapgold.questions.signs import Signs
 from snapgold.records import Reply
 from snapgold.run import Command
@@ -136,7 +136,7 @@ class Inquiry:
     def _examine(self, trials: Sequence[Trial], policy: Policy) -> Examined:
         examined = examine(trials, policy, self._draw, self.session.fields)
         for verdict in examined.verdicts:
-            if verdict.status == "error":
+            if verdict.status == "error" and not is_answered(verdict):
                 self.errors.setdefault(verdict.planned.case.name, "; ".join(self.session.result_of(verdict).reasons))
         return examined
 

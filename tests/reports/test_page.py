@@ -177,7 +177,8 @@ def test_a_search_for_a_name_lists_that_case_first(project, open_page):
 
 def test_drift_and_a_shift_differ_in_colour(project, open_page):
     changed(project, {"a": "one"}, {"a": "uno"})
-    colour = "return getComputedStyle(document.body.appendChild(window.eval('badge')(arguments[0]))).color"
+    colour = """const badge = document.querySelector(".badge"); badge.className = `badge is-${arguments[0]}`;
+        return getComputedStyle(badge).color"""
     page = open_page()
     assert len({page.run(colour, word) for word in ("drift", "shifted", "stale", "fail", "pass")}) == 5
 

@@ -32,6 +32,7 @@ def _difference(reason: reasons.Difference) -> Worded:
     cited = [shorten(words, _WIDTH) for words in (reason.went, reason.came) if words]
     one_sided = _ONE_SIDED.get(reason.kind, ("no longer says {}", "now says {}"))[not reason.went]
     sentence = _SWAPPED.get(reason.kind, "{} became {}") if len(cited) == 2 else one_sided
+    sentence = sentence if cited else "its words differ"
     text = _at(reason.place, sentence.format(*(f"{mark}{words}{mark}" for words in cited)))
     if not reason.certain:
         return Worded(f"in doubt: {text}", Cause(cited=tuple(cited)))
