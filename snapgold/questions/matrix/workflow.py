@@ -16,6 +16,7 @@ from snapgold.questions.answers import LeftOut
 from snapgold.questions.inquiry import Inquiry
 from snapgold.questions.matrix.answer import Candidate, Matrix, MatrixCell
 from snapgold.questions.obstacles import lacks_golden, nothing_to_ask
+from snapgold.questions.sign_reader import is_answered
 from snapgold.reports.reasons import sentences
 from snapgold.suites.loader import load_cases
 from snapgold.suites.project import Project
@@ -90,7 +91,7 @@ class MatrixInquiry:
         result, ruling = self._inquiry.session.result_of(verdict), verdict.evidence.ruling
         if verdict.status == "fail":
             return MatrixCell("failed", result)
-        if verdict.status in ("error", "skipped"):
+        if not is_answered(verdict):
             return MatrixCell("error" if verdict.status == "error" else "skipped", result)
         if result.meaning in ("same", "changed"):
             return MatrixCell("reworded" if result.meaning == "same" else "changed", result)
