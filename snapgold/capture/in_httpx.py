@@ -54,13 +54,14 @@ class Library:
         async def watched_send(client: Any, request: Any, **options: Any) -> Any:
             if not (exchange := self._begin(request)):
                 return await send(client, request, **options)
+            request = self._to_send(request, exchange)
             if not user_code.on_shared_loop():
                 # `run_sync` and `asyncio.run` give each case a loop of its own, and another case would fail on a
                 # connection that a shared client had kept from this one.
                 request.headers["connection"] = "close"
             # Owned by nobody from here on: the transport may be aiohttp, whose hook would count the call again.
             with owned_by(None), exchange:
-                return self._copy(await send(client, self._to_send(request, exchange), **options), exchange)
+                return self._copy(await send(client, request, **options), exchange)
 
         return watched_send
 
