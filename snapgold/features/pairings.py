@@ -42,7 +42,7 @@ def _pairings(parts: Parts) -> Iterator[tuple[Place, str, tuple[int, int]]]:
     for where, prose in parts.prose.items():
         # A capital that only opens a sentence makes no name of a word that the text also has without it.
         names = {
-            folded for name in prose.capitalised if len(name) > 2 and (folded := name.casefold()) not in prose.text
+            name.casefold() for name in prose.capitalised if len(name) > 2 and f" {name.lower()} " not in prose.text
         }
         for at in prose.positions(names) if len(names) > 1 else ():
             _, end = prose.clause_around(at, at + 1, _WORDS_AFTER_A_NAME)
