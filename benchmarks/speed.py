@@ -22,6 +22,8 @@ from typing import NamedTuple
 
 from slow_server import TEXT
 
+from snapgold.reading.negations import NEGATIONS
+
 HERE = Path(__file__).resolve().parent
 SNAPGOLD = shutil.which("snapgold", path=Path(sys.executable).parent)
 PARTS = ("replay", "scale", "calibrated", "live", "wide", "page", "start")
@@ -32,7 +34,9 @@ NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
 }
 RNG = random.Random(0)
-WORDS = ["".join(RNG.choices("abcdefghijklmnopqrstuvwxyz", k=RNG.randint(2, 8))) for _ in range(5000)]
+_DRAWN = ("".join(RNG.choices("abcdefghijklmnopqrstuvwxyz", k=RNG.randint(2, 8))) for _ in range(5000))
+# A rewording that swapped one of these would rightly be drift.
+WORDS = [word for word in _DRAWN if word not in NEGATIONS]
 PROVIDERS = ("openai:gpt-6-luna", "openai-responses:gpt-6-luna", "anthropic:claude-haiku-5-5")
 PROVIDERS += ("gemini:gemini-3.8-flash", "bedrock:global.anthropic.claude-haiku-5-5")
 
