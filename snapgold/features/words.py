@@ -3,12 +3,13 @@
 import unicodedata
 from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
-from itertools import filterfalse, pairwise
+from itertools import filterfalse, pairwise, product
 from typing import NamedTuple
 
 from snapgold.features.family import Change, Family, Features, Place, Side, Told, became, within
 from snapgold.features.gaps import Gap, closed_gap
 from snapgold.features.parts import Parts
+from snapgold.reading.negations import IN_FAVOUR
 from snapgold.reading.numbers import is_number
 from snapgold.reading.passage import NO_PASSAGE, Passage, Run
 from snapgold.scoring.tokens import is_prose
@@ -21,8 +22,8 @@ class Words(Family):
     """A word that gives way to another between the same neighbours, or comes or goes between two that stay."""
 
     name = "words"
-    moves = ("topic", "in place", "item", "swap", "loss", "gain")
-    telling = ("topic", "in place", "item")
+    moves = ("verdict", "topic", "in place", "item", "swap", "loss", "gain")
+    telling = ("verdict", "topic", "in place", "item")
     anchors = False
 
     def read(self, parts: Parts) -> Features:
@@ -33,6 +34,8 @@ class Words(Family):
         # Where the text is a mere label, `Values` watches it.
         if not is_prose(old[0].text):
             return
+        if _turned_verdict(went, came):
+            yield "verdict"
         if went and came and (swap := _swap(went, came, old, new)):
             yield from ("in place", "swap") if swap.in_place else ("swap",)
         if gone := closed_gap(went, old, new):
@@ -45,6 +48,11 @@ class Words(Family):
 
     def tell(self, change: Change, before: Side, after: Side) -> Told:
         place, old, new = change.place, _passages(before, change.place), _passages(after, change.place)
+        if verdicts := _turned_verdict(change.went, change.came):
+            was, now = (
+                side[0].quote(*side[0].runs({word})[0]) for side, word in zip((old, new), verdicts, strict=True)
+            )
+            return became(place, "word", [was], [now])
         if "swap" in change.moves and (swap := _swap(change.went, change.came, old, new)):
             return became(place, "word" * (" " not in swap.was.quote), [swap.was.quote], [swap.now.quote])
         if gone := closed_gap(change.went, old, new):
@@ -167,6 +175,12 @@ def _gap_in_words(gap: Gap, run: Run, having: Passage, lacking: Passage) -> tupl
         return "item", [having.quote(*run)], []
     start = list(pairwise(lacking.folded)).index(gap[:2])
     return "", [having.quote(run[0] - 1, run[1] + 1)], [lacking.quote(start, start + 2)]
+
+
+def _turned_verdict(went: Set[str], came: Set[str]) -> tuple[str, str] | None:
+    """A word of approval that gives way to one of refusal, or the reverse, counts wherever it stands."""
+    pairs = product(sorted(IN_FAVOUR.keys() & went), sorted(IN_FAVOUR.keys() & came))
+    return next(((was, now) for was, now in pairs if IN_FAVOUR[was] != IN_FAVOUR[now]), None)
 
 
 def _echoed(words: Set[str], prompt: str) -> set[str]:

@@ -10,6 +10,10 @@ NEGATIONS = frozenset([*f"{_ENGLISH} {_EUROPEAN} {_ASIAN}".split(), *(f"{verb}'t
 # Pairs of characters, as in ません, ない and ไม่. The Japanese ones follow what they negate.
 _ENDINGS, _PAIRS = frozenset(["ませ", "ない"]), frozenset(["ませ", "ない", "ไม่"])
 _TERMS_NEGATED = 3
+_FOR = "approved accepted granted allowed permitted eligible covered valid correct safe passed positive confirmed"
+_AGAINST = "denied rejected declined refused prohibited ineligible excluded invalid incorrect unsafe failed negative"
+# English words that say yes or no by themselves.
+IN_FAVOUR = dict.fromkeys(_FOR.split(), True) | dict.fromkeys(_AGAINST.split(), False)
 
 
 def negations(passage: Passage) -> list[Run]:

@@ -94,6 +94,14 @@ def test_a_negation_in_a_language_that_no_list_has():
     assert reason == '"sajnos cserélhető" became "sajnos nem cserélhető"'
 
 
+def test_a_verdict_that_turns_where_its_neighbours_differ():
+    def reply(rng, words):
+        return f"{rng.choice(OPENINGS)} {words}"
+
+    reason = first_reason(reply, "Your refund was approved today.", "We have denied the refund, sadly.")
+    assert reason == 'the word "approved" became "denied"'
+
+
 def test_two_people_who_trade_their_verdicts():
     def verdicts(rng, words):
         return " ".join([rng.choice(OPENINGS), *rng.sample([f"Ann was {words[0]}.", f"Bob was {words[1]}."], 2)])
