@@ -104,6 +104,7 @@ def test_shell_completion(project):
     assert offered("update triage/o") == ["triage/other", "triage/outage"]
     assert offered("check --tag s") == ["smoke"]
     (project.root / "snapgold.toml").unlink()
+    (project.root / "fixtures").rename(project.root / "elsewhere")
     assert offered("check t") == []
 
 
