@@ -11,23 +11,18 @@ from snapgold.scoring.patterns import pattern
 # A sign belongs to a number only where it does not join two things, as the hyphens of a date do.
 _NUMBER = r"(?:(?<![\w-])-[$€£¥]?)?\d+(?:[.,]\d+)*"
 _ASCII_TOKEN = re.compile(rf"[a-z_][a-z0-9_]*(?:'[a-z0-9_]+)*|{_NUMBER}", re.ASCII)
-# Emphasis, quotation marks and hyphens come and go around a word, and would hide its real neighbours.
-_MARK = r"""[^\s\w*"'`“”„‘«»-]|\n|(?<!\S)[-*](?= )"""
-_ASCII_TERM = re.compile(rf"[A-Za-z_][A-Za-z0-9_]*(?:'(?!s\b)[A-Za-z0-9_]+)*|{_NUMBER}|{_MARK}", re.ASCII)
 _SAME_SIGNS = str.maketrans("’−", "'-")
 
 
 @cache
-def _unicode_tokens(with_marks: bool = False) -> Callable[[str], list[str]]:
+def _unicode_tokens() -> Callable[[str], list[str]]:
     import regex
 
     letter = rf"[[\p{{L}}\p{{Nl}}\p{{No}}_]--[{UNSPACED_SCRIPTS}]]"
     inner = rf"(?:{letter}|[\p{{M}}\d\u200c\u200d])"
-    apostrophe = r"'(?!s\b)" if with_marks else "'"
-    word = rf"{letter}{inner}*(?:{apostrophe}{inner}+)*"
+    word = rf"{letter}{inner}*(?:'{inner}+)*"
     single = rf"(?=[[{UNSPACED_SCRIPTS}]&&\p{{L}}]|\p{{Extended_Pictographic}}|\p{{Regional_Indicator}})\X"
-    choices = [word, _NUMBER, single, _MARK] if with_marks else [word, _NUMBER, single]
-    return regex.compile("|".join(choices), regex.VERSION1).findall
+    return regex.compile("|".join([word, _NUMBER, single]), regex.VERSION1).findall
 
 
 def tokens(text: str) -> list[str]:
@@ -35,13 +30,6 @@ def tokens(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_TOKEN.findall(text.lower())
     return _unicode_tokens()(text.casefold().translate(_SAME_SIGNS))
-
-
-def terms(text: str) -> list[str]:
-    """Tokens as they are written, with the punctuation and line breaks between them. "Ann's" gives "Ann" and "s"."""
-    if text.isascii():
-        return _ASCII_TERM.findall(text)
-    return _unicode_tokens(with_marks=True)(text.translate(_SAME_SIGNS))
 
 
 def token_set(text: str) -> set[str]:
@@ -53,10 +41,6 @@ def token_set(text: str) -> set[str]:
     chunks.difference_update(mixed)
     chunks.update(_ASCII_TOKEN.findall(" ".join(mixed)))
     return chunks
-
-
-def is_number(token: str) -> bool:
-    return token[0] == "-" or token[0].isdecimal()
 
 
 def jaccard(first: Set[str], second: Set[str]) -> float:
